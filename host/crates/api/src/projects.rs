@@ -1,0 +1,64 @@
+//! The engine's own routes about the projects that it tracks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Listed;
+
+/// `GET /projects`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Projects {
+    pub projects: Vec<ProjectStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectStatus {
+    pub name: String,
+    pub repo_path: String,
+    /// The newest snapshot, counting those taken during a session.
+    pub last_snapshot: Option<SnapshotStamp>,
+    /// Why the latest attempt to read or save the project failed. A success clears it.
+    pub error: Option<ProjectError>,
+    /// Why edits are found by scanning now and then, where the file watcher cannot be used.
+    pub polling: Option<String>,
+    pub skipped: SkippedFiles,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SnapshotStamp {
+    pub commit: String,
+    /// Seconds since the Unix epoch.
+    pub time: i64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProjectError {
+    pub message: String,
+    /// When the failures began, in seconds since the Unix epoch.
+    pub since: i64,
+}
+
+pub type SkippedFiles = Listed<SkippedFile>;
+
+/// A file that is not ignored and yet could not be stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct SkippedFile {
+    pub path: String,
+    pub reason: String,
+}
+
+/// The body of `POST /admin/track` and `POST /admin/untrack`, which no guest can be granted.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Folder {
+    pub repo_path: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tracked {
+    pub project: ProjectStatus,
+    pub files: u64,
+    pub already_tracked: bool,
+}
