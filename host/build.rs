@@ -1,1 +1,39 @@
-fn main(){}
+//! Builds the default component, which the binary embeds.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::{Command, exit};
+
+const TARGET: &str = "wasm32-wasip2";
+
+fn main() {
+    for input in ["guest", "wit", "host/crates/api", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    // Not the outer build's folder, which is locked, yet shared by its debug, release and lint builds.
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let target_dir = out_dir.ancestors().nth(4).unwrap_or(&out_dir).join("component");
+
+    let mut cargo = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"));
+    cargo.args([
+        "build",
+        "--locked",
+        "--package",
+        "shadowlens-guest",
+        "--profile",
+        "guest",
+        "--target",
+        TARGET,
+    ]);
+    cargo.arg("--target-dir").arg(&target_dir);
+    // Flags and wrappers meant for the host would break or needlessly rebuild the component.
+    for name in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
+        cargo.env_remove(name);
+    }
+    if !cargo.status().is_ok_and(|status| status.success()) {
+        eprintln!("The component did not build. If its target is missing, run `rustup target add {TARGET}`.");
+        exit(1);
+    }
+    let component = target_dir.join(TARGET).join("guest/shadowlens_guest.wasm");
+    println!("cargo::rustc-env=SHADOWLENS_COMPONENT={}", component.display());
+}

@@ -1,0 +1,22 @@
+//! Every Shadowlens tool: its arguments, its judgement and the wording of its answer.
+//!
+//! This crate enforces nothing and touches no file or socket. It reaches the world through the
+//! traits of [`host`], so all but `component` also builds and tests natively.
+
+mod app;
+mod arguments;
+#[cfg(target_arch = "wasm32")]
+mod component;
+pub mod host;
+mod project;
+mod schema;
+mod size;
+mod text;
+mod tool;
+mod tools;
+
+pub use tool::Answer;
+pub use tools::{call, instructions, list_tools};
+
+/// A sentence for the caller that names cause and remedy.
+pub type Failure = String;

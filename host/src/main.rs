@@ -1,1 +1,51 @@
-fn main(){}
+//! The `shadowlens` binary: the MCP server, the command line, and the engine's process.
+
+mod cli;
+mod commands;
+mod mcp;
+mod output;
+mod tools;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+use cli::{Cli, Command};
+use shadowlens_home::Home;
+
+/// Calls mostly wait for git or the engine, so more threads would only cost memory.
+const WORKER_THREADS: usize = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build();
+    let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli));
+        // Dropping unfinished calls kills their git processes. A blocked read of stdin is not waited for.
+        runtime.shutdown_timeout(Duration::from_millis(100));
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        output::complain(&error);
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
+    let home = Home::locate()?;
+    match command {
+        None if std::io::stdin().is_terminal() => Cli::command().print_help()?,
+        None => mcp::serve(home, &serving).await?,
+        Some(Command::Track { folder }) => commands::tracking::track(home, &folder).await?,
+        Some(Command::Untrack { folder }) => commands::tracking::untrack(home, &folder).await?,
+        Some(Command::Status { json }) => commands::status::status(home, json).await?,
+        Some(Command::Stop) => commands::tracking::stop(home).await?,
+        Some(Command::Call { tool, arguments, json }) => {
+            commands::call::call(home, &serving, &tool, &arguments, json).await?
+        }
+        Some(Command::Engine) => shadowlens_engine::run(home).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

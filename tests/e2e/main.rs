@@ -1,0 +1,11 @@
+//! End-to-end tests: the real binary, the real component and real git, over real stdio.
+
+mod contract;
+mod daemon;
+mod git_import;
+mod projects;
+mod protocol;
+mod sessions;
+mod shadowgit_app;
+mod snapshots;
+mod support;

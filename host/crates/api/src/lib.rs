@@ -4,10 +4,29 @@
 //! optional, so the same type reads the ShadowGit app's answer. Unknown fields are ignored.
 //! There is no I/O here.
 
+pub mod lens;
+pub mod map;
 pub mod projects;
+pub mod rules;
 pub mod sessions;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// Declares types that go on unchanged into a tool's answer, and so have a schema.
+macro_rules! answer_types {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+pub(crate) use answer_types;
+
+/// Tells a field that is `null` from one that is absent. Goes with `#[serde(default)]`.
+pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}
 
 /// The body of any answer but 200.
 #[derive(Debug, Serialize, Deserialize)]

@@ -86,3 +86,11 @@ pub struct NothingToSave {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<SkippedFiles>,
 }
+
+/// The part of a checkpoint's answer that only the ShadowGit app sends. It is read apart, so that
+/// a check in an unknown shape does not hide the commit.
+#[derive(Debug, Deserialize)]
+pub struct CheckedByApp {
+    #[serde(default)]
+    pub rules: Option<crate::rules::CheckpointRules>,
+}

@@ -1,0 +1,26 @@
+//! The daemon that keeps projects' histories: it watches them, takes snapshots, holds sessions and
+//! serves the HTTP API on loopback.
+//!
+//! It deals in facts. Judging them and wording answers is the guest's job.
+
+mod automatic;
+mod daemon;
+mod failure;
+mod http;
+mod project;
+mod registry;
+mod routes;
+mod session_book;
+mod sessions;
+mod settings;
+mod watch;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use daemon::run;
+pub use project::status_on_disk;
+
+/// A panic elsewhere is reported where it happened, and must not stop snapshots for good.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,92 @@
+//! Records a project's files as commits in a shadow git directory, and reads them back.
+//!
+//! Invariant: a snapshot writes only inside that directory. The project's own repository stays as
+//! it was but for one line in `info/exclude`, and no configuration of either is obeyed.
+//!
+//! A ref moves last, once its objects are on disk. A crash can strand objects, but cannot publish
+//! half a snapshot.
+//!
+//! Files are read one by one: an edit that spans several may be caught partway. The next snapshot
+//! records the rest.
+
+mod filter;
+mod history;
+mod ignore_file;
+mod index;
+mod own_repo;
+mod pack;
+mod reader;
+mod refs;
+mod scan;
+mod sink;
+mod snapshot;
+mod stamp;
+mod store;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use filter::{Filter, exclude_patterns};
+pub use gix::ObjectId;
+pub use history::{History, Limits, Line, Recorded};
+pub use reader::{Change, Reader, Version};
+pub use scan::Scope;
+pub use snapshot::{Kind, Note, Skipped, Snapshot};
+pub use store::{check_root, check_store};
+
+pub const STORE_DIR: &str = ".shadowgit.git";
+pub const IGNORE_FILE: &str = ".shadowgit-ignore";
+
+const HASH: gix::hash::Kind = gix::hash::Kind::Sha1;
+
+/// Each message names the cause and what to do.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The folder {} does not exist. If it was moved, run `shadowlens track` there; if it is gone for good, run `shadowlens untrack` with this path.", root.display())]
+    ProjectGone { root: PathBuf },
+    #[error("{} has no history ({STORE_DIR} is missing). Run `shadowlens track` there to start one.", root.display())]
+    NoStore { root: PathBuf },
+    #[error("Cannot track {}: it is {what}. Name the folder of one project.", root.display())]
+    TooWide { root: PathBuf, what: &'static str },
+    #[error("The history {} cannot be used: {why}. It was left as it is. Move it away and run `shadowlens track` to start a new one.", store.display())]
+    Untrusted { store: PathBuf, why: String },
+    #[error("The history {} has format version {found}, which is newer than this Shadowlens. Update Shadowlens.", store.display())]
+    NewerFormat { store: PathBuf, found: String },
+    #[error("The history {} is damaged: {cause}. Run `git fsck` in it to see what is missing, or move it away and run `shadowlens track` to start a new one.", store.display())]
+    Damaged { store: PathBuf, cause: String },
+    #[error("{} is not UTF-8 text, so what to leave out of snapshots is unknown and none is taken. Save it as UTF-8.", path.display())]
+    IgnoreFileEncoding { path: PathBuf },
+    #[error("Cannot use {}: {cause}. Check its permissions and that the disk has room.", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("No snapshot has a hash that begins with {0:?}. `git_command` with `log --oneline` lists them.")]
+    UnknownSnapshot(String),
+    #[error("Several snapshots have a hash that begins with {0:?}. Give more of it.")]
+    AmbiguousSnapshot(String),
+}
+
+impl Error {
+    /// For `map_err`.
+    fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// `None` where there is no such file.
+fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
+}
+
+/// The bytes of a regular file, or `None` if there is none. A pipe of that name cannot block it.
+fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    if path.is_file() { if_present(std::fs::read(path)).map_err(Error::io(path)) } else { Ok(None) }
+}

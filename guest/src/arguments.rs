@@ -1,0 +1,183 @@
+//! Checks a call's arguments against the tool's own schema.
+//!
+//! Models often send `"5"`, `"true"` or an array as a string. What is meant is plain, so such a
+//! value is converted rather than refused.
+
+use serde_json::{Map, Value};
+
+use crate::text::quoted;
+
+pub const HASH_PATTERN: &str = "^[0-9a-f]{7,40}$";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum UnknownKeys {
+    Ignored,
+    /// So that a misspelt key never widens what a call does.
+    Refused,
+}
+
+/// The error completes "Cannot call the tool: …".
+pub fn conform(arguments: &str, schema: &Value, unknown_keys: UnknownKeys) -> Result<Value, String> {
+    let arguments =
+        serde_json::from_str(arguments).map_err(|error| format!("the arguments are no JSON ({error})"))?;
+    Checker { unknown_keys }.value(arguments, schema, "")
+}
+
+struct Checker {
+    unknown_keys: UnknownKeys,
+}
+
+impl Checker {
+    fn value(&self, value: Value, schema: &Value, at: &str) -> Result<Value, String> {
+        if let Some(choices) = schema["anyOf"].as_array() {
+            let decoded = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            let value = decoded.filter(|it| it.is_null() || it[0].is_object()).unwrap_or(value);
+            let fitting = choices.iter().find(|choice| choice["type"] == type_of(&value));
+            return self.value(value, fitting.unwrap_or(&choices[0]), at);
+        }
+        let wanted = schema["type"].as_str().unwrap_or_default();
+        match convert(value, wanted) {
+            value if type_of(&value) != wanted => {
+                Err(format!("`{at}` must be of type {wanted}, not {}", type_of(&value)))
+            }
+            Value::Object(fields) => self.object(fields, schema, at),
+            Value::Array(items) => {
+                within(items.len() as f64, schema, ["minItems", "maxItems"], at, " items")?;
+                let item = |(index, item)| self.value(item, &schema["items"], &format!("{at}[{index}]"));
+                items.into_iter().enumerate().map(item).collect()
+            }
+            Value::String(text) => string(&text, schema, at).map(|()| text.into()),
+            Value::Number(number) => {
+                within(number.as_f64().unwrap_or_default(), schema, ["minimum", "maximum"], at, "")
+                    .map(|()| number.into())
+            }
+            other => Ok(other),
+        }
+    }
+
+    fn object(&self, fields: Map<String, Value>, schema: &Value, at: &str) -> Result<Value, String> {
+        let inside = |name: &str| if at.is_empty() { name.to_owned() } else { format!("{at}.{name}") };
+        let mut known = Map::new();
+        for (name, value) in fields {
+            match schema["properties"].get(&name) {
+                Some(property) if value.is_null() && !accepts_null(property) => {}
+                Some(property) => {
+                    drop(known.insert(name.clone(), self.value(value, property, &inside(&name))?))
+                }
+                None if self.unknown_keys == UnknownKeys::Ignored => {}
+                None => {
+                    let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
+                    let names: Vec<_> = names.map(String::as_str).collect();
+                    return Err(format!(
+                        "it has no argument {}, only {}",
+                        quoted(&inside(&name)),
+                        names.join(", ")
+                    ));
+                }
+            }
+        }
+        let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        match required.find(|name| !known.contains_key(*name)) {
+            Some(name) => Err(format!("`{}` is required", inside(name))),
+            None => Ok(known.into()),
+        }
+    }
+}
+
+fn accepts_null(schema: &Value) -> bool {
+    schema["anyOf"].as_array().is_some_and(|choices| choices.iter().any(|choice| choice["type"] == "null"))
+}
+
+fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.is_f64() => "number",
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}
+
+fn convert(value: Value, wanted: &str) -> Value {
+    match (value, wanted) {
+        (Value::String(text), wanted) if wanted != "string" => match serde_json::from_str::<Value>(&text) {
+            Ok(decoded) if type_of(&decoded) == wanted => decoded,
+            _ if wanted == "array" && !text.trim_start().starts_with("[\"") => vec![text].into(),
+            _ => text.into(),
+        },
+        (Value::Object(only), "array") => vec![only].into(),
+        (Value::Number(number), "integer") => number
+            .as_f64()
+            .filter(|it| number.is_f64() && it.fract() == 0.0)
+            .map_or(number.into(), |it| (it as i64).into()),
+        (value, _) => value,
+    }
+}
+
+fn string(text: &str, schema: &Value, at: &str) -> Result<(), String> {
+    if schema["minLength"] == 1 && text.trim().is_empty() {
+        return Err(format!("`{at}` must not be empty"));
+    }
+    within(text.trim().chars().count() as f64, schema, ["minLength", "maxLength"], at, " characters")?;
+    let is_hash =
+        (7..=40).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    if schema["pattern"] == HASH_PATTERN && !is_hash {
+        return Err(format!("`{at}` must be a snapshot's hash, 7 to 40 lower-case hex digits"));
+    }
+    match schema["enum"].as_array() {
+        Some(members) if !members.iter().any(|member| member == text) => {
+            Err(format!("`{at}` must be one of {}", schema["enum"]))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn within(size: f64, schema: &Value, [least, most]: [&str; 2], at: &str, unit: &str) -> Result<(), String> {
+    match (schema[least].as_f64(), schema[most].as_f64()) {
+        (Some(least), _) if size < least => Err(format!("`{at}` must be at least {least}{unit}, not {size}")),
+        (_, Some(most)) if size > most => Err(format!("`{at}` must be at most {most}{unit}, not {size}")),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(schemars::JsonSchema)]
+    #[expect(dead_code, reason = "only its schema is used")]
+    struct Input {
+        #[schemars(range(max = 9))]
+        count: Option<u32>,
+        preview: Option<bool>,
+        paths: Option<Vec<String>>,
+    }
+
+    fn check(arguments: Value, keys: UnknownKeys) -> Result<Value, String> {
+        conform(&arguments.to_string(), &crate::schema::of_input::<Input>(keys), keys)
+    }
+
+    #[test]
+    fn values_sent_as_strings_are_converted() {
+        let sent = json!({ "count": "5", "preview": "true", "paths": "[\"a\", \"b\"]" });
+        assert_eq!(
+            check(sent, UnknownKeys::Refused),
+            Ok(json!({ "count": 5, "preview": true, "paths": ["a", "b"] }))
+        );
+        let sent = json!({ "count": 5.0, "preview": null, "paths": "[id]/a.ts" });
+        assert_eq!(check(sent, UnknownKeys::Refused), Ok(json!({ "count": 5, "paths": ["[id]/a.ts"] })));
+    }
+
+    #[test]
+    fn an_error_names_the_argument() {
+        let error = |sent| check(sent, UnknownKeys::Refused).unwrap_err();
+        assert_eq!(error(json!({ "paths": ["a", 1] })), "`paths[1]` must be of type string, not integer");
+        assert_eq!(error(json!({ "count": 10 })), "`count` must be at most 9, not 10");
+        assert_eq!(error(json!({ "path": "a" })), "it has no argument \"path\", only count, preview, paths");
+        assert_eq!(check(json!({ "path": "a" }), UnknownKeys::Ignored), Ok(json!({})));
+    }
+}

@@ -1,0 +1,94 @@
+//! What depends on a file or symbol, as prose.
+
+use shadowlens_api::map::{Context, Dependent, FileTarget, Reach, SymbolTarget, Target};
+
+use super::map::{by_area, near, symbol};
+use super::{count, join, listed, name, names, quoted, say, section};
+
+pub fn context(text: &mut String, context: &Context) {
+    for target in &context.targets {
+        text.push('\n');
+        match target {
+            Target::Symbol(target) => symbol_target(text, target),
+            Target::File(target) => file_target(text, target),
+            Target::Ambiguous { target, matches } => {
+                let places = listed(matches, |it| match (&it.name, it.line) {
+                    (Some(found), Some(line)) => format!("{} ({}:{line})", name(found), name(&it.file)),
+                    _ => name(&it.file),
+                });
+                say!(
+                    text,
+                    "{} has {} matches: {places}. Ask again with the file.",
+                    quoted(target),
+                    matches.total
+                );
+            }
+            Target::Missing { target, reason, near: similar } => {
+                let why = match reason.as_deref() {
+                    Some("test") => "is a test file, and tests are not on the map",
+                    Some("folder") => "is a folder; get_map takes it as `area`",
+                    Some("absent") => "is not in the snapshot",
+                    Some("language") => "is not in a language that the map reads",
+                    _ => "is not on the map",
+                };
+                say!(text, "{} {why}.{}", quoted(target), near(similar));
+            }
+        }
+    }
+    if let Some(landing) = &context.landing {
+        say!(text, "\nTogether the targets lie in: {}", by_area(&landing.areas));
+        section(text, "Dependents outside them", &landing.dependents, dependent);
+        say!(text, "Dependents by area: {}", by_area(&landing.dependents_by_area));
+        reach(text, &landing.reach);
+    }
+}
+
+fn place(area: &str, layer: Option<&String>) -> String {
+    let layer = layer.filter(|layer| !layer.is_empty()).map(|layer| format!(", layer {}", name(layer)));
+    format!("area {}{}", name(area), layer.unwrap_or_default())
+}
+
+fn symbol_target(text: &mut String, target: &SymbolTarget) {
+    let found = &target.symbol;
+    say!(text, "{} {}, {}", name(&found.kind), symbol(found), place(&found.area, Some(&found.layer)));
+    section(text, "Dependents", &target.dependents, dependent);
+    say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
+    if matches!(found.kind.as_str(), "method" | "property") {
+        say!(text, "That is a lower bound: a use through a value of unknown type is not counted.");
+    }
+    reach(text, &target.reach);
+    section(text, "Uses", &target.uses, |used| format!("{}: {}", symbol(&used.symbol), names(&used.how)));
+    if target.uses.total > target.uses.items.len() as u64 {
+        say!(text, "Uses by area: {}", by_area(&target.uses_by_area));
+    }
+    if target.processes.total > 0 {
+        say!(text, "Processes: {}", listed(&target.processes, |label| quoted(label)));
+    }
+}
+
+fn file_target(text: &mut String, target: &FileTarget) {
+    say!(text, "file {}, {}", name(&target.file), place(&target.area, target.layer.as_ref()));
+    say!(
+        text,
+        "Symbols: {}",
+        listed(&target.symbols, |it| format!("{} {}:{}", name(&it.kind), name(&it.name), it.line))
+    );
+    say!(text, "Imports: {}", listed(&target.imports, |file| name(file)));
+    say!(text, "Imported by: {}", listed(&target.imported_by, |file| name(file)));
+    say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
+}
+
+pub fn dependent(dependent: &Dependent) -> String {
+    match dependent {
+        Dependent::Symbol { symbol: user, how } => format!("{}: {}", symbol(user), names(how)),
+        Dependent::File { file, how, .. } => format!("{}: {}", name(file), names(how)),
+    }
+}
+
+fn reach(text: &mut String, reach: &Reach) {
+    if reach.files > 0 {
+        let (symbols, files) = (count(reach.symbols, "symbol"), count(reach.files, "file"));
+        let hops = join(reach.by_hop.iter().map(u64::to_string));
+        say!(text, "Reach in 3 hops: {symbols} ({hops} by hop) in {files}: {}", by_area(&reach.by_area));
+    }
+}

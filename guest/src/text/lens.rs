@@ -1,0 +1,108 @@
+//! A Lens as prose.
+
+use shadowlens_api::lens::{ChangedSymbol, Lens, LensAnswer, Lines, Step};
+
+use super::{fenced, join, name, names, quoted, rules, say};
+
+pub fn answer(repo: &str, answer: &LensAnswer) -> String {
+    let range = rules::range(&answer.range);
+    let mut text = String::new();
+    match &answer.lens {
+        Some(lens) => {
+            let credit = lens
+                .words
+                .author
+                .as_ref()
+                .map_or("Not worded yet".to_owned(), |it| format!("Worded by {}", quoted(it)));
+            say!(text, "Lens of {}, {range}: {}. {credit}.", name(repo), quoted(&lens.title));
+            lens.summary.iter().for_each(|summary| say!(text, "Summary: {}", quoted(summary)));
+            let limits = join(answer.limits.iter().map(|(kind, limit)| format!("{} {limit}", name(kind))));
+            say!(text, "To word it, call write_lens_words with {}.", rules::range_arguments(&answer.range));
+            say!(text, "Limits in characters: {limits}.");
+            lens.quotes.iter().flatten().for_each(|quote| say!(text, "Quote: {}", quoted(quote)));
+        }
+        None => say!(text, "No code changed in {} over {range}, so it has no Lens.", name(repo)),
+    }
+    if let Some(Some(check)) = &answer.rules {
+        rules::check(&mut text, check, &answer.range);
+    }
+    rules::failure(&mut text, answer.rules_failure.as_ref());
+    if let Some(lens) = &answer.lens {
+        dependencies(&mut text, lens);
+        lens.steps.iter().for_each(|it| step(&mut text, it));
+        canvas(&mut text, lens);
+    }
+    text
+}
+
+fn all_quoted(texts: &[String]) -> String {
+    join(texts.iter().map(|text| quoted(text)))
+}
+
+fn dependencies(text: &mut String, lens: &Lens) {
+    let Some(dependencies) = &lens.dependencies else { return };
+    for fact in &dependencies.facts {
+        let steps =
+            if fact.steps.is_empty() { String::new() } else { format!(" (steps {})", names(&fact.steps)) };
+        say!(text, "Dependency: {}{steps}: {}", quoted(&fact.sentence), all_quoted(&fact.evidence));
+    }
+    if dependencies.more > 0 {
+        say!(text, "And {} more changes of dependency.", dependencies.more);
+    }
+}
+
+fn step(text: &mut String, step: &Step) {
+    say!(text, "\nStep {}: {}", name(&step.id), quoted(&step.title));
+    step.body.iter().for_each(|body| say!(text, "{}", quoted(body)));
+    let lists = [
+        ("Cards", names(&step.components)),
+        ("Files", names(&step.files)),
+        ("Symbols", join(step.symbols.iter().flatten().map(changed_symbol))),
+        ("Dependencies", all_quoted(step.dependencies.as_deref().unwrap_or_default())),
+        ("Named by rules", all_quoted(step.rules.as_deref().unwrap_or_default())),
+    ];
+    lists.iter().filter(|(_, list)| !list.is_empty()).for_each(|(label, list)| say!(text, "{label}: {list}"));
+    if !step.diff.is_empty() {
+        say!(text, "{}", fenced("diff", &step.diff));
+    }
+}
+
+fn changed_symbol(symbol: &ChangedSymbol) -> String {
+    let span = |side: &str, lines: Option<Lines>| lines.map(|it| format!("{side} {}-{}", it.start, it.end));
+    let moved = symbol
+        .base_path
+        .as_ref()
+        .filter(|from| **from != symbol.path)
+        .map(|from| format!("from {}", name(from)));
+    let parts = [Some(name(&symbol.path)), moved, span("base", symbol.base), span("head", symbol.head)];
+    format!("{} ({})", name(&symbol.name), join(parts.into_iter().flatten()))
+}
+
+fn canvas(text: &mut String, lens: &Lens) {
+    if !lens.components.is_empty() {
+        say!(text, "\nCards:");
+    }
+    for card in &lens.components {
+        let delta = if card.context { "context" } else { &card.delta };
+        let members: Vec<_> = card.symbols.iter().filter(|it| **it != card.name).cloned().collect();
+        let members = if members.is_empty() { String::new() } else { format!(", with {}", names(&members)) };
+        let role = card.role.as_ref().map(|role| format!(": {}", quoted(role))).unwrap_or_default();
+        let [id, kind, called, path, delta] =
+            [card.id.as_str(), &card.kind, &card.name, &card.path, delta].map(name);
+        say!(text, "  {id} {kind} {called} ({path}), {delta}{members}{role}");
+    }
+    if !lens.layers.is_empty() {
+        say!(
+            text,
+            "Layers: {}",
+            join(lens.layers.iter().map(|it| format!("{} {}", name(&it.id), quoted(&it.name))))
+        );
+    }
+    if !lens.flows.is_empty() {
+        let flows = lens
+            .flows
+            .iter()
+            .map(|it| [&it.id, &it.from, &it.label, &it.to].map(|part| name(part)).join(" "));
+        say!(text, "Flows: {}", join(flows));
+    }
+}

@@ -1,0 +1,102 @@
+//! What a tool is.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::arguments::{self, UnknownKeys};
+use crate::host::Host;
+use crate::{Failure, schema};
+
+/// Each part is complete without the other, since clients pass on only one.
+#[derive(Debug)]
+pub struct Answer {
+    pub text: String,
+    pub structured: Option<String>,
+}
+
+impl Answer {
+    pub(crate) fn new(text: impl Into<String>, structured: &impl Serialize) -> Self {
+        Self { text: text.into(), structured: Some(json(structured)) }
+    }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our types have string keys only")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Reads,
+    /// Doing it twice does no more than doing it once.
+    Sets,
+    Adds,
+    /// As `Sets`, and what was there before is gone.
+    Replaces,
+}
+
+pub trait Tool {
+    const NAME: &str;
+    const TITLE: &str;
+    const DESCRIPTION: &str;
+    const EFFECT: Effect;
+    /// The grants that a call holds.
+    const NEEDS: &[&str];
+    const TOOLSET: &str = "core";
+    /// ShadowGit's nine ignore them, as its server does.
+    const UNKNOWN_KEYS: UnknownKeys;
+
+    type Input: DeserializeOwned + JsonSchema;
+    /// `()` for a tool that answers in text alone.
+    type Output: JsonSchema;
+
+    fn run(host: &dyn Host, input: Self::Input) -> Result<Answer, Failure>;
+}
+
+/// A tool with its types erased, for the list of all.
+pub struct Entry {
+    pub name: &'static str,
+    pub describe: fn() -> Value,
+    pub call: fn(&dyn Host, &str) -> Result<Answer, Failure>,
+}
+
+impl Entry {
+    pub const fn of<T: Tool>() -> Self {
+        Self { name: T::NAME, describe: describe::<T>, call: call::<T> }
+    }
+}
+
+fn describe<T: Tool>() -> Value {
+    let mut tool = json!({
+        "name": T::NAME,
+        "title": T::TITLE,
+        "description": T::DESCRIPTION,
+        "inputSchema": schema::of_input::<T::Input>(T::UNKNOWN_KEYS),
+        "annotations": {
+            "readOnlyHint": T::EFFECT == Effect::Reads,
+            "destructiveHint": T::EFFECT == Effect::Replaces,
+            "idempotentHint": T::EFFECT != Effect::Adds,
+            "openWorldHint": false,
+        },
+        "toolset": T::TOOLSET,
+        "needs": T::NEEDS,
+    });
+    let output = schema::of_output::<T::Output>();
+    if output["type"] == "object" {
+        tool["outputSchema"] = output;
+    }
+    tool
+}
+
+fn call<T: Tool>(host: &dyn Host, arguments: &str) -> Result<Answer, Failure> {
+    let input =
+        arguments::conform(arguments, &schema::of_input::<T::Input>(T::UNKNOWN_KEYS), T::UNKNOWN_KEYS)
+            .and_then(|input| serde_json::from_str(&input.to_string()).map_err(|error| error.to_string()));
+    T::run(
+        host,
+        input.map_err(|cause| {
+            format!("Cannot call {}: {cause}. Nothing was done; correct the arguments.", T::NAME)
+        })?,
+    )
+}

@@ -1,0 +1,104 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use shadowlens_api::map::{ContextAnswer, ContextQuery, SymbolName, Target};
+
+use crate::arguments::UnknownKeys;
+use crate::host::Host;
+use crate::project::Repo;
+use crate::size::{Shrink, keep};
+use crate::text::{self, say};
+use crate::tool::{Answer, Effect, Tool};
+use crate::{Failure, app};
+
+pub struct GetCodeContext;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// Paths from the project's root.
+    #[serde(default)]
+    #[schemars(inner(length(min = 1)))]
+    files: Vec<String>,
+    /// Write a method as Type.method. Add `file` if the name is not unique.
+    #[serde(default)]
+    symbols: Vec<SymbolName>,
+    #[serde(flatten)]
+    repo: Repo,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    repo: String,
+    #[serde(flatten)]
+    answer: ContextAnswer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cut: Option<String>,
+    next: String,
+}
+
+impl Tool for GetCodeContext {
+    const NAME: &str = "get_code_context";
+    const TITLE: &str = "Read where code sits and what depends on it";
+    const DESCRIPTION: &str = "Call before you edit. For 1 to 20 files or symbols: where each sits, what it uses, what \
+        depends on it, how far a change can reach, and which architecture rules hold there. Names are resolved \
+        through imports, so it is more exact than a text search.";
+    const EFFECT: Effect = Effect::Reads;
+    const NEEDS: &[&str] = &["app.map.context"];
+    const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
+    type Input = Input;
+    type Output = Output;
+
+    fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
+        let project = input.repo.resolve(host)?;
+        let query =
+            ContextQuery { files: input.files, symbols: input.symbols, ai_tool: Some(host.client_name()) };
+        let answer: ContextAnswer = app::post(host, project, "/map/context", &query)?.read()?;
+        let opening = if answer.rules.iter().flatten().any(|rules| !rules.is_empty()) {
+            "Add no link that these rules name, or tell the user why it is needed. Even for one file"
+        } else {
+            "To edit several files"
+        };
+        let reminder = input.repo.reminder(host, project);
+        let next = format!("{reminder}{opening}: start_session, edit, checkpoint, end_session.");
+        Ok(Output { repo: project.name.clone(), answer, cut: None, next }.fitted(host))
+    }
+}
+
+impl Shrink for Output {
+    fn text(&self) -> String {
+        let mut text = text::map::freshness(&self.repo, &self.answer.map_as_of);
+        text::context::context(&mut text, &self.answer.context);
+        text.push('\n');
+        self.answer.rules.iter().flatten().for_each(|rules| text::rules::for_files(&mut text, rules));
+        text::rules::failure(&mut text, self.answer.rules_failure.as_ref());
+        self.cut.iter().for_each(|cut| say!(text, "{cut}"));
+        say!(text, "Next: {}", self.next);
+        text
+    }
+
+    fn shrink(&mut self, items: usize) {
+        keep(items, [&mut self.answer.map_as_of.changed_files]);
+        for target in &mut self.answer.context.targets {
+            match target {
+                Target::Symbol(it) => {
+                    keep(items, [&mut it.uses, &mut it.dependents, &mut it.processes]);
+                    keep(
+                        items.max(1),
+                        [&mut it.uses_by_area, &mut it.dependents_by_area, &mut it.reach.by_area],
+                    );
+                }
+                Target::File(it) => {
+                    keep(items, [&mut it.symbols, &mut it.imports, &mut it.imported_by]);
+                    keep(items.max(1), [&mut it.dependents_by_area]);
+                }
+                Target::Ambiguous { matches, .. } => keep(items, [matches]),
+                Target::Missing { .. } => {}
+            }
+        }
+        if let Some(it) = &mut self.answer.context.landing {
+            keep(items.max(1), [&mut it.dependents, &mut it.dependents_by_area, &mut it.reach.by_area]);
+        }
+        self.answer.rules.iter_mut().flatten().for_each(|rules| keep(items.max(5) * 2, [rules]));
+        self.cut =
+            Some(format!("Lists were cut to {items} items. Ask about fewer targets to see more of each."));
+    }
+}

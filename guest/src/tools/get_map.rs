@@ -1,0 +1,80 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use shadowlens_api::map::{AreaAnswer, MapAnswer, MapQuery};
+
+use crate::arguments::UnknownKeys;
+use crate::host::Host;
+use crate::project::Repo;
+use crate::size::{Shrink, keep};
+use crate::text::{self, say};
+use crate::tool::{Answer, Effect, Tool};
+use crate::{Failure, app};
+
+pub struct GetMap;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// An area's label or a folder's path. Default: the whole project.
+    #[schemars(length(min = 1))]
+    area: Option<String>,
+    #[serde(flatten)]
+    repo: Repo,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    repo: String,
+    #[serde(flatten)]
+    map: MapAnswer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cut: Option<String>,
+}
+
+impl Tool for GetMap {
+    const NAME: &str = "get_map";
+    const TITLE: &str = "Read the project's map";
+    const DESCRIPTION: &str = "See how the project is laid out, without reading files: its areas and layers, which \
+        depend on which, its main call chains and its architecture rules. With `area`: that part's files, most used \
+        symbols and neighbours.";
+    const EFFECT: Effect = Effect::Reads;
+    const NEEDS: &[&str] = &["app.map"];
+    const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
+    type Input = Input;
+    type Output = Output;
+
+    fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
+        let project = input.repo.resolve(host)?;
+        let query = MapQuery { area: input.area, ai_tool: Some(host.client_name()) };
+        let reply = app::get(host, project, "/map", &query)?;
+        let map: MapAnswer = reply.read()?;
+        if if query.area.is_some() { map.area.is_none() } else { map.summary.is_none() } {
+            return Err(reply.unknown_shape("it holds no map".to_owned()).into());
+        }
+        Ok(Output { repo: project.name.clone(), map, cut: None }.fitted(host))
+    }
+}
+
+impl Shrink for Output {
+    fn text(&self) -> String {
+        let mut text = text::map::freshness(&self.repo, &self.map.map_as_of);
+        self.map.summary.iter().for_each(|summary| text::map::summary(&mut text, summary));
+        self.map.area.iter().for_each(|area| text::map::area(&mut text, area));
+        self.map.rules.iter().flatten().for_each(|rules| text::rules::read(&mut text, rules));
+        text::rules::failure(&mut text, self.map.rules_failure.as_ref());
+        self.cut.iter().for_each(|cut| say!(text, "{cut}"));
+        text
+    }
+
+    fn shrink(&mut self, items: usize) {
+        keep(items, [&mut self.map.map_as_of.changed_files]);
+        if let Some(it) = &mut self.map.summary {
+            keep(items, [&mut it.layers, &mut it.areas, &mut it.links, &mut it.processes]);
+        }
+        if let Some(AreaAnswer::Area(it)) = &mut self.map.area {
+            keep(items, [&mut it.areas, &mut it.files, &mut it.most_depended, &mut it.processes]);
+            keep(items, [&mut it.depends_on, &mut it.depended_on_by]);
+        }
+        self.map.rules.iter_mut().flatten().for_each(|it| keep(items, [&mut it.rules, &mut it.unread]));
+        self.cut = Some(format!("Lists were cut to {items} items. Ask for one `area` to see more of it."));
+    }
+}

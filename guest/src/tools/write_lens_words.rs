@@ -1,0 +1,69 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use shadowlens_api::lens::{Words, WordsWritten, WriteWords};
+
+use crate::arguments::{HASH_PATTERN, UnknownKeys};
+use crate::host::Host;
+use crate::project::Repo;
+use crate::text::{count, join, name, names, say};
+use crate::tool::{Answer, Effect, Tool};
+use crate::{Failure, app};
+
+pub struct WriteLensWords;
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("required" = ["base", "head"]))]
+pub struct Input {
+    /// As get_lens gave it.
+    #[schemars(regex(pattern = HASH_PATTERN))]
+    base: Option<String>,
+    #[schemars(regex(pattern = HASH_PATTERN))]
+    head: String,
+    #[serde(flatten)]
+    words: Words,
+    #[serde(flatten)]
+    repo: Repo,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    repo: String,
+    #[serde(flatten)]
+    written: WordsWritten,
+}
+
+impl Tool for WriteLensWords {
+    const NAME: &str = "write_lens_words";
+    const TITLE: &str = "Write a range's Lens words";
+    const DESCRIPTION: &str = "Explain a change to the person who reviews it: a summary, a title and body for each \
+        step, a role for each card (`components`), and names for layers and flows. Take the ids, range and length \
+        limits from get_lens. Say what the code now does, in plain words. Words for an id replace its earlier ones.";
+    const EFFECT: Effect = Effect::Replaces;
+    const NEEDS: &[&str] = &["app.lens.words"];
+    const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
+    type Input = Input;
+    type Output = Output;
+
+    fn run(host: &dyn Host, Input { base, head, words, repo }: Input) -> Result<Answer, Failure> {
+        let project = repo.resolve(host)?;
+        let request = WriteWords { base, head, author: host.client_name(), words };
+        let written: WordsWritten = app::post(host, project, "/lens/words", &request)?.read()?;
+
+        let applied = &written.applied;
+        let counts = [
+            (applied.steps, "step"),
+            (applied.components, "card"),
+            (applied.layers, "layer"),
+            (applied.flows, "flow"),
+        ];
+        let counts =
+            counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
+        let parts = join(applied.summary.then(|| "the summary".to_owned()).into_iter().chain(counts));
+        let parts = if parts.is_empty() { "nothing" } else { &parts };
+        let mut text = format!("Worded in the Lens of {}: {parts}.", name(&project.name));
+        if !written.ignored.is_empty() {
+            say!(text, "Ignored, since the Lens has no such id: {}.", names(&written.ignored));
+        }
+        Ok(Answer::new(text, &Output { repo: project.name.clone(), written }))
+    }
+}

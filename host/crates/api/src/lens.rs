@@ -1,0 +1,233 @@
+//! The Lens of a range of snapshots: `GET /lens` and `POST /lens/words`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::rules::RuleCheck;
+use crate::{answer_types, present};
+
+/// The query of `GET /lens`. Without `head` it means the latest session.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct LensQuery {
+    /// Empty for the start of history.
+    pub base: Option<String>,
+    pub head: Option<String>,
+}
+
+/// The body of `POST /lens/words`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WriteWords {
+    pub base: Option<String>,
+    pub head: String,
+    pub author: String,
+    pub words: Words,
+}
+
+answer_types! {
+    pub struct Range {
+        /// Not part of the range. None is the empty tree.
+        pub base: Option<String>,
+        pub head: String,
+    }
+
+    pub struct LensAnswer {
+        pub range: Range,
+        /// None when no code changed.
+        pub lens: Option<Lens>,
+        #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "schemars", schemars(extend("nullable" = true)))]
+        pub rules: Option<Option<RuleCheck>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub rules_failure: Option<String>,
+        /// The most characters that each kind of words may have.
+        pub limits: BTreeMap<String, u32>,
+    }
+
+    pub struct Lens {
+        pub title: String,
+        pub words: Credit,
+        pub summary: Option<String>,
+        /// The range's checkpoint messages.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub quotes: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub dependencies: Option<Dependencies>,
+        pub steps: Vec<Step>,
+        pub components: Vec<Card>,
+        pub layers: Vec<LayerName>,
+        pub flows: Vec<Flow>,
+    }
+
+    pub struct Credit {
+        /// `facts` until someone writes words.
+        pub source: String,
+        pub author: Option<String>,
+    }
+
+    pub struct Dependencies {
+        pub facts: Vec<Fact>,
+        pub more: u64,
+    }
+
+    pub struct Fact {
+        pub sentence: String,
+        /// `area` or `layer`.
+        pub level: String,
+        /// `new`, `gone`, `both` or `count`.
+        pub kind: String,
+        pub from: End,
+        pub to: End,
+        pub evidence: Vec<String>,
+        pub steps: Vec<String>,
+    }
+
+    pub struct End {
+        pub label: String,
+        /// None for a layer.
+        pub path: Option<String>,
+    }
+
+    pub struct Step {
+        pub id: String,
+        pub title: String,
+        pub body: Option<String>,
+        pub components: Vec<String>,
+        pub files: Vec<String>,
+        pub diff: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub symbols: Option<Vec<ChangedSymbol>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub dependencies: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub rules: Option<Vec<String>>,
+    }
+
+    pub struct ChangedSymbol {
+        pub name: String,
+        pub path: String,
+        pub base_path: Option<String>,
+        pub base: Option<Lines>,
+        pub head: Option<Lines>,
+    }
+
+    /// Counted from 1, both included.
+    #[derive(Copy)]
+    pub struct Lines {
+        pub start: u32,
+        pub end: u32,
+    }
+
+    pub struct Card {
+        pub id: String,
+        pub name: String,
+        pub kind: String,
+        /// `added`, `modified`, `removed` or `unchanged`.
+        pub delta: String,
+        /// Shown only as a neighbour of what changed.
+        pub context: bool,
+        pub role: Option<String>,
+        pub path: String,
+        pub symbols: Vec<String>,
+    }
+
+    pub struct LayerName {
+        pub id: String,
+        pub name: String,
+    }
+
+    pub struct Flow {
+        pub id: String,
+        pub from: String,
+        pub to: String,
+        pub label: String,
+    }
+
+    #[derive(Default)]
+    pub struct Words {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub summary: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub steps: Vec<StepWords>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub components: Vec<CardRole>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub layers: Vec<LayerName>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub flows: Vec<FlowLabel>,
+    }
+
+    pub struct StepWords {
+        pub id: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub title: Option<String>,
+        /// Text, or pieces; a piece that names one of the step's cards may link it by id.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub body: Option<Body>,
+        /// A verbatim part of one of the Lens's quotes.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub why: Option<Why>,
+        /// At most 12 changed lines of one of the step's symbols.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub excerpt: Option<Excerpt>,
+    }
+
+    #[serde(untagged)]
+    pub enum Body {
+        Text(String),
+        Pieces(Vec<Piece>),
+    }
+
+    pub struct Piece {
+        pub text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub card: Option<String>,
+    }
+
+    pub struct Why {
+        pub quote: String,
+        pub source: QuoteSource,
+    }
+
+    pub enum QuoteSource {
+        Commit,
+    }
+
+    pub struct Excerpt {
+        pub path: String,
+        pub name: String,
+        pub side: Side,
+        pub lines: Lines,
+    }
+
+    #[derive(Copy)]
+    pub enum Side {
+        Base,
+        Head,
+    }
+
+    pub struct CardRole {
+        pub id: String,
+        pub role: String,
+    }
+
+    pub struct FlowLabel {
+        pub id: String,
+        pub label: String,
+    }
+
+    pub struct WordsWritten {
+        pub applied: Applied,
+        /// Ids that the Lens lacks.
+        pub ignored: Vec<String>,
+    }
+
+    #[derive(Default)]
+    pub struct Applied {
+        pub summary: bool,
+        pub steps: u64,
+        pub components: u64,
+        pub layers: u64,
+        pub flows: u64,
+    }
+}

@@ -1,0 +1,44 @@
+//! Why a request failed.
+
+use axum::http::StatusCode;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub status: StatusCode,
+    /// Names cause and remedy.
+    pub message: String,
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self { status, message: message.to_string() }
+    }
+
+    pub fn bad_request(message: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn panicked() -> Self {
+        let message = "The engine hit a fault of its own; saved snapshots are not affected. Try again, and if it \
+                       recurs, report it with engine.log from the state folder.";
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+}
+
+impl From<shadowlens_history::Error> for Failure {
+    fn from(error: shadowlens_history::Error) -> Self {
+        use shadowlens_history::Error::{AmbiguousSnapshot, TooWide, UnknownSnapshot};
+        match error {
+            TooWide { .. } | UnknownSnapshot(_) | AmbiguousSnapshot(_) => Self::bad_request(error),
+            _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
+        }
+    }
+}
+
+impl From<shadowlens_home::Error> for Failure {
+    fn from(error: shadowlens_home::Error) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+    }
+}

@@ -1,0 +1,168 @@
+//! One tracked project: its history, its watcher and what is known of its health.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use shadowlens_api::Listed;
+use shadowlens_api::projects::{ProjectError, ProjectStatus, SkippedFile, SkippedFiles, SnapshotStamp};
+use shadowlens_history::{History, Limits, Line, Note, Reader, Recorded, Scope, Skipped, Snapshot};
+use shadowlens_home::Home;
+use shadowlens_home::projects::Listing;
+
+use crate::failure::Result;
+use crate::lock;
+use crate::session_book::SessionBook;
+use crate::settings::SettingsFile;
+use crate::watch::Watch;
+
+const SKIPPED_LISTED: usize = 20;
+
+pub struct Project {
+    pub listing: Listing,
+    pub home: Home,
+    pub settings: Arc<SettingsFile>,
+    pub watch: Watch,
+    pub sessions: SessionBook,
+    /// Held for the whole of anything that writes, so that each sees the state the last one left.
+    recorder: Mutex<Recorder>,
+    /// Apart from the recorder, so that asking for it never waits for a snapshot.
+    status: Mutex<ProjectStatus>,
+}
+
+pub struct Recorder {
+    history: History,
+    /// `None` before the first snapshot and after a failed one.
+    pub last: Option<Recorded>,
+    /// When the last full scan began, and how long it took.
+    pub full_scan: Option<(Instant, Duration)>,
+}
+
+/// How hard a snapshot looks for edits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Look {
+    /// At every file. What a caller is told is saved never rests on the watcher.
+    Everywhere,
+    /// Where the watcher has reported any so far.
+    WhereReported,
+}
+
+/// The right to write a project's history.
+pub struct Writing<'a> {
+    pub project: &'a Project,
+    pub recorder: MutexGuard<'a, Recorder>,
+}
+
+impl Project {
+    pub fn new(listing: Listing, home: &Home, settings: &Arc<SettingsFile>) -> Self {
+        let history = History::new(listing.root(), Limits::default());
+        Self {
+            home: home.clone(),
+            settings: settings.clone(),
+            watch: Watch::start(listing.root(), settings.current().watch),
+            sessions: SessionBook::new(home, &listing),
+            recorder: Mutex::new(Recorder { history, last: None, full_scan: None }),
+            status: Mutex::new(status_on_disk(&listing)),
+            listing,
+        }
+    }
+
+    pub fn writing(&self) -> Writing<'_> {
+        Writing { project: self, recorder: lock(&self.recorder) }
+    }
+
+    pub fn reader(&self) -> Result<Reader> {
+        Ok(Reader::open(self.listing.root())?)
+    }
+
+    pub fn status(&self) -> ProjectStatus {
+        let mut status = lock(&self.status).clone();
+        status.polling = self.watch.polling();
+        let store_error =
+            shadowlens_history::check_store(self.listing.root()).err().map(|error| error.to_string());
+        let other_error = || self.sessions.read(|_| ()).err().map(|error| error.message);
+        let settings_error = || self.settings.read().err().map(|error| error.to_string());
+        status.error =
+            status.error.or_else(|| store_error.or_else(other_error).or_else(settings_error).map(error_now));
+        status
+    }
+
+    pub fn note_failure(&self, message: &str) {
+        let error = &mut lock(&self.status).error;
+        error.get_or_insert_with(|| error_now(String::new())).message = message.to_owned();
+    }
+}
+
+impl Writing<'_> {
+    pub fn create_store(&self) -> Result<()> {
+        Ok(self.recorder.history.create_store()?)
+    }
+
+    /// Saves the files as they are, unless that line has them already.
+    pub fn record(&mut self, look: Look, line: Line, note: &Note) -> Result<Recorded> {
+        let Self { project, recorder } = self;
+        let reported = project.watch.take_changes();
+        let limits = Limits { max_file_bytes: project.settings.current().max_file_bytes };
+        let is_full = look == Look::Everywhere
+            || matches!(reported, Scope::Everything)
+            || recorder.last.take().is_none()
+            || recorder.history.limits != limits;
+        recorder.history.limits = limits;
+
+        let (began, entered) = (Instant::now(), Mutex::new(HashSet::new()));
+        let on_folder = |folder: &Path| {
+            project.watch.cover(folder);
+            lock(&entered).insert(folder.to_owned());
+        };
+        let outcome = recorder.history.record(
+            if is_full { &Scope::Everything } else { &reported },
+            &on_folder,
+            line,
+            note,
+        );
+        if is_full {
+            recorder.full_scan = Some((began, began.elapsed()));
+        }
+        recorder.last = outcome.as_ref().ok().cloned();
+        let recorded = outcome.inspect_err(|error| project.note_failure(&error.to_string()))?;
+        if is_full {
+            project.watch.keep_only(&lock(&entered));
+        }
+        let mut status = lock(&project.status);
+        status.last_snapshot = Some(stamp(&recorded.latest));
+        status.skipped = skipped_files(&recorded.skipped);
+        status.error = None;
+        Ok(recorded)
+    }
+}
+
+/// What a project's history tells without an engine.
+pub fn status_on_disk(listing: &Listing) -> ProjectStatus {
+    let latest = Reader::open(listing.root()).and_then(|reader| reader.latest());
+    let error = latest.as_ref().err().map(|error| error_now(error.to_string()));
+    let latest = latest.ok().flatten();
+    ProjectStatus {
+        name: listing.name.clone(),
+        repo_path: listing.path.clone(),
+        last_snapshot: latest.as_ref().map(stamp),
+        error,
+        polling: None,
+        skipped: latest.map(|latest| skipped_files(&latest.skipped)).unwrap_or_default(),
+    }
+}
+
+pub fn skipped_files(skipped: &[Skipped]) -> SkippedFiles {
+    let files =
+        skipped.iter().map(|file| SkippedFile { path: file.path.to_string(), reason: file.reason.clone() });
+    Listed::first(SKIPPED_LISTED, files)
+}
+
+fn stamp(snapshot: &Snapshot) -> SnapshotStamp {
+    SnapshotStamp { commit: snapshot.id.to_string(), time: snapshot.time }
+}
+
+fn error_now(message: String) -> ProjectError {
+    ProjectError { message, since: Timestamp::now().as_second() }
+}

@@ -1,0 +1,66 @@
+//! What each route does. `docs/api.md` describes them.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use axum::response::Response;
+use shadowlens_api::UNKNOWN_ROUTE;
+use shadowlens_api::projects::{Folder, Projects};
+use shadowlens_api::sessions::{ActiveSessions, EndSession, SessionEnded};
+use tokio::sync::Notify;
+
+use crate::failure::{Failure, Result};
+use crate::http::{Call, refusal, success};
+use crate::project::Project;
+use crate::registry::Registry;
+
+pub struct Engine {
+    pub projects: Registry,
+    pub stop: Notify,
+}
+
+pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
+    let path = || call.input().map(|folder: Folder| folder.repo_path);
+    let project = || -> Result<Arc<Project>> {
+        engine.projects.find(&path()?).inspect(|project| project.note_activity())
+    };
+    let all = || engine.projects.all().into_iter();
+    Ok(match (call.method.as_str(), call.uri.path().strip_prefix("/api").unwrap_or_default()) {
+        ("GET", "/health") => success(()),
+        ("GET", "/projects") => {
+            success(Projects { projects: all().map(|project| project.status()).collect() })
+        }
+        ("GET", "/session/active") => success(ActiveSessions {
+            sessions: all().filter_map(|project| project.active_session()).collect(),
+        }),
+        ("POST", "/session/start") => {
+            success(project()?.writing().start_session(call.input()?, &call.caller)?)
+        }
+        ("POST", "/session/end") => {
+            let EndSession { session_id } = call.input()?;
+            match all().find(|project| project.open_session_id().as_ref() == Some(&session_id)) {
+                Some(project) => success(project.writing().end_session(&session_id, &call.caller)?),
+                None => success(SessionEnded::default()),
+            }
+        }
+        ("POST", "/checkpoint") => match project()?.writing().checkpoint(call.input()?)? {
+            Ok(saved) => success(saved),
+            Err(nothing) => refusal(StatusCode::CONFLICT, "No changes to commit", nothing),
+        },
+        ("GET", "/map") | ("POST", "/map/context") => return Err(not_built("The code map")),
+        ("GET", "/lens") | ("POST", "/lens/words") => return Err(not_built("The Lens")),
+        ("POST", "/admin/track") => success(engine.projects.track(&path()?)?),
+        ("POST", "/admin/untrack") => success(engine.projects.untrack(&path()?)?),
+        ("POST", "/admin/stop") => {
+            engine.stop.notify_one();
+            success(())
+        }
+        _ => return Err(Failure::new(StatusCode::NOT_FOUND, UNKNOWN_ROUTE)),
+    })
+}
+
+fn not_built(what: &str) -> Failure {
+    let message =
+        format!("{what} is not built yet in the Shadowlens engine. git_command reads the history meanwhile.");
+    Failure::new(StatusCode::NOT_IMPLEMENTED, message)
+}

@@ -1,0 +1,142 @@
+//! Learns from the system which paths of a project changed.
+//!
+//! Only folders that a snapshot lists are watched, so a busy ignored folder costs nothing. Whenever
+//! the watcher cannot be sure, it says that everything may have changed.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use shadowlens_history::{IGNORE_FILE, STORE_DIR, Scope};
+
+use crate::lock;
+
+/// Elsewhere one recursive watch is the cheap kind.
+const PER_FOLDER: bool = cfg!(target_os = "linux");
+/// Past this many events, a full scan is cheaper than keeping their paths.
+const MAX_EVENTS: usize = 100_000;
+
+pub struct Watch {
+    root: PathBuf,
+    /// The error says why edits are found by scanning instead.
+    watcher: Mutex<Result<RecommendedWatcher, String>>,
+    seen: Arc<Mutex<Seen>>,
+}
+
+#[derive(Default)]
+struct Seen {
+    changed: Scope,
+    events: usize,
+    watched: BTreeSet<PathBuf>,
+}
+
+impl Watch {
+    pub fn start(root: &Path, wanted: bool) -> Self {
+        let seen = Arc::new(Mutex::new(Seen::default()));
+        let handler = {
+            let (root, seen) = (root.to_owned(), seen.clone());
+            move |event: notify::Result<Event>| lock(&seen).note(&root, event.ok())
+        };
+        let watcher = if !wanted {
+            Err("watch is false in the settings".to_owned())
+        } else if is_remote(root) {
+            Err("the project is on a network or shared file system, which reports no edits from elsewhere"
+                .to_owned())
+        } else {
+            // Without reads among the events, our own scans cannot set off more scans.
+            let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+            RecommendedWatcher::new(handler, config)
+                .map_err(|error| format!("the watcher did not start ({error})"))
+        };
+        Self { root: root.to_owned(), watcher: Mutex::new(watcher), seen }
+    }
+
+    /// Why edits are found by scanning, if they are.
+    pub fn polling(&self) -> Option<String> {
+        lock(&self.watcher).as_ref().err().cloned()
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !lock(&self.seen).changed.is_empty()
+    }
+
+    /// What was reported since the last call. An edit made just now may not be among it.
+    pub fn take_changes(&self) -> Scope {
+        let mut seen = lock(&self.seen);
+        seen.events = 0;
+        std::mem::take(&mut seen.changed)
+    }
+
+    pub fn cover(&self, folder: &Path) {
+        if !(PER_FOLDER || folder == self.root) || !lock(&self.seen).watched.insert(folder.to_owned()) {
+            return;
+        }
+        let mut watcher = lock(&self.watcher);
+        let mode = if PER_FOLDER { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
+        match watcher.as_mut().map(|watcher| watcher.watch(folder, mode)) {
+            Ok(Err(notify::Error { kind: notify::ErrorKind::MaxFilesWatch, .. })) => {
+                let remedy = "raise fs.inotify.max_user_watches, then run `shadowlens stop`";
+                *watcher = Err(format!("the system's limit on watched folders was reached; {remedy}"));
+            }
+            // It is gone or unreadable. Its parent reports when that changes.
+            Ok(Err(_)) => drop(lock(&self.seen).watched.remove(folder)),
+            Ok(Ok(())) | Err(_) => {}
+        }
+    }
+
+    /// Stops watching the folders that a full scan did not enter.
+    pub fn keep_only(&self, folders: &HashSet<PathBuf>) {
+        let ignored: Vec<_> =
+            lock(&self.seen).watched.extract_if(.., |folder| !folders.contains(folder)).collect();
+        if let Ok(watcher) = &mut *lock(&self.watcher) {
+            ignored.iter().for_each(|folder| drop(watcher.unwatch(folder)));
+        }
+    }
+}
+
+impl Seen {
+    fn note(&mut self, root: &Path, event: Option<Event>) {
+        let Some(event) = event.filter(|event| !event.need_rescan()) else {
+            self.watched.clear();
+            self.changed = Scope::Everything;
+            return;
+        };
+        for path in &event.paths {
+            let Ok(inside) = path.strip_prefix(root) else { continue };
+            // Another folder may now have this name, and needs a watch of its own.
+            if matches!(
+                event.kind,
+                EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+            ) {
+                let below = self.watched.range(path.clone()..).take_while(|folder| folder.starts_with(path));
+                for folder in below.cloned().collect::<Vec<_>>() {
+                    self.watched.remove(&folder);
+                }
+            }
+            if inside
+                .parent()
+                .is_some_and(|folder| folder.iter().any(|name| name == STORE_DIR || name == ".git"))
+            {
+                continue;
+            }
+            self.events += 1;
+            let changes_rules = inside.ends_with(".gitignore") || inside.ends_with(IGNORE_FILE);
+            self.changed.add(if changes_rules || self.events > MAX_EVENTS { Path::new("") } else { inside });
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn is_remote(root: &Path) -> bool {
+    /// From `statfs(2)`: NFS, SMB, CIFS, SMB2, 9P, FUSE, Ceph and VirtualBox.
+    const REMOTE: [u32; 8] =
+        [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x0102_1997, 0x6573_5546, 0x00c3_6400, 0x786f_4256];
+    rustix::fs::statfs(root).is_ok_and(|system| REMOTE.contains(&(system.f_type as u32)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_remote(_: &Path) -> bool {
+    false
+}

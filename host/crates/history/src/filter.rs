@@ -1,0 +1,222 @@
+//! Decides which paths a snapshot stores.
+//!
+//! A path is left out if `.shadowgit-ignore` names it, or if git's rules do (`.gitignore` files,
+//! `info/exclude`) and its repository does not track it. Git directories are always left out.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gix::bstr::{BString, ByteSlice};
+use gix::glob::pattern::Case;
+
+use crate::own_repo::{OwnRepo, Tracked};
+use crate::{Result, STORE_DIR, ignore_file, read_if_present};
+
+const CASE: Case = if cfg!(target_os = "linux") { Case::Sensitive } else { Case::Fold };
+
+#[derive(Clone)]
+struct Patterns {
+    text: Arc<[u8]>,
+    parsed: Arc<gix::ignore::Search>,
+}
+
+impl Patterns {
+    fn parse(text: &[u8], known: Option<&Self>) -> Self {
+        known.filter(|known| *known.text == *text).cloned().unwrap_or_else(|| {
+            let mut parsed = gix::ignore::Search::default();
+            let _ = parsed.add_patterns_buffer(text, "", None, Default::default());
+            Self { text: text.into(), parsed: Arc::new(parsed) }
+        })
+    }
+
+    fn last_match(&self, path: &[u8], is_folder: bool) -> Option<&gix::glob::Pattern> {
+        self.parsed
+            .pattern_matching_relative_path(path.as_bstr(), Some(is_folder), CASE)
+            .map(|found| found.pattern)
+    }
+}
+
+impl PartialEq for Patterns {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+/// What git's files say at one folder.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct GitRules {
+    gitignore: Option<Patterns>,
+    /// Where a repository's working tree begins.
+    repo: Option<(Patterns, Tracked)>,
+}
+
+impl GitRules {
+    /// `has` tells whether the folder has an entry of that name, which spares most folders a read.
+    pub fn load(folder: &Path, has: impl Fn(&str) -> bool, known: Option<&Self>) -> Result<Self> {
+        let mut rules = Self::default();
+        if has(".gitignore")
+            && let Some(text) = read_if_present(&folder.join(".gitignore"))?
+        {
+            rules.gitignore = Some(Patterns::parse(&text, known.and_then(|known| known.gitignore.as_ref())));
+        }
+        if has(".git")
+            && let Some(repo) = OwnRepo::at(folder)
+        {
+            let known = known.and_then(|known| known.repo.as_ref());
+            let excludes = Patterns::parse(&repo.excludes()?, known.map(|(excludes, _)| excludes));
+            rules.repo = Some((excludes, repo.tracked(known.map(|(_, tracked)| tracked))));
+        }
+        Ok(rules)
+    }
+
+    fn ignores(&self, path: &[u8], is_folder: bool) -> Option<bool> {
+        let mut sources = self.gitignore.iter().chain(self.repo.iter().map(|(excludes, _)| excludes));
+        sources
+            .find_map(|patterns| patterns.last_match(path, is_folder))
+            .map(|pattern| !pattern.is_negative())
+    }
+}
+
+/// The rules of a folder and, through `outer`, of those above it.
+#[derive(Clone, Copy)]
+pub(crate) struct Level<'a> {
+    pub rules: &'a GitRules,
+    /// The length of the folder's path from the project's root, with its closing slash.
+    pub path_len: usize,
+    pub outer: Option<&'a Level<'a>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    Stored,
+    /// Ignored, yet tracked by git. In such a folder only tracked paths are stored.
+    Tracked,
+    LeftOut,
+}
+
+/// The rules that hold for a whole project.
+#[derive(Clone, PartialEq)]
+pub struct Filter {
+    root: PathBuf,
+    own: Patterns,
+    /// For a subfolder of a repository: the folders above, innermost first, each with the way from
+    /// it down to the project.
+    above: Vec<(BString, GitRules)>,
+}
+
+impl Filter {
+    pub fn load(root: &Path) -> Result<Self> {
+        Self::reload(root, None)
+    }
+
+    pub(crate) fn reload(root: &Path, known: Option<&Self>) -> Result<Self> {
+        let own = Patterns::parse(ignore_file::patterns(root)?.as_bytes(), known.map(|known| &known.own));
+        let mut above = Vec::new();
+        if let Some((top, _)) = OwnRepo::around(root) {
+            let mut way = BString::default();
+            for (inner, folder) in
+                root.ancestors().zip(root.ancestors().skip(1)).take_while(|(inner, _)| *inner != top)
+            {
+                way = [inner.file_name().unwrap_or_default().as_encoded_bytes(), b"/", &way].concat().into();
+                let known = known.and_then(|known| known.above.get(above.len())).map(|(_, rules)| rules);
+                above.push((way.clone(), GitRules::load(folder, |_| true, known)?));
+            }
+        }
+        // A repository that ignores the project, as one of dotfiles ignores `*`, has no say in it.
+        let ignores_project = |(way, rules): &(BString, GitRules)| {
+            way.find_iter("/").any(|end| rules.ignores(&way[..end], true) == Some(true))
+        };
+        if above.iter().any(ignores_project) {
+            above.clear();
+        }
+        Ok(Self { root: root.to_owned(), own, above })
+    }
+
+    /// `path` is from the project's root, and `within` is the verdict on its folder.
+    pub(crate) fn judge(&self, level: &Level<'_>, within: Verdict, path: &[u8], is_folder: bool) -> Verdict {
+        if path.rsplit_str("/").next().is_some_and(|name| name == b".git" || name == STORE_DIR.as_bytes()) {
+            return Verdict::LeftOut;
+        }
+        let own = self.own.last_match(path, is_folder).filter(|pattern| !pattern.is_negative());
+        if own.is_some_and(|pattern| !ignore_file::is_clutter(&pattern.to_string())) {
+            return Verdict::LeftOut;
+        }
+        let is_ignored = own.is_some()
+            || within == Verdict::Tracked
+            || self.innermost(level, path, |rules, path| rules.ignores(path, is_folder)) == Some(true);
+        let is_tracked =
+            || self.innermost(level, path, |rules, path| Some(rules.repo.as_ref()?.1.covers(path)));
+        match is_ignored {
+            false => Verdict::Stored,
+            true if is_tracked() == Some(true) => Verdict::Tracked,
+            true => Verdict::LeftOut,
+        }
+    }
+
+    /// The answer of the nearest folder that has one. Each is asked with the path from itself.
+    fn innermost(
+        &self,
+        level: &Level<'_>,
+        path: &[u8],
+        ask: impl Fn(&GitRules, &[u8]) -> Option<bool>,
+    ) -> Option<bool> {
+        let mut levels = std::iter::successors(Some(level), |level| level.outer);
+        let inside = levels.find_map(|level| ask(level.rules, &path[level.path_len..]));
+        inside.or_else(|| {
+            self.above.iter().find_map(|(way, rules)| ask(rules, &[way.as_bytes(), path].concat()))
+        })
+    }
+
+    /// Whether the rules let a snapshot store this file. Nothing behind a link is stored.
+    pub fn would_store(&self, path: &Path) -> bool {
+        let names: Vec<_> = path.iter().collect();
+        self.admits(&self.root, &[], &names, None, Verdict::Stored)
+    }
+
+    fn admits(
+        &self,
+        folder: &Path,
+        prefix: &[u8],
+        names: &[&std::ffi::OsStr],
+        outer: Option<&Level<'_>>,
+        within: Verdict,
+    ) -> bool {
+        let (Some((name, rest)), Ok(rules)) = (names.split_first(), GitRules::load(folder, |_| true, None))
+        else {
+            return false;
+        };
+        let level = Level { rules: &rules, path_len: prefix.len(), outer };
+        let path = [prefix, name.as_encoded_bytes()].concat();
+        let inner = folder.join(name);
+        match self.judge(&level, within, &path, !rest.is_empty()) {
+            Verdict::LeftOut => false,
+            _ if rest.is_empty() => true,
+            _ if inner.is_symlink() || is_linked_worktree(&inner) => false,
+            verdict => self.admits(&inner, &[&path, b"/".as_slice()].concat(), rest, Some(&level), verdict),
+        }
+    }
+}
+
+pub(crate) fn is_linked_worktree(folder: &Path) -> bool {
+    OwnRepo::at(folder).is_some_and(|repo| repo.is_linked_worktree())
+}
+
+/// What plain git needs in `info/exclude` to pass over the files that snapshots leave out.
+pub fn exclude_patterns(root: &Path) -> Result<Vec<u8>> {
+    let filter = Filter::load(root)?;
+    let mut text = Vec::new();
+    for (way, rules) in filter.above.iter().rev() {
+        let sources = rules.repo.iter().map(|(excludes, _)| excludes).chain(&rules.gitignore);
+        for line in sources.flat_map(|patterns| patterns.text.lines()) {
+            if !line.trim_end_with(|letter| letter == '/').contains(&b'/') || line.starts_with(b"**/") {
+                text.extend([line, b"\n"].concat());
+            } else if let Some(rest) = line.strip_prefix(b"/").unwrap_or(line).strip_prefix(way.as_bytes()) {
+                text.extend([b"/", rest, b"\n"].concat());
+            }
+        }
+    }
+    if let Some(repo) = OwnRepo::at(root) {
+        text.extend(repo.excludes()?);
+    }
+    Ok([&text, b"\n".as_slice(), &filter.own.text, STORE_DIR.as_bytes(), b"\n"].concat())
+}

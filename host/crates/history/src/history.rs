@@ -1,0 +1,191 @@
+//! Takes snapshots of one project.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::objs::Kind as ObjectKind;
+
+use crate::filter::{Filter, Verdict};
+use crate::own_repo::OwnRepo;
+use crate::reader::Reader;
+use crate::scan::{Scan, Scope, Visit};
+use crate::sink::Sink;
+use crate::snapshot::{self, Note, Skipped, Snapshot};
+use crate::store::Store;
+use crate::tree::Folder;
+use crate::{Error, Result, index, refs};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Limits {
+    /// A larger file is skipped and listed.
+    pub max_file_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_file_bytes: 50 << 20 }
+    }
+}
+
+/// Where a snapshot goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Line {
+    Head,
+    /// Under `refs/shadowlens/`: just as safe, but not in `git log`.
+    Aside,
+}
+
+#[derive(Debug, Clone)]
+pub struct Recorded {
+    /// Holds the files as they are now. It is an earlier snapshot if nothing has changed since.
+    pub latest: Snapshot,
+    pub head: Snapshot,
+    /// Whether `head` was made just now.
+    pub moved_head: bool,
+    pub files: u64,
+    pub skipped: Vec<Skipped>,
+}
+
+pub struct History {
+    root: PathBuf,
+    pub limits: Limits,
+    /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
+    seen: Option<Seen>,
+}
+
+/// The project at the last snapshot.
+struct Seen {
+    latest: ObjectId,
+    tree: Arc<Folder>,
+    filter: Filter,
+}
+
+impl History {
+    /// Does not touch the disk yet. `root` is a real path.
+    pub fn new(root: &Path, limits: Limits) -> Self {
+        Self { root: root.to_owned(), limits, seen: None }
+    }
+
+    /// Makes the store if there is none.
+    pub fn create_store(&self) -> Result<()> {
+        Store::create(&self.root).map(drop)
+    }
+
+    /// Saves the files as they are now, unless that line has them already.
+    ///
+    /// Files outside `scope` are taken to be unchanged. `on_folder` is called with each folder
+    /// before it is listed. The first snapshot always goes to `HEAD`.
+    pub fn record(
+        &mut self,
+        scope: &Scope,
+        on_folder: &(dyn Fn(&Path) + Sync),
+        line: Line,
+        note: &Note,
+    ) -> Result<Recorded> {
+        let seen = self.seen.take();
+        let store = Store::open(&self.root)?;
+        let _writing = store.lock()?;
+        let is_current = |seen: &Seen| {
+            Reader::of(&store)
+                .and_then(|reader| reader.latest())
+                .is_ok_and(|it| it.is_some_and(|it| it.id == seen.latest))
+        };
+        let (known, known_filter) = match seen.filter(is_current) {
+            Some(seen) => (Some(seen.tree), Some(seen.filter)),
+            None => (self.recover(&store)?.map(Arc::new), None),
+        };
+
+        let sink = Sink::new(&store);
+        let filter = Filter::reload(&self.root, known_filter.as_ref())?;
+        let same_rules = known_filter.as_ref() == Some(&filter);
+        let tree = match known {
+            Some(known) if same_rules && scope.is_empty() => known,
+            _ => {
+                self.exclude_store();
+                let scan = Scan { filter: &filter, limits: self.limits, sink: &sink, on_folder };
+                let (folder, known) = (self.root.as_path(), known.as_deref());
+                let verdict = Verdict::Stored;
+                Arc::new(scan.root(Visit {
+                    folder,
+                    prefix: &[],
+                    known,
+                    scope,
+                    outer: None,
+                    verdict,
+                    same_rules,
+                })?)
+            }
+        };
+        let recorded = commit(&store, sink, &tree, line, note)?;
+        self.seen = Some(Seen { latest: recorded.latest.id, tree, filter });
+        Ok(recorded)
+    }
+
+    /// Picks up from whatever state the store is in, and returns what need not be read again.
+    fn recover(&self, store: &Store) -> Result<Option<Folder>> {
+        let is_ours = store.is_ours()?;
+        let lost_objects = store.sweep()?;
+        if !is_ours {
+            // Git may have converted line ends, so its stamps do not vouch for raw bytes.
+            let index = store.dir.join("index");
+            crate::if_present(std::fs::remove_file(&index)).map_err(Error::io(&index))?;
+            store.adopt(&self.root)?;
+        }
+        let reader = Reader::of(store)?;
+        let Some(head) = reader.head()? else { return Ok(None) };
+        // Reading every file again brings back the lost objects that are still in the project.
+        Ok(index::load(store, &reader, head.tree).ok().filter(|_| !lost_objects))
+    }
+
+    /// Checked at each scan, since `git init` may come after tracking. A read-only `.git` is no
+    /// reason to go without snapshots.
+    fn exclude_store(&self) {
+        if let Some((_, repo)) = OwnRepo::around(&self.root) {
+            let _ = repo.exclude_store();
+        }
+    }
+}
+
+fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note: &Note) -> Result<Recorded> {
+    let reader = Reader::of(store)?;
+    let (head, latest) = (reader.head()?, reader.latest()?);
+    let moves_head = head.as_ref().is_none_or(|head| line == Line::Head && head.tree != tree.id);
+    let recorded = |latest, head| Recorded {
+        latest,
+        head,
+        moved_head: moves_head,
+        files: tree.files,
+        skipped: tree.skipped.clone(),
+    };
+    if let (false, Some(head), Some(latest)) = (moves_head, &head, &latest)
+        && latest.tree == tree.id
+    {
+        sink.finish()?;
+        return Ok(recorded(latest.clone(), head.clone()));
+    }
+
+    // Edits that were undone leave `HEAD` as it is, and still end the chain beside it.
+    let undone =
+        Note { session: note.session.clone(), ..Note::new(snapshot::Kind::Pending, "Pending edits") };
+    let note = if line == Line::Head && !moves_head { &undone } else { note };
+    let parent = if moves_head { &head } else { &latest }.as_ref().map(|parent| parent.id);
+    let id = snapshot::encode(tree.id, parent, note, &tree.skipped)
+        .and_then(|bytes| sink.put(ObjectKind::Commit, &bytes));
+    let id = id.map_err(|error| sink.failed(error))?;
+    sink.finish()?;
+    let snapshot = reader.snapshot(id)?;
+    match head.filter(|_| !moves_head) {
+        Some(head) => {
+            reader.refs.set(&refs::aside(head.id), id)?;
+            Ok(recorded(snapshot, head))
+        }
+        None => {
+            reader.refs.set(&reader.refs.head_name()?, id)?;
+            // The snapshot is saved whatever becomes of these two. A stale index is mended at the next start.
+            let _ = reader.refs.log_head(&snapshot);
+            let _ = index::write(store, tree);
+            Ok(recorded(snapshot.clone(), snapshot))
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! `.shadowgit-ignore`: its default content, and reading it as people type it.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use crate::{Error, IGNORE_FILE, Result, read_if_present, store};
+
+const DEFAULT: &str = include_str!("default-ignore.txt");
+const CLUTTER_HEADING: &str = "# Dependencies";
+
+/// Writes the default file. One from ShadowGit, which names no secrets, keeps its lines below ours,
+/// where they have the last word.
+pub(crate) fn install(root: &Path) -> Result<()> {
+    let path = root.join(IGNORE_FILE);
+    let existing = read_text(&path)?;
+    if existing
+        .as_ref()
+        .is_some_and(|text| text.lines().any(|line| Some(line.trim()) == DEFAULT.lines().next()))
+    {
+        return Ok(());
+    }
+    let write = || {
+        let mut file = store::temporary_in(&root.join(crate::STORE_DIR))?;
+        file.write_all(DEFAULT.as_bytes())?;
+        if let Some(existing) = &existing {
+            write!(file, "\n{existing}")?;
+        }
+        #[cfg(unix)]
+        file.as_file()
+            .set_permissions(<fs::Permissions as std::os::unix::fs::PermissionsExt>::from_mode(0o644))?;
+        store::publish(file, &path)
+    };
+    write().map_err(Error::io(&path))
+}
+
+/// The file's patterns in git's syntax, one on each line. With no file, the defaults apply.
+pub(crate) fn patterns(root: &Path) -> Result<String> {
+    let text = read_text(&root.join(IGNORE_FILE))?;
+    let lines = text.as_deref().unwrap_or(DEFAULT).split(['\n', '\r']);
+    Ok(lines.filter_map(pattern).map(|pattern| pattern + "\n").collect())
+}
+
+/// Whether this is a default pattern that only guesses at what is no source, so that the project's
+/// own git knows better.
+pub(crate) fn is_clutter(pattern: &str) -> bool {
+    DEFAULT.lines().skip_while(|line| !line.starts_with(CLUTTER_HEADING)).any(|line| line == pattern)
+}
+
+fn read_text(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = read_if_present(path)? else { return Ok(None) };
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| Error::IgnoreFileEncoding { path: path.to_owned() })?;
+    Ok(Some(text.replace('\u{feff}', "")))
+}
+
+/// Git would let an indent, a comment at the end, `./` or `\` make a line match nothing, and a
+/// secret would be stored without a word.
+fn pattern(line: &str) -> Option<String> {
+    let comment =
+        line.match_indices('#').find(|(at, _)| *at == 0 || line[..*at].ends_with(char::is_whitespace));
+    let line = comment.map_or(line, |(at, _)| &line[..at]).trim();
+    let (negation, line) = line.strip_prefix('!').map_or(("", line), |rest| ("!", rest));
+    let mut pattern = String::new();
+    let mut letters = line.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let escapes = letters.peek().is_some_and(|next| "#![]? ".contains(*next));
+        pattern.push(if letter == '\\' && !escapes { '/' } else { letter });
+    }
+    let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(&pattern);
+    (!anchored.is_empty()).then(|| format!("{negation}{anchored}"))
+}

@@ -1,0 +1,102 @@
+//! The project's own git repository, and any nested in it. Only its index and excludes are read.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gix::bstr::{BString, ByteSlice};
+
+use crate::stamp::Stamp;
+use crate::{Error, HASH, Result, STORE_DIR, read_if_present};
+
+pub(crate) struct OwnRepo {
+    git_dir: PathBuf,
+    /// Differs from `git_dir` in a linked worktree.
+    common_dir: PathBuf,
+}
+
+impl OwnRepo {
+    /// The repository whose working tree begins at `folder`.
+    pub fn at(folder: &Path) -> Option<Self> {
+        let named_in = |file: &Path, prefix: &str| {
+            let text = String::from_utf8(read_if_present(file).ok()??).ok()?;
+            Some(file.parent()?.join(text.strip_prefix(prefix)?.trim()))
+        };
+        let dot_git = folder.join(".git");
+        let git_dir = named_in(&dot_git, "gitdir:").unwrap_or(dot_git);
+        let common_dir = named_in(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
+        (git_dir.join("HEAD").is_file() && common_dir.join("objects").is_dir())
+            .then_some(Self { git_dir, common_dir })
+    }
+
+    /// The nearest repository at or above `folder`, with the root of its working tree.
+    pub fn around(folder: &Path) -> Option<(&Path, Self)> {
+        folder.ancestors().find_map(|top| Some((top, Self::at(top)?)))
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    pub fn excludes(&self) -> Result<Vec<u8>> {
+        Ok(read_if_present(&self.common_dir.join("info/exclude"))?.unwrap_or_default())
+    }
+
+    /// Keeps `git add -A` and `git stash -a` away from the store.
+    pub fn exclude_store(&self) -> Result<()> {
+        let info = self.common_dir.join("info");
+        fs::create_dir_all(&info).map_err(Error::io(&info))?;
+        ensure_line(&info.join("exclude"), &format!("{STORE_DIR}/"))
+    }
+
+    /// What the index lists. `known` is reused while the file is the same.
+    pub fn tracked(&self, known: Option<&Tracked>) -> Tracked {
+        let path = self.git_dir.join("index");
+        let stamp = fs::metadata(&path).ok().filter(fs::Metadata::is_file).map(|found| Stamp::of(&found));
+        if let Some(known) = known.filter(|known| known.stamp == stamp) {
+            return known.clone();
+        }
+        // An unreadable index only means that ignore rules get no exceptions.
+        let index = stamp.and_then(|_| gix::index::File::at(&path, HASH, true, Default::default()).ok());
+        let paths =
+            index.iter().flat_map(|index| index.entries().iter().map(|entry| entry.path(index).to_owned()));
+        Tracked { stamp, paths: paths.collect() }
+    }
+}
+
+/// The paths in a repository's index, sorted.
+#[derive(Clone)]
+pub(crate) struct Tracked {
+    stamp: Option<Stamp>,
+    paths: Arc<[BString]>,
+}
+
+impl Tracked {
+    /// Whether `path` is listed, or is a folder with something listed below it.
+    pub fn covers(&self, path: &[u8]) -> bool {
+        let first_from =
+            |start: &[u8]| self.paths.get(self.paths.partition_point(|listed| listed.as_bytes() < start));
+        let folder = [path, b"/"].concat();
+        first_from(path).is_some_and(|listed| listed == path)
+            || first_from(&folder).is_some_and(|listed| listed.starts_with(&folder))
+    }
+}
+
+impl PartialEq for Tracked {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.paths, &other.paths) || self.paths == other.paths
+    }
+}
+
+/// Adds a line to a file that lacks it.
+pub(crate) fn ensure_line(path: &Path, line: &str) -> Result<()> {
+    let text = read_if_present(path)?.unwrap_or_default();
+    if text.lines().any(|present| present.trim() == line.as_bytes()) {
+        return Ok(());
+    }
+    let separator = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(format!("{separator}{line}\n").as_bytes()))
+        .map_err(Error::io(path))
+}

@@ -1,0 +1,174 @@
+//! Reads snapshots, trees and files from a store, with no lock and no configuration.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use gix::ObjectId;
+use gix::bstr::{BString, ByteSlice};
+use gix::objs::FindExt;
+use gix::objs::tree::EntryKind;
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+use crate::refs::{self, Refs};
+use crate::snapshot::Snapshot;
+use crate::store::Store;
+use crate::{Error, HASH, Result};
+
+/// Deeper than any snapshot of ours, and shallow enough for the stack.
+const MAX_DEPTH: usize = 400;
+
+/// A file, link or folder as one tree has it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Version {
+    pub id: ObjectId,
+    pub kind: EntryKind,
+}
+
+impl Version {
+    pub fn is_regular_file(&self) -> bool {
+        matches!(self.kind, EntryKind::Blob | EntryKind::BlobExecutable)
+    }
+}
+
+/// A path that differs between two trees.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub path: BString,
+    pub before: Option<Version>,
+    pub after: Option<Version>,
+}
+
+pub struct Reader {
+    store: Store,
+    objects: gix::odb::Handle,
+    pub(crate) refs: Refs,
+}
+
+/// Clones share open packs, and each serves one thread.
+impl Clone for Reader {
+    fn clone(&self) -> Self {
+        Self { store: self.store.clone(), objects: self.objects.clone(), refs: Refs::open(&self.store) }
+    }
+}
+
+impl Reader {
+    pub fn open(root: &Path) -> Result<Self> {
+        Self::of(&Store::open(root)?)
+    }
+
+    pub(crate) fn of(store: &Store) -> Result<Self> {
+        let objects = gix::odb::at(store.objects(), HASH).map_err(Error::io(&store.dir))?;
+        Ok(Self { store: store.clone(), objects, refs: Refs::open(store) })
+    }
+
+    pub fn head(&self) -> Result<Option<Snapshot>> {
+        self.refs.read(&self.refs.head_name()?)?.map(|id| self.snapshot(id)).transpose()
+    }
+
+    /// The newest snapshot, in `HEAD` or aside.
+    pub fn latest(&self) -> Result<Option<Snapshot>> {
+        let Some(head) = self.head()? else { return Ok(None) };
+        self.refs.read(&refs::aside(head.id))?.map_or(Ok(head), |id| self.snapshot(id)).map(Some)
+    }
+
+    pub fn snapshot(&self, id: ObjectId) -> Result<Snapshot> {
+        let mut bytes = Vec::new();
+        let commit = self.objects.find_commit(&id, &mut bytes).map_err(|_| self.missing("commit", id))?;
+        Ok(Snapshot::decode(id, &commit))
+    }
+
+    /// The snapshot whose hash begins so.
+    pub fn resolve(&self, hex: &str) -> Result<Snapshot> {
+        let unknown = || Error::UnknownSnapshot(hex.to_owned());
+        let prefix = gix::hash::Prefix::from_hex(hex).map_err(|_| unknown())?;
+        let mut candidates = HashSet::new();
+        self.objects
+            .lookup_prefix(prefix, Some(&mut candidates))
+            .map_err(|error| self.store.damaged(error))?;
+        let mut snapshots = candidates.into_iter().filter_map(|id| self.snapshot(id).ok());
+        match (snapshots.next(), snapshots.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(_), Some(_)) => Err(Error::AmbiguousSnapshot(hex.to_owned())),
+            (None, _) => Err(unknown()),
+        }
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        Ok(self.objects.find_blob(&id, &mut bytes).map_err(|_| self.missing("file", id))?.data.to_vec())
+    }
+
+    /// The entries of the tree at `prefix`, by name.
+    pub(crate) fn tree(&self, id: ObjectId, prefix: &[u8]) -> Result<BTreeMap<BString, Version>> {
+        if prefix.find_iter("/").count() > MAX_DEPTH {
+            return Err(self.store.damaged(format!("a snapshot is more than {MAX_DEPTH} folders deep")));
+        }
+        let mut bytes = Vec::new();
+        let tree = self.objects.find_tree(&id, &mut bytes).map_err(|_| self.missing("folder", id))?;
+        let entries = tree.entries.iter();
+        Ok(entries
+            .map(|it| (it.filename.to_owned(), Version { id: it.oid.to_owned(), kind: it.mode.kind() }))
+            .collect())
+    }
+
+    /// The files that differ between two trees. `None` is the empty tree.
+    pub fn changes(&self, before: Option<ObjectId>, after: Option<ObjectId>) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        self.compare(before, after, &[], &mut changes)?;
+        Ok(changes)
+    }
+
+    fn compare(
+        &self,
+        old: Option<ObjectId>,
+        new: Option<ObjectId>,
+        prefix: &[u8],
+        out: &mut Vec<Change>,
+    ) -> Result<()> {
+        if old == new {
+            return Ok(());
+        }
+        let entries =
+            |id: Option<ObjectId>| id.map_or_else(|| Ok(BTreeMap::new()), |id| self.tree(id, prefix));
+        let mut pairs: BTreeMap<BString, [Option<Version>; 2]> = BTreeMap::new();
+        for (side, id) in [old, new].into_iter().enumerate() {
+            entries(id)?
+                .into_iter()
+                .for_each(|(name, version)| pairs.entry(name).or_default()[side] = Some(version));
+        }
+        for (name, pair) in pairs.into_iter().filter(|(_, [before, after])| before != after) {
+            let path = BString::from([prefix, &name].concat());
+            let [old, new] =
+                pair.map(|version| version.filter(|it| it.kind == EntryKind::Tree).map(|it| it.id));
+            let [before, after] = pair.map(|version| version.filter(|it| it.kind != EntryKind::Tree));
+            self.compare(old, new, &[&path, b"/".as_slice()].concat(), out)?;
+            if before != after {
+                out.push(Change { path, before, after });
+            }
+        }
+        Ok(())
+    }
+
+    /// Lines added plus lines removed, counted until there are `enough`. Any change is at least one.
+    pub fn changed_lines(&self, changes: &[Change], enough: u64) -> Result<u64> {
+        let mut lines = 0;
+        for change in changes {
+            if lines >= enough {
+                break;
+            }
+            let content = |version: Option<Version>| match version.filter(Version::is_regular_file) {
+                Some(version) => self.blob(version.id),
+                None => Ok(Vec::new()),
+            };
+            let (before, after) = (content(change.before)?, content(change.after)?);
+            let diff =
+                Diff::compute(Algorithm::Myers, &InternedInput::new(before.as_slice(), after.as_slice()));
+            lines += u64::from(diff.count_additions() + diff.count_removals()).max(1);
+        }
+        Ok(lines)
+    }
+
+    fn missing(&self, what: &str, id: ObjectId) -> Error {
+        self.store.damaged(format!("the {what} {id} is missing or unreadable"))
+    }
+}

@@ -1,0 +1,62 @@
+//! Reads and moves the store's refs. Moving one is what publishes a snapshot.
+
+use std::io::Write;
+
+use gix::ObjectId;
+use gix::refs::Target;
+
+use crate::snapshot::Snapshot;
+use crate::store::Store;
+use crate::{Error, HASH, Result};
+
+/// Snapshots outside `HEAD` form a chain from the `HEAD` commit that they came after. One ref for
+/// each chain lets old ones expire without changing any other hash.
+pub(crate) fn aside(head: ObjectId) -> String {
+    format!("refs/shadowlens/aside/{head}")
+}
+
+pub(crate) struct Refs {
+    store: Store,
+    files: gix::refs::file::Store,
+}
+
+impl Refs {
+    pub fn open(store: &Store) -> Self {
+        Self { store: store.clone(), files: gix::refs::file::Store::at(store.dir.clone(), HASH) }
+    }
+
+    /// The branch that `HEAD` names, or `HEAD` itself if it is detached.
+    pub fn head_name(&self) -> Result<String> {
+        match self.target("HEAD")? {
+            Some(Target::Symbolic(name)) if name.as_bstr().starts_with(b"refs/") => Ok(name.to_string()),
+            Some(Target::Object(_)) => Ok("HEAD".to_owned()),
+            _ => Err(self.store.damaged("HEAD names no branch")),
+        }
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<ObjectId>> {
+        match self.target(name)? {
+            Some(Target::Object(id)) => Ok(Some(id)),
+            Some(Target::Symbolic(_)) => Err(self.store.damaged(format!("{name} points at another ref"))),
+            None => Ok(None),
+        }
+    }
+
+    fn target(&self, name: &str) -> Result<Option<Target>> {
+        let found = self.files.try_find(name).map_err(|error| self.store.damaged(error))?;
+        Ok(found.map(|reference| reference.target))
+    }
+
+    /// Written by hand, because gix does not sync a ref to disk.
+    pub fn set(&self, name: &str, id: ObjectId) -> Result<()> {
+        self.store.replace(name, format!("{id}\n").as_bytes())
+    }
+
+    /// Lets git answer for `HEAD@{1 hour ago}`.
+    pub fn log_head(&self, snapshot: &Snapshot) -> Result<()> {
+        let old = snapshot.parent.unwrap_or(ObjectId::null(HASH));
+        let line =
+            format!("{old} {} Shadowlens <> {} +0000\t{}\n", snapshot.id, snapshot.time, snapshot.note.title);
+        self.store.append_to("logs/HEAD")?.write_all(line.as_bytes()).map_err(Error::io(&self.store.dir))
+    }
+}

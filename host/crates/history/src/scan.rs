@@ -1,0 +1,304 @@
+//! Walks the project, stores what is new and builds its tree.
+//!
+//! A file that cannot be stored is listed and the walk goes on. A failure to write the store, or
+//! to read the rules on what to leave out, ends it.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::{self, DirEntry, Metadata, OpenOptions};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use gix::bstr::{BString, ByteSlice};
+use gix::objs::tree::{Entry, EntryKind};
+use gix::objs::{Kind, WriteTo};
+use gix::validate::path::component::{Mode, Options};
+use rayon::prelude::*;
+
+use crate::filter::{self, Filter, GitRules, Level, Verdict};
+use crate::sink::Sink;
+use crate::snapshot::Skipped;
+use crate::stamp::Stamp;
+use crate::tree::{self, File, Folder, Node};
+use crate::{Error, Limits, Result, if_present, store};
+
+const MAX_DEPTH: usize = 200;
+/// Names that `git fsck` takes for `.git` are refused on every system.
+const NAMES: Options = Options { protect_windows: cfg!(windows), protect_hfs: true, protect_ntfs: true };
+
+/// Where files may have changed since the last snapshot.
+#[derive(Debug, Clone)]
+pub enum Scope {
+    Everything,
+    /// These entries of a folder. The folder itself is listed again too.
+    Within(HashMap<OsString, Scope>),
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self::Within(HashMap::new())
+    }
+}
+
+impl Scope {
+    /// Adds a path from the project's root, with everything below it.
+    pub fn add(&mut self, path: &Path) {
+        let mut scope = self;
+        for name in path {
+            let Self::Within(entries) = scope else { return };
+            scope = entries.entry(name.to_owned()).or_default();
+        }
+        *scope = Self::Everything;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Within(entries) if entries.is_empty())
+    }
+
+    fn of(&self, name: &OsString) -> Option<&Self> {
+        match self {
+            Self::Everything => Some(self),
+            Self::Within(entries) => entries.get(name),
+        }
+    }
+}
+
+pub(crate) struct Scan<'a> {
+    pub filter: &'a Filter,
+    pub limits: Limits,
+    pub sink: &'a Sink,
+    /// Called before a folder is listed, so that a watch set there misses nothing.
+    pub on_folder: &'a (dyn Fn(&Path) + Sync),
+}
+
+/// A folder that is about to be listed.
+#[derive(Clone, Copy)]
+pub(crate) struct Visit<'a> {
+    pub folder: &'a Path,
+    /// Its path from the project's root, with a closing slash.
+    pub prefix: &'a [u8],
+    pub known: Option<&'a Folder>,
+    pub scope: &'a Scope,
+    pub outer: Option<&'a Level<'a>>,
+    pub verdict: Verdict,
+    /// The rules above it are those that chose the entries of `known`.
+    pub same_rules: bool,
+}
+
+enum Found {
+    Node(Node),
+    Skipped(String),
+    Nothing,
+}
+
+impl From<io::Error> for Found {
+    fn from(error: io::Error) -> Self {
+        Self::Skipped(format!("it cannot be read: {}", error.kind()))
+    }
+}
+
+impl Scan<'_> {
+    pub fn root(&self, visit: Visit<'_>) -> Result<Folder> {
+        self.folder(visit, self.list(visit.folder).map_err(Error::io(visit.folder))?)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, DirEntry)>> {
+        (self.on_folder)(folder);
+        let listing = fs::read_dir(folder)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
+        let mut listing = listing.collect::<io::Result<Vec<_>>>()?;
+        listing.sort_unstable_by(|(a, _), (b, _)| a.as_encoded_bytes().cmp(b.as_encoded_bytes()));
+        Ok(listing)
+    }
+
+    fn folder(&self, mut visit: Visit<'_>, listing: Vec<(OsString, DirEntry)>) -> Result<Folder> {
+        let known_rules = visit.known.and_then(|known| known.rules.as_ref());
+        let has = |name: &str| listing.iter().any(|(listed, _)| listed == name);
+        let rules = GitRules::load(visit.folder, has, known_rules.map(|(rules, _)| rules))?;
+        visit.same_rules &=
+            known_rules.is_some_and(|(known, verdict)| *known == rules && *verdict == visit.verdict);
+        if !visit.same_rules {
+            visit.scope = &Scope::Everything;
+        }
+        let level = Level { rules: &rules, path_len: visit.prefix.len(), outer: visit.outer };
+        let found = listing.par_iter().map(|(name, entry)| self.entry(&visit, &level, name, entry));
+        let found = found.collect::<Result<Vec<_>>>()?;
+
+        let (mut entries, mut skipped) = (Vec::with_capacity(found.len()), Vec::new());
+        for ((name, _), found) in listing.into_iter().zip(found) {
+            let name = BString::from(name.into_encoded_bytes());
+            match found {
+                Found::Node(node) => {
+                    if let Node::Folder(folder) = &node {
+                        skipped.extend_from_slice(&folder.skipped);
+                    }
+                    entries.push((name, node));
+                }
+                Found::Skipped(reason) => {
+                    skipped.push(Skipped { path: [visit.prefix, &name].concat().into(), reason });
+                }
+                Found::Nothing => {}
+            }
+        }
+        let id = match visit.known.filter(|known| known.files > 0) {
+            Some(known) if tree::stored(&known.entries).eq(tree::stored(&entries)) => known.id,
+            _ => self.store_tree(&entries, visit.prefix.is_empty())?,
+        };
+        let files = entries.iter().map(|(_, node)| node.files()).sum();
+        Ok(Folder { id, entries, files, skipped, rules: Some((rules, visit.verdict)) })
+    }
+
+    fn store_tree(&self, entries: &[(BString, Node)], is_root: bool) -> Result<gix::ObjectId> {
+        let entry = |(name, kind, oid): (&BString, EntryKind, _)| Entry {
+            mode: kind.into(),
+            filename: name.clone(),
+            oid,
+        };
+        let mut tree = gix::objs::Tree { entries: tree::stored(entries).map(entry).collect() };
+        if tree.entries.is_empty() && !is_root {
+            return Ok(gix::ObjectId::empty_tree(crate::HASH));
+        }
+        tree.entries.sort();
+        let mut bytes = Vec::new();
+        tree.write_to(&mut bytes).map_err(|error| self.sink.failed(error))?;
+        self.sink.put(Kind::Tree, &bytes).map_err(|error| self.sink.failed(error))
+    }
+
+    fn entry(
+        &self,
+        visit: &Visit<'_>,
+        level: &Level<'_>,
+        name: &OsString,
+        entry: &DirEntry,
+    ) -> Result<Found> {
+        let Ok(kind) = entry.file_type() else {
+            return Ok(Found::Skipped("its type cannot be read".to_owned()));
+        };
+        let known = visit.known.and_then(|known| known.entry(name.as_encoded_bytes()));
+        let path = || [visit.prefix, name.as_encoded_bytes()].concat();
+        let verdict = match known {
+            Some(Node::File(_)) if visit.same_rules && kind.is_file() => Verdict::Stored,
+            Some(Node::Folder(folder)) if visit.same_rules && kind.is_dir() && folder.rules.is_some() => {
+                folder.rules.as_ref().map_or(Verdict::Stored, |(_, verdict)| *verdict)
+            }
+            _ => {
+                let verdict = self.filter.judge(level, visit.verdict, &path(), kind.is_dir());
+                let mode = kind.is_symlink().then_some(Mode::Symlink);
+                if verdict == Verdict::LeftOut {
+                    return Ok(Found::Nothing);
+                } else if gix::validate::path::component(name.as_encoded_bytes().as_bstr(), mode, NAMES)
+                    .is_err()
+                {
+                    return Ok(Found::Skipped("git does not accept its name".to_owned()));
+                }
+                verdict
+            }
+        };
+        if !kind.is_dir() {
+            let known = if let Some(Node::File(file)) = known { Some(file) } else { None };
+            return self.file(entry, known);
+        }
+
+        let known = if let Some(Node::Folder(folder)) = known { Some(folder) } else { None };
+        let scope = match (visit.scope.of(name), known) {
+            (Some(scope), _) => scope,
+            (None, Some(unchanged)) => return Ok(Found::Node(Node::Folder(unchanged.clone()))),
+            (None, None) => &Scope::Everything,
+        };
+        let (folder, prefix) = (&entry.path(), &[path().as_slice(), b"/"].concat());
+        let known = known.map(Arc::as_ref);
+        self.subfolder(Visit { folder, prefix, known, scope, outer: Some(level), verdict, ..*visit })
+    }
+
+    fn subfolder(&self, visit: Visit<'_>) -> Result<Found> {
+        if visit.prefix.find_iter("/").count() > MAX_DEPTH {
+            return Ok(Found::Skipped(format!("it lies more than {MAX_DEPTH} folders deep")));
+        }
+        let listing = match if_present(self.list(visit.folder)) {
+            Ok(Some(listing)) => listing,
+            Ok(None) => return Ok(Found::Nothing),
+            Err(error) => return Ok(error.into()),
+        };
+        if listing.iter().any(|(name, _)| name == ".git") && filter::is_linked_worktree(visit.folder) {
+            return Ok(Found::Skipped(
+                "it is a linked git worktree; track it as a project of its own".to_owned(),
+            ));
+        }
+        match self.folder(visit, listing) {
+            Ok(folder) => Ok(Found::Node(Node::Folder(Arc::new(folder)))),
+            // With its `.gitignore` unreadable, any file in it may be a secret.
+            Err(Error::Io { path, cause }) if path.starts_with(visit.folder) => {
+                Ok(Found::Skipped(format!("its ignore rules cannot be read: {}", cause.kind())))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn file(&self, entry: &DirEntry, known: Option<&File>) -> Result<Found> {
+        let found = match if_present(entry.metadata()) {
+            Ok(Some(found)) => found,
+            Ok(None) => return Ok(Found::Nothing),
+            Err(error) => return Ok(error.into()),
+        };
+        let Some(kind) = kind_of(&found) else {
+            return Ok(Found::Skipped("it is a socket, pipe or device".to_owned()));
+        };
+        let limit = self.limits.max_file_bytes;
+        let too_large =
+            || Found::Skipped(format!("it is larger than {limit} bytes (max_file_bytes in the settings)"));
+        if found.len() > limit {
+            return Ok(too_large());
+        }
+        let stamp = Stamp::of(&found);
+        if let Some(file) = known.filter(|file| file.stamp == Some(stamp) && file.kind == kind) {
+            return Ok(Found::Node(Node::File(*file)));
+        }
+
+        // The stamp is from before the read, so a write during it shows at the next snapshot.
+        let stamp = stamp.if_settled(SystemTime::now());
+        let content = match if_present(read(&entry.path(), &found, limit)) {
+            Ok(Some(content)) if content.len() as u64 > limit => return Ok(too_large()),
+            Ok(Some(content)) => content,
+            Ok(None) => return Ok(Found::Nothing),
+            Err(error) => return Ok(error.into()),
+        };
+        let Ok(id) = gix::objs::compute_hash(crate::HASH, Kind::Blob, &content) else {
+            return Ok(Found::Skipped("it is crafted to collide under SHA-1, which git refuses".to_owned()));
+        };
+        if known.is_none_or(|file| file.id != id) {
+            self.sink.put_hashed(id, Kind::Blob, &content).map_err(|error| self.sink.failed(error))?;
+        }
+        Ok(Found::Node(Node::File(File { id, kind, stamp })))
+    }
+}
+
+pub(crate) fn kind_of(file: &Metadata) -> Option<EntryKind> {
+    match (file.is_symlink(), file.is_file()) {
+        (true, _) => Some(EntryKind::Link),
+        (_, true) if is_executable(file) => Some(EntryKind::BlobExecutable),
+        (_, true) => Some(EntryKind::Blob),
+        _ => None,
+    }
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
+/// A file's bytes or a link's target. Reads one byte past the limit, to show that it grew.
+pub(crate) fn read(path: &Path, found: &Metadata, limit: u64) -> io::Result<Vec<u8>> {
+    if found.is_symlink() {
+        return Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes());
+    }
+    let mut content = Vec::with_capacity(found.len() as usize + 1);
+    let file = store::without_following(OpenOptions::new().read(true)).open(path)?;
+    file.take(limit.saturating_add(1)).read_to_end(&mut content)?;
+    Ok(content)
+}

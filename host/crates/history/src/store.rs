@@ -1,0 +1,249 @@
+//! The shadow git directory as a place on disk: checking, creating, adopting and writing into it.
+//!
+//! Invariant: no write follows a link. A store may have come with a clone, so it is not trusted.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use gix::config::file::{Metadata, init::Options};
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result, STORE_DIR, if_present, ignore_file, own_repo, read_if_present};
+
+const FORMAT_FILE: &str = "shadowlens-format";
+const FORMAT: &str = "1";
+const LOCK_FILE: &str = "shadowlens-writer";
+/// Git's own prefix for unfinished files, so that `git gc` sweeps ours too.
+const TEMPORARY: &str = "tmp_";
+const CONFIG: &str =
+    "[core]\n\trepositoryformatversion = 0\n\tbare = false\n\tautocrlf = false\n[gc]\n\tauto = 0\n";
+/// Makes plain git compare raw bytes, as we store them.
+const ATTRIBUTES: &str = "* -text -eol -ident -filter -working-tree-encoding";
+
+/// Refuses a folder that is plainly not one project.
+pub fn check_root(root: &Path, user_home: Option<&Path>) -> Result<()> {
+    let what = match user_home {
+        _ if root.is_file() => "a file",
+        _ if !root.is_dir() => return Err(Error::ProjectGone { root: root.to_owned() }),
+        _ if root.parent().is_none() => "the root of the disk",
+        Some(home) if home == root => "your home folder",
+        Some(home) if home.starts_with(root) => "a folder that holds your home folder",
+        _ if root.iter().any(|name| name == ".git" || name == STORE_DIR) => "part of a git directory",
+        _ => return Ok(()),
+    };
+    Err(Error::TooWide { root: root.to_owned(), what })
+}
+
+/// The project's store, if it is the user's own and leads nowhere else.
+pub fn check_store(root: &Path) -> Result<PathBuf> {
+    let store = root.join(STORE_DIR);
+    let Some(found) = if_present(fs::symlink_metadata(&store)).map_err(Error::io(&store))? else {
+        let root = root.to_owned();
+        return Err(if root.is_dir() { Error::NoStore { root } } else { Error::ProjectGone { root } });
+    };
+    let untrusted = |why: &str| Err(Error::Untrusted { store: store.clone(), why: why.to_owned() });
+    if !found.is_dir() {
+        return untrusted("it is a link or a file, not a folder");
+    }
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::uid(&found) != rustix::process::geteuid().as_raw() {
+        return untrusted("it belongs to another user");
+    }
+    if ["commondir", "objects/info/alternates"].iter().any(|name| store.join(name).symlink_metadata().is_ok())
+    {
+        return untrusted("it borrows from another repository (alternates or commondir)");
+    }
+    for folder in ["", "objects", "objects/pack"].map(|name| store.join(name)) {
+        let entries = if_present(fs::read_dir(&folder)).map_err(Error::io(&folder))?;
+        if entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()))
+        {
+            return untrusted("it holds a symbolic link");
+        }
+    }
+    Ok(store)
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Store {
+    pub dir: PathBuf,
+}
+
+impl Store {
+    pub fn open(root: &Path) -> Result<Self> {
+        Ok(Self { dir: check_store(root)? })
+    }
+
+    pub fn create(root: &Path) -> Result<Self> {
+        let dir = root.join(STORE_DIR);
+        create_folder(&dir).map_err(Error::io(&dir))?;
+        Self::open(root)
+    }
+
+    /// Waits for other writers. The system lets go of the lock however the process ends.
+    pub fn lock(&self) -> Result<File> {
+        let file = self.append_to(LOCK_FILE)?;
+        file.lock().map_err(Error::io(&self.dir))?;
+        Ok(file)
+    }
+
+    /// Whether Shadowlens has written here before.
+    pub fn is_ours(&self) -> Result<bool> {
+        let Some(format) = read_if_present(&self.dir.join(FORMAT_FILE))? else { return Ok(false) };
+        match String::from_utf8_lossy(&format).trim() {
+            FORMAT => Ok(true),
+            found => Err(Error::NewerFormat { store: self.dir.clone(), found: found.to_owned() }),
+        }
+    }
+
+    /// Completes a new store or one that ShadowGit made. Safe to repeat after a crash.
+    pub fn adopt(&self, root: &Path) -> Result<()> {
+        self.check_extensions()?;
+        #[cfg(unix)]
+        fs::set_permissions(&self.dir, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .map_err(Error::io(&self.dir))?;
+        self.folder("objects/pack")?;
+        self.folder("refs/heads")?;
+        for (name, content) in [("config", CONFIG), ("HEAD", "ref: refs/heads/main\n")] {
+            if !self.dir.join(name).exists() {
+                self.replace(name, content.as_bytes())?;
+            }
+        }
+        // This makes the store look like a nested repository, which `git clean -fdx` spares.
+        self.replace(".git", b"gitdir: .\n")?;
+        self.folder("info")?;
+        own_repo::ensure_line(&self.dir.join("info/attributes"), ATTRIBUTES)?;
+        own_repo::ensure_line(&self.dir.join("info/exclude"), &format!("/{STORE_DIR}/"))?;
+        ignore_file::install(root)?;
+        self.replace(FORMAT_FILE, format!("{FORMAT}\n").as_bytes())
+    }
+
+    fn check_extensions(&self) -> Result<()> {
+        let text = read_if_present(&self.dir.join("config"))?.unwrap_or_default();
+        let config = gix::config::File::from_bytes_no_includes(&text, Metadata::api(), Options::default());
+        let config = config.map_err(|_| self.damaged("its config file is malformed"))?;
+        for (key, plain) in [("extensions.objectformat", "sha1"), ("extensions.refstorage", "files")] {
+            if let Some(value) =
+                config.string(key).filter(|value| !value.eq_ignore_ascii_case(plain.as_bytes()))
+            {
+                let why = format!("it sets {key} to {value:?}, which Shadowlens can read but not write");
+                return Err(Error::Untrusted { store: self.dir.clone(), why });
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes what a killed writer left. Returns whether an object was among it, and so lost.
+    pub fn sweep(&self) -> Result<bool> {
+        let mut lost_objects = false;
+        let mut folders = vec![self.dir.clone()];
+        while let Some(folder) = folders.pop() {
+            let holds_objects = folder.parent() == Some(&self.objects());
+            for entry in fs::read_dir(&folder).map_err(Error::io(&folder))?.flatten() {
+                let Ok(found) = entry.metadata() else { continue };
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let is_temporary = name.starts_with(TEMPORARY) && (holds_objects || folder == self.dir);
+                let is_empty_object = holds_objects && found.len() == 0 && !name.contains('.');
+                if found.is_symlink() {
+                    let why = "it holds a symbolic link".to_owned();
+                    return Err(Error::Untrusted { store: self.dir.clone(), why });
+                } else if found.is_dir() {
+                    folders.push(entry.path());
+                } else if is_temporary || is_empty_object || name.ends_with(".lock") {
+                    lost_objects |= is_empty_object && !is_temporary;
+                    if_present(fs::remove_file(entry.path())).map_err(Error::io(&folder))?;
+                }
+            }
+        }
+        Ok(lost_objects)
+    }
+
+    pub fn objects(&self) -> PathBuf {
+        self.dir.join("objects")
+    }
+
+    /// A folder of the store, made if need be. The store itself is never made anew.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let mut folder = self.dir.clone();
+        for part in name.split('/').filter(|part| !part.is_empty()) {
+            folder.push(part);
+            create_folder(&folder).map_err(Error::io(&folder))?;
+            if folder.is_symlink() {
+                return Err(Error::Untrusted {
+                    store: self.dir.clone(),
+                    why: "it holds a symbolic link".to_owned(),
+                });
+            }
+        }
+        Ok(folder)
+    }
+
+    fn place(&self, name: &str) -> Result<(PathBuf, PathBuf)> {
+        let (folder, file) = name.rsplit_once('/').unwrap_or(("", name));
+        self.folder(folder).map(|folder| (folder.join(file), folder))
+    }
+
+    /// Replaces a file whole. It is on disk when this returns.
+    pub fn replace(&self, name: &str, content: &[u8]) -> Result<()> {
+        let (path, folder) = self.place(name)?;
+        let write = || {
+            // Not beside its target, where git would take it for a ref.
+            let mut file = temporary_in(&self.dir)?;
+            file.write_all(content)?;
+            publish(file, &path)?;
+            sync_folder(&folder)
+        };
+        write().map_err(Error::io(&path))
+    }
+
+    pub fn append_to(&self, name: &str) -> Result<File> {
+        let (path, _) = self.place(name)?;
+        without_following(OpenOptions::new().create(true).read(true).append(true))
+            .open(&path)
+            .map_err(Error::io(&path))
+    }
+
+    pub fn damaged(&self, cause: impl ToString) -> Error {
+        Error::Damaged { store: self.dir.clone(), cause: cause.to_string() }
+    }
+}
+
+/// Opening then neither follows a link nor waits on a pipe.
+pub(crate) fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
+    #[cfg(unix)]
+    {
+        let flags = rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK;
+        std::os::unix::fs::OpenOptionsExt::custom_flags(options, flags.bits().cast_signed());
+    }
+    options
+}
+
+pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(folder)
+}
+
+/// Gives a file its name once its content is on disk.
+pub(crate) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Makes renames durable. Only Unix can open a folder.
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+fn create_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    match builder.create(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        outcome => outcome,
+    }
+}

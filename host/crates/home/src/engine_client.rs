@@ -1,0 +1,169 @@
+//! Requests to the engine, which is started first if need be.
+//!
+//! Invariant: however many clients need it at once, one engine starts, since they queue on
+//! `start.lock` and each looks again when its turn comes.
+
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use reqwest::{Client, Method, RequestBuilder, Response};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shadowlens_api::Failure;
+use tokio::sync::OnceCell;
+
+use crate::endpoint::{self, Build, Endpoint};
+use crate::presence::{self, Presence};
+use crate::{Error, Home, files};
+
+/// An engine saves pending edits before it stops, which can take this long in a huge project.
+const PATIENCE: Duration = Duration::from_secs(50);
+const RETRY: Duration = Duration::from_millis(2);
+
+/// An HTTP client that uses no proxy, follows no redirect and asks no name server for `localhost`.
+pub fn loopback_http() -> Result<Client, reqwest::Error> {
+    let localhost = [SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), SocketAddr::from((Ipv6Addr::LOCALHOST, 0))];
+    let builder = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    builder.resolve_to_addrs("localhost", &localhost).build()
+}
+
+pub struct EngineClient {
+    home: Home,
+    http: Client,
+    presence: OnceCell<Presence>,
+}
+
+impl EngineClient {
+    pub fn new(home: Home) -> Result<Self, Error> {
+        Build::of_this_process();
+        Ok(Self { home, http: loopback_http()?, presence: OnceCell::new() })
+    }
+
+    /// Sends the request that `complete` finishes.
+    pub async fn send(
+        &self,
+        method: Method,
+        route: &str,
+        complete: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Response, Error> {
+        let presence = self.presence.get_or_try_init(async || Presence::begin(&self.home)).await?;
+        let attempt = async || {
+            let request = self.request(&self.start().await?, method.clone(), route);
+            Ok(complete(request.header(presence::HEADER, &presence.id)).send().await?)
+        };
+        match attempt().await {
+            // The engine was just stopping. Nothing reached it, so sending again is safe.
+            Err(Error::EngineSilent(error)) if error.is_connect() => attempt().await,
+            outcome => outcome,
+        }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Error> {
+        parse(self.send(Method::GET, route, |request| request).await?).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T, Error> {
+        parse(self.send(Method::POST, route, |request| request.json(body)).await?).await
+    }
+
+    fn request(&self, endpoint: &Endpoint, method: Method, route: &str) -> RequestBuilder {
+        let url = format!("http://{}:{}/api{route}", Ipv4Addr::LOCALHOST, endpoint.port);
+        self.http.request(method, url).bearer_auth(&endpoint.token)
+    }
+
+    /// Makes sure that an engine runs which is at least as new as this binary.
+    pub async fn start(&self) -> Result<Endpoint, Error> {
+        if let Some(endpoint) = self.current()? {
+            return Ok(endpoint);
+        }
+        let _turn = self.wait_for_turn().await?;
+        if let Some(endpoint) = self.settled().await? {
+            if endpoint.build >= *Build::of_this_process() {
+                return Ok(endpoint);
+            }
+            self.stop_engine(&endpoint).await?;
+        }
+        self.spawn().await
+    }
+
+    /// Returns whether an engine was running.
+    pub async fn stop(&self) -> Result<bool, Error> {
+        let _turn = self.wait_for_turn().await?;
+        let Some(endpoint) = self.settled().await? else { return Ok(false) };
+        self.stop_engine(&endpoint).await.map(|()| true)
+    }
+
+    fn current(&self) -> Result<Option<Endpoint>, Error> {
+        Ok(Endpoint::find(&self.home)?.filter(|endpoint| endpoint.build >= *Build::of_this_process()))
+    }
+
+    async fn wait_for_turn(&self) -> Result<File, Error> {
+        let turn = wait_for(|| files::try_lock(&self.home.file("start.lock"))).await?;
+        turn.ok_or_else(|| {
+            Error::EngineDidNotStart("another process is still starting it. Try again.".to_owned())
+        })
+    }
+
+    /// Waits out an engine that is starting or stopping, and gives the endpoint if it stays.
+    async fn settled(&self) -> Result<Option<Endpoint>, Error> {
+        let settled = wait_for(|| {
+            let endpoint = Endpoint::find(&self.home)?;
+            Ok((endpoint.is_some() || !endpoint::engine_is_alive(&self.home)).then_some(endpoint))
+        });
+        let stuck = "an earlier engine runs but does not answer. End the `shadowlens engine` process, then try again.";
+        settled.await?.ok_or_else(|| Error::EngineDidNotStart(stuck.to_owned()))
+    }
+
+    async fn stop_engine(&self, endpoint: &Endpoint) -> Result<(), Error> {
+        // The lock tells whether it stopped, whatever became of the request.
+        let _ =
+            self.request(endpoint, Method::POST, "/admin/stop").timeout(Duration::from_secs(5)).send().await;
+        let gone = wait_for(|| Ok((!endpoint::engine_is_alive(&self.home)).then_some(()))).await?;
+        gone.ok_or(Error::EngineDidNotStop(endpoint.pid))
+    }
+
+    async fn spawn(&self) -> Result<Endpoint, Error> {
+        endpoint::withdraw(&self.home);
+        let log_path = self.home.file("engine.log");
+        let log = files::open_private(&log_path)?;
+        log.set_len(0).map_err(Error::io(&log_path))?;
+        let cannot_run =
+            |error| Error::EngineDidNotStart(format!("{error}. If Shadowlens was updated, restart it."));
+        let mut command = tokio::process::Command::new(std::env::current_exe().map_err(cannot_run)?);
+        // It outlives this process, so it must hold neither the client's pipes nor its folder.
+        command.arg("engine").env(Home::VARIABLE, self.home.dir()).current_dir(self.home.dir());
+        let mut engine =
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
+
+        let started = wait_for(|| match Endpoint::find(&self.home)? {
+            None if engine.try_wait().is_ok_and(|exit| exit.is_some()) => Err(Error::EngineDidNotStart(
+                fs::read_to_string(&log_path).unwrap_or_default().trim().to_owned(),
+            )),
+            endpoint => Ok(endpoint),
+        });
+        let silent = || Error::EngineDidNotStart(format!("it gave no answer. See {}.", log_path.display()));
+        started.await?.ok_or_else(silent)
+    }
+}
+
+async fn parse<T: DeserializeOwned>(response: Response) -> Result<T, Error> {
+    if response.status().is_success() {
+        Ok(response.json().await?)
+    } else {
+        Err(Error::EngineRefused(response.json::<Failure>().await?.error))
+    }
+}
+
+/// Asks `probe` until it has an answer, or gives `None` when patience runs out.
+async fn wait_for<T>(mut probe: impl FnMut() -> Result<Option<T>, Error>) -> Result<Option<T>, Error> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let answer = probe()?;
+        if answer.is_some() || Instant::now() > deadline {
+            return Ok(answer);
+        }
+        tokio::time::sleep(RETRY).await;
+    }
+}

@@ -1,0 +1,132 @@
+//! The `app` import: a granted route, on the owner of a visible project.
+//!
+//! Invariant: of what is sent, the guest chooses only the query and the body's other fields. The
+//! address, the path, the headers and `repoPath` all come from the host.
+
+mod transport;
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+use shadowlens_home::paths::Place;
+use shadowlens_home::projects::Owner;
+
+use crate::bindings::app::{self, Method, Recipient, Request, Response, SendError};
+use crate::call::CallState;
+use crate::grants::{ACTIVE_SESSIONS, Route, Scope};
+use crate::policy::Policy;
+use transport::{Message, Transport};
+
+const REPO_PATH: &str = "repoPath";
+const MAX_BODY_BYTES: usize = 2 << 20;
+const MAX_QUERY_BYTES: usize = 8 << 10;
+
+impl app::Host for CallState {
+    async fn send(
+        &mut self,
+        to: Recipient,
+        request: Request,
+    ) -> wasmtime::Result<Result<Response, SendError>> {
+        self.ledger.count_import_call(&self.sandbox.policy.limits)?;
+        let (owner, project) = match to {
+            Recipient::Owner(owner) => (owner.into(), None),
+            Recipient::Project(project) => {
+                let project = self.table.get(&project)?;
+                (project.owner, Some(project.listing.path.clone()))
+            }
+        };
+        Ok(match self.admit(owner, project.as_deref(), &request) {
+            Ok(message) => {
+                let transport = Transport { sandbox: &self.sandbox, owner, client_name: &self.client_name };
+                exchange(&transport, &message).await
+            }
+            Err(reason) => Err(SendError::Denied(reason)),
+        })
+    }
+}
+
+impl CallState {
+    fn admit(&self, owner: Owner, project: Option<&str>, request: &Request) -> Result<Message, String> {
+        let route = Route::find(request.method, &request.route);
+        let route = route.ok_or("That is not a route that a component can use. docs/api.md lists them.")?;
+        self.grants.check(route.grant)?;
+        if (route.scope == Scope::Project) != project.is_some() {
+            let recipient = if project.is_some() { "an owner" } else { "a project" };
+            return Err(format!("{route} must be sent to {recipient}."));
+        }
+        if !self.catalog()?.owners.contains(&owner) {
+            return Err("That owner has no visible project.".to_owned());
+        }
+        compose(route, project, request)
+    }
+}
+
+fn compose(route: &'static Route, project: Option<&str>, request: &Request) -> Result<Message, String> {
+    let query_bytes: usize = request.query.iter().map(|(name, value)| name.len() + value.len() + 2).sum();
+    if query_bytes > MAX_QUERY_BYTES || request.body.as_ref().is_some_and(|body| body.len() > MAX_BODY_BYTES)
+    {
+        return Err("The request is too large: the limits are 8 KiB of query and 2 MiB of body. Send less."
+            .to_owned());
+    }
+    // Parsed and written anew, so that the recipient cannot read it differently than we did.
+    let mut body: Option<Map<String, Value>> = match (route.method, &request.body) {
+        (Method::Get, None) => None,
+        (Method::Get, Some(_)) => return Err(format!("{route} takes no body.")),
+        (Method::Post, json) => Some(
+            serde_json::from_str(json.as_deref().unwrap_or("{}"))
+                .map_err(|_| format!("The body of {route} must be a JSON object."))?,
+        ),
+    };
+    let mut query = request.query.clone();
+    // Some servers read `repoPath[]` in a query as `repoPath`.
+    let mut names = query.iter().map(|(name, _)| name).chain(body.iter().flat_map(Map::keys));
+    if names.any(|name| name.contains(REPO_PATH)) {
+        return Err("Only the host sets repoPath. Send the request to a project instead.".to_owned());
+    }
+    match (project, &mut body) {
+        (Some(path), Some(body)) => drop(body.insert(REPO_PATH.to_owned(), path.into())),
+        (Some(path), None) => query.insert(0, (REPO_PATH.to_owned(), path.to_owned())),
+        (None, _) => {}
+    }
+    Ok(Message { route, query, body })
+}
+
+async fn exchange(transport: &Transport<'_>, message: &Message) -> Result<Response, SendError> {
+    let policy = &transport.sandbox.policy;
+    match message.route.scope {
+        _ if policy.shows_every_project() => transport.deliver(message).await,
+        Scope::Project => transport.deliver(message).await,
+        Scope::List(list) => {
+            let mut response = transport.deliver(message).await?;
+            if response.status == 200 {
+                let rows = visible_rows(policy, &response, list)?;
+                response.body = serde_json::json!({ "success": true, list: rows }).to_string().into_bytes();
+            }
+            Ok(response)
+        }
+        Scope::Session => {
+            let active = transport
+                .deliver(&Message { route: &ACTIVE_SESSIONS, query: Vec::new(), body: None })
+                .await?;
+            let id = message.body.as_ref().and_then(|body| body.get("sessionId"));
+            if !visible_rows(policy, &active, "sessions")?
+                .iter()
+                .any(|session| id.is_some() && session.get("id") == id)
+            {
+                return Err(SendError::Denied(
+                    "No visible project has an active session with that id.".to_owned(),
+                ));
+            }
+            transport.deliver(message).await
+        }
+    }
+}
+
+fn visible_rows(policy: &Policy, response: &Response, list: &str) -> Result<Vec<Value>, SendError> {
+    let answer = serde_json::from_slice::<Map<String, Value>>(&response.body).ok();
+    let Some(Value::Array(mut rows)) = answer.and_then(|mut answer| answer.remove(list)) else {
+        return Err(SendError::Failed(format!("The answer holds no list of {list}. Update Shadowlens.")));
+    };
+    rows.retain(|row| row[REPO_PATH].as_str().is_some_and(|path| policy.shows(&Place::of(Path::new(path)))));
+    Ok(rows)
+}

@@ -1,0 +1,136 @@
+//! The getters of a call's context and of its projects.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use shadowlens_home::paths::{self, Place};
+use shadowlens_home::projects::{Catalog, Owner, Project};
+use wasmtime::Result;
+use wasmtime::component::Resource;
+
+use crate::Sandbox;
+use crate::bindings::calls;
+use crate::call::{CallState, Caller};
+
+/// No system has longer paths, and resolving one costs a system call for each of its parts.
+const MAX_PATH_BYTES: usize = 4096;
+
+impl Sandbox {
+    /// The projects that the policy lets a component see.
+    pub fn visible_projects(&self) -> Result<Catalog, shadowlens_home::Error> {
+        let mut catalog = Catalog::load(&self.home)?;
+        if !self.policy.shows_every_project() {
+            catalog.projects.retain(|project| self.policy.shows(&project.place));
+            catalog.owners.retain(|owner| catalog.projects.iter().any(|project| project.owner == *owner));
+        }
+        Ok(catalog)
+    }
+}
+
+impl CallState {
+    /// Read once, so that a call sees one list throughout.
+    pub fn catalog(&self) -> Result<&Catalog, String> {
+        let read = || self.sandbox.visible_projects().map_err(|error| error.to_string());
+        self.catalog.get_or_init(read).as_ref().map_err(String::clone)
+    }
+}
+
+impl From<Owner> for calls::Owner {
+    fn from(owner: Owner) -> Self {
+        match owner {
+            Owner::Engine => Self::Engine,
+            Owner::ShadowGit => Self::ShadowgitApp,
+        }
+    }
+}
+
+impl From<calls::Owner> for Owner {
+    fn from(owner: calls::Owner) -> Self {
+        match owner {
+            calls::Owner::Engine => Self::Engine,
+            calls::Owner::ShadowgitApp => Self::ShadowGit,
+        }
+    }
+}
+
+impl calls::Host for CallState {}
+
+impl calls::HostContext for CallState {
+    fn projects(&mut self, _: Resource<Caller>) -> Result<Result<Vec<Resource<Project>>, String>> {
+        let projects = match self.catalog() {
+            Ok(catalog) => catalog.projects.clone(),
+            Err(message) => return Ok(Err(message)),
+        };
+        Ok(Ok(projects.into_iter().map(|project| self.table.push(project)).collect::<Result<_, _>>()?))
+    }
+
+    fn owners(&mut self, _: Resource<Caller>) -> Result<Vec<calls::Owner>> {
+        Ok(self.catalog().iter().flat_map(|catalog| &catalog.owners).map(|owner| (*owner).into()).collect())
+    }
+
+    fn start_folder(&mut self, _: Resource<Caller>) -> Result<String> {
+        Ok(paths::display(&self.sandbox.start_folder.path))
+    }
+
+    fn start_folder_is_named(&mut self, _: Resource<Caller>) -> Result<bool> {
+        Ok(self.sandbox.start_folder.is_named)
+    }
+
+    fn client_name(&mut self, caller: Resource<Caller>) -> Result<String> {
+        Ok(self.table.get(&caller)?.name.clone())
+    }
+
+    fn now(&mut self, _: Resource<Caller>) -> Result<i64> {
+        Ok(Timestamp::now().as_millisecond())
+    }
+
+    fn utc_offset(&mut self, _: Resource<Caller>, at: i64) -> Result<i32> {
+        Ok(Timestamp::from_millisecond(at).map_or(0, |at| TimeZone::system().to_offset(at).seconds()))
+    }
+
+    fn size_capped(&mut self, caller: Resource<Caller>) -> Result<bool> {
+        Ok(self.table.get(&caller)?.size_capped)
+    }
+
+    /// A guest only ever borrows the context.
+    fn drop(&mut self, _: Resource<Caller>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl calls::HostProject for CallState {
+    fn name(&mut self, project: Resource<Project>) -> Result<String> {
+        Ok(self.table.get(&project)?.listing.name.clone())
+    }
+
+    fn path(&mut self, project: Resource<Project>) -> Result<String> {
+        Ok(self.table.get(&project)?.listing.path.clone())
+    }
+
+    fn display_path(&mut self, project: Resource<Project>) -> Result<String> {
+        Ok(paths::display(self.table.get(&project)?.listing.root()))
+    }
+
+    fn owner(&mut self, project: Resource<Project>) -> Result<calls::Owner> {
+        Ok(self.table.get(&project)?.owner.into())
+    }
+
+    fn is_at(&mut self, project: Resource<Project>, path: String) -> Result<bool> {
+        let place = &self.table.get(&project)?.place;
+        Ok(path.len() <= MAX_PATH_BYTES && *place == Place::of(&paths::expand_home(Path::new(&path))))
+    }
+
+    fn holds_start_folder(&mut self, project: Resource<Project>) -> Result<bool> {
+        let place = &self.table.get(&project)?.place;
+        let start = Place::of(&self.sandbox.start_folder.path);
+        Ok(self
+            .catalog()
+            .is_ok_and(|catalog| catalog.holding(&start).is_some_and(|deepest| deepest.place == *place)))
+    }
+
+    fn drop(&mut self, project: Resource<Project>) -> Result<()> {
+        self.table.delete(project)?;
+        Ok(())
+    }
+}

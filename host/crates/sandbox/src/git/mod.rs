@@ -1,0 +1,90 @@
+//! The `git` import: a checked, read-only query on a project's shadow history.
+
+mod config;
+mod options;
+mod private_dir;
+mod process;
+mod query;
+mod working_files;
+
+use std::path::Path;
+use std::time::Duration;
+
+use shadowlens_home::paths;
+use shadowlens_home::projects::{Owner, Project};
+use wasmtime::component::Resource;
+
+use crate::Sandbox;
+use crate::bindings::git::{self, Output, RunError};
+use crate::call::CallState;
+use crate::grants::GIT_READ;
+use private_dir::PrivateDir;
+use process::Git;
+use query::Query;
+
+impl git::Host for CallState {
+    async fn run(
+        &mut self,
+        project: Resource<Project>,
+        args: Vec<String>,
+    ) -> wasmtime::Result<Result<Output, RunError>> {
+        self.ledger.count_import_call(&self.sandbox.policy.limits)?;
+        let project = self.table.get(&project)?;
+        Ok(match self.grants.check(GIT_READ).and_then(|()| Query::check(&args)) {
+            Ok(query) => run_in_time(&self.sandbox, project, &query).await,
+            Err(reason) => Err(RunError::Denied(reason)),
+        })
+    }
+}
+
+async fn run_in_time(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Output, RunError> {
+    let time_ms = sandbox.policy.limits.git_time_ms.into();
+    let outcome = tokio::time::timeout(Duration::from_millis(time_ms), run(sandbox, project, query)).await;
+    outcome.unwrap_or(Err(RunError::TimedOut(time_ms)))
+}
+
+async fn run(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Output, RunError> {
+    let root = paths::real(project.listing.root());
+    let store = shadowlens_history::check_store(&root).map_err(unreadable)?;
+    working_files::check_named_files(&root, query)?;
+    let private = prepare(sandbox, &root, &store, query)?;
+
+    let git = Git::find(private.path(), &root)?;
+    let max_output = sandbox.policy.limits.git_output_kib as usize * 1024;
+    let mut output = if query.quotes_working_files() {
+        working_files::run_withholding(&git, &root, query, max_output).await?
+    } else {
+        git.run(query.subcommand, &query.arguments, max_output).await?
+    };
+    if private.lacks_filters && query.reads_index() && project.owner == Owner::ShadowGit {
+        let note =
+            "This history's filters, such as Git LFS, are not run, so a filtered file may look changed.";
+        output.notes.push(note.to_owned());
+    }
+    // Removing the folder would otherwise delay the answer.
+    tokio::task::spawn_blocking(move || drop(private));
+    Ok(output)
+}
+
+fn prepare(sandbox: &Sandbox, root: &Path, store: &Path, query: &Query) -> Result<PrivateDir, RunError> {
+    let lists_new_files = matches!(query.subcommand, "status" | "ls-files");
+    let excludes = lists_new_files
+        .then(|| shadowlens_history::exclude_patterns(root))
+        .transpose()
+        .map_err(unreadable)?;
+    let scratch = sandbox.home.scratch().map_err(|error| RunError::Failed(error.to_string()))?;
+    PrivateDir::create(&scratch, store, query, excludes.as_deref()).map_err(|error| {
+        let (store, scratch) = (paths::display(store), paths::display(&scratch));
+        RunError::Failed(format!(
+            "Cannot read the history {store}: {error}. Check it, and that {scratch} has room."
+        ))
+    })
+}
+
+fn unreadable(error: shadowlens_history::Error) -> RunError {
+    use shadowlens_history::Error::{NoStore, ProjectGone};
+    match error {
+        ProjectGone { .. } | NoStore { .. } => RunError::NoHistory(error.to_string()),
+        _ => RunError::Failed(error.to_string()),
+    }
+}

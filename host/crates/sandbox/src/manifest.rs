@@ -1,0 +1,77 @@
+//! The tool list that a component declares.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub const DEFAULT_TOOLSET: &str = "core";
+
+/// Serialises to MCP's `Tool`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tool {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    pub description: String,
+    pub input_schema: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Map<String, Value>>,
+    #[serde(default)]
+    pub annotations: Annotations,
+    #[serde(default = "default_toolset", skip_serializing)]
+    pub toolset: String,
+    #[serde(default, skip_serializing)]
+    pub needs: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Annotations {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_only_hint: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    destructive_hint: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    idempotent_hint: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open_world_hint: Option<bool>,
+}
+
+fn default_toolset() -> String {
+    DEFAULT_TOOLSET.to_owned()
+}
+
+impl Tool {
+    pub fn is_read_only(&self) -> bool {
+        self.annotations.read_only_hint == Some(true)
+    }
+}
+
+/// Names are shown to people who review a component, so none may hold a control character.
+fn is_name(text: &str) -> bool {
+    (1..=128).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+}
+
+pub fn parse(json: &str) -> Result<Vec<Tool>, String> {
+    let tools: Vec<Tool> =
+        serde_json::from_str(json).map_err(|error| error.to_string().escape_debug().to_string())?;
+    let mut names = std::collections::HashSet::new();
+    for tool in &tools {
+        if let Some(bad) =
+            [&tool.name, &tool.toolset].into_iter().chain(&tool.needs).find(|name| !is_name(name))
+        {
+            return Err(format!("{bad:?} is no name: use 1 to 128 ASCII letters, digits, `_`, `-` and `.`"));
+        }
+        if !names.insert(&tool.name) {
+            return Err(format!("two tools are named {}", tool.name));
+        }
+        let mut schemas = std::iter::once(&tool.input_schema).chain(&tool.output_schema);
+        if schemas.any(|schema| schema.get("type").and_then(Value::as_str) != Some("object")) {
+            return Err(format!("a schema of {} does not have the type \"object\"", tool.name));
+        }
+    }
+    Ok(tools)
+}

@@ -1,0 +1,107 @@
+//! Wasmtime, set up once: the linker, the cache of compiled code and the clock that interrupts guests.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::{Arc, Weak};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+use shadowlens_home::{Home, files};
+use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::{Config, Engine};
+
+use crate::bindings::Tools;
+use crate::call::CallState;
+
+/// How often a running guest yields, so that it can be timed out or cancelled.
+const TICK: Duration = Duration::from_millis(5);
+/// Compiled code that nobody has compiled for this long is dropped once the cache is crowded.
+const CACHE_AGE: Duration = Duration::from_secs(3600);
+const CACHE_ENTRIES: usize = 16;
+
+pub struct Runtime {
+    pub engine: Engine,
+    pub linker: Linker<CallState>,
+    ticker: Thread,
+    /// Cloned by each running call. The ticker sleeps while there is none.
+    running: Arc<()>,
+}
+
+impl Runtime {
+    pub fn new() -> wasmtime::Result<Self> {
+        let mut config = Config::new();
+        config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
+        let engine = Engine::new(&config)?;
+        let mut linker = Linker::new(&engine);
+        crate::wasi::add_to_linker(&mut linker)?;
+        Tools::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+
+        let running = Arc::new(());
+        let (clock, calls) = (engine.clone(), Arc::downgrade(&running));
+        let ticker = thread::Builder::new().name("epoch".to_owned()).spawn(move || tick(&clock, &calls))?;
+        Ok(Self { engine, linker, ticker: ticker.thread().clone(), running })
+    }
+
+    /// Guests are interrupted for as long as the result is held.
+    pub fn keep_ticking(&self) -> Arc<()> {
+        let guard = self.running.clone();
+        self.ticker.unpark();
+        guard
+    }
+
+    /// Loads the compiled code of `wasm` from the cache, or compiles and caches it.
+    pub fn compile(&self, home: &Home, wasm: &[u8], digest: &str) -> wasmtime::Result<Component> {
+        let mut compiler = DefaultHasher::new();
+        self.engine.precompile_compatibility_hash().hash(&mut compiler);
+        let cache = home.folder("compiled")?;
+        let path = cache.join(format!("{digest}-{:016x}.cwasm", compiler.finish()));
+        if let Some(component) = self.load_cached(&path) {
+            return Ok(component);
+        }
+
+        // Servers that start together wait for one compilation rather than each doing it.
+        let turn = files::open_private(&cache.join("lock")).ok().filter(|file| file.lock().is_ok());
+        if let Some(component) = self.load_cached(&path) {
+            return Ok(component);
+        }
+        let component = Component::from_binary(&self.engine, wasm)?;
+        prune(&cache);
+        // A full disk costs the next start some time, and no more.
+        let _ = files::replace(&path, &component.serialize()?);
+        drop(turn);
+        Ok(component)
+    }
+
+    #[expect(unsafe_code, reason = "mapping compiled code is what makes start-up fast")]
+    fn load_cached(&self, path: &Path) -> Option<Component> {
+        // SAFETY: only `compile` writes these files, in an owner-only folder, and it replaces
+        // them whole, so a mapped file never changes. Wasmtime refuses another version's code.
+        unsafe { Component::deserialize_file(&self.engine, path) }.ok()
+    }
+}
+
+fn tick(engine: &Engine, calls: &Weak<()>) {
+    loop {
+        match calls.strong_count() {
+            0 => return,
+            1 => thread::park(),
+            _ => {
+                thread::sleep(TICK);
+                engine.increment_epoch();
+            }
+        }
+    }
+}
+
+fn prune(cache: &Path) {
+    let entries =
+        fs::read_dir(cache).into_iter().flatten().flatten().filter(|entry| entry.file_name() != "lock");
+    let mut by_age: Vec<_> = entries
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?.elapsed().ok()?, entry.path())))
+        .collect();
+    by_age.sort();
+    for (_, path) in by_age.iter().skip(CACHE_ENTRIES).filter(|(age, _)| *age > CACHE_AGE) {
+        let _ = fs::remove_file(path);
+    }
+}

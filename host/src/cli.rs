@@ -1,0 +1,63 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// The safety net and the map for people who let AI assistants edit their code.
+///
+/// With no command it serves MCP on stdin and stdout.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(flatten)]
+    pub serving: Serving,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+/// Which tools there are, for the server and for `call`.
+#[derive(Args)]
+#[command(next_help_heading = "Options of the server and of `call`")]
+pub struct Serving {
+    /// Track the client's project on first use
+    #[arg(long, global = true)]
+    pub track: bool,
+    /// The toolsets to offer [default: core]
+    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
+    pub toolsets: Option<Vec<String>>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start taking snapshots of a project, or take one over from ShadowGit
+    Track {
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Stop taking snapshots of a project, and keep its history
+    Untrack {
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Show each project's last snapshot, session and error
+    Status {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Save pending edits and stop the engine, until it is next needed
+    Stop,
+    /// Call a tool, as an assistant would
+    Call {
+        tool: String,
+        /// A JSON object
+        #[arg(value_name = "JSON", default_value = "{}")]
+        arguments: String,
+        /// Print the structured answer, with no size cap
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run the engine in this process. Other commands start it when they need it
+    #[command(hide = true)]
+    Engine,
+}

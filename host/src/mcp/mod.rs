@@ -1,0 +1,107 @@
+//! The MCP server on stdio. It knows no tool by name: all come from the component.
+
+mod stdin;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use shadowlens_home::Home;
+use shadowlens_sandbox::Caller;
+
+use crate::cli::Serving;
+use crate::tools::Tools;
+
+/// Lets quick calls answer a script that writes its requests and closes the pipe.
+const GRACE: Duration = Duration::from_millis(400);
+const MAX_NAME_CHARS: usize = 100;
+
+pub async fn serve(home: Home, serving: &Serving) -> Result<()> {
+    let tools = Arc::new(Tools::load(home, serving).await?);
+    tokio::spawn({
+        let tools = tools.clone();
+        async move { tools.wake_engine().await }
+    });
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    let (input, closed) = stdin::Watched::new(input);
+    let serving = async { anyhow::Ok(Server { tools }.serve((input, output)).await?.waiting().await?) };
+    tokio::select! {
+        outcome = serving => if closed.has_happened() { Ok(()) } else { outcome.map(drop) },
+        () = async { closed.wait().await; tokio::time::sleep(GRACE).await } => Ok(()),
+    }
+}
+
+struct Server {
+    tools: Arc<Tools>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(
+                Implementation::new("shadowlens", env!("CARGO_PKG_VERSION")).with_title("Shadowlens"),
+            )
+            .with_instructions(self.tools.toolbox.instructions())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self
+            .tools
+            .toolbox
+            .tools()
+            .map(|tool| serde_json::to_value(tool).and_then(serde_json::from_value));
+        let tools = tools
+            .collect::<Result<_, _>>()
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(ListToolsResult::with_all_items(tools))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let caller = Caller { name: client_name(context.client_info()), size_capped: true };
+        let tools = self.tools.clone();
+        // In a task of its own, so that a panic becomes an answer and cancelling drops the work.
+        let mut call = tokio::task::JoinSet::new();
+        call.spawn(
+            async move { tools.call(caller, &request.name, &request.arguments.unwrap_or_default()).await },
+        );
+        let outcome = match context.ct.run_until_cancelled(call.join_next()).await {
+            Some(Some(Ok(outcome))) => outcome,
+            Some(_) => {
+                Err("The server hit a fault of its own in this call. Try again, and report it if it recurs."
+                    .to_owned())
+            }
+            None => Err("The call was cancelled.".to_owned()),
+        };
+        let result = match outcome {
+            Ok(answer) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(answer.text)]);
+                result.structured_content = answer.structured.map(Into::into);
+                result
+            }
+            Err(message) => CallToolResult::error(vec![ContentBlock::text(message)]),
+        };
+        Ok(result.into())
+    }
+}
+
+fn client_name(client: Option<Implementation>) -> String {
+    let names = client.into_iter().flat_map(|client| client.title.into_iter().chain([client.name]));
+    let name = names
+        .map(|name| name.trim().chars().take(MAX_NAME_CHARS).collect::<String>())
+        .find(|name| !name.is_empty());
+    name.unwrap_or_else(|| "AI assistant".to_owned())
+}
