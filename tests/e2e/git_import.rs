@@ -68,6 +68,10 @@ fn a_named_file_is_not_taken_for_a_pattern() {
     history(&world);
     let mut client = world.serve();
     assert_eq!(client.git("diff --name-only HEAD~1 HEAD -- app/[id]/p.ts").ok().text, "app/[id]/p.ts\n");
+    for paths in ["app/[id]/p.ts", "-- app/[id] *.absent"] {
+        assert_eq!(client.git(&format!("log --format= --name-only {paths}")).ok().text, "app/[id]/p.ts\n");
+    }
+    client.git("blame app/[id]/p.ts").ok();
     assert_eq!(
         client.git("diff --name-only HEAD~1 HEAD -- app/*.ts").ok().text,
         "app/[id]/p.ts\napp/i/p.ts\n"

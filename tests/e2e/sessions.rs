@@ -145,3 +145,18 @@ fn a_checkpoint_lists_what_it_skipped() {
     assert_eq!(saved.structured["skipped"]["total"], 1);
     assert_contains(&world.run(&["status"]).ok(), "skipped \"dump.sql\"");
 }
+
+#[test]
+fn a_checkpoint_includes_edits_made_an_instant_before_and_those_no_watcher_reports() {
+    let world = World::new();
+    let project = world.tracked("shop", &[("src/linked", "old")]);
+    let mut client = world.serve();
+    for round in 0..30 {
+        project.write(&format!("new/{round}/deep/file"), "x");
+        assert_eq!(client.call("checkpoint", json!({ "title": "a" })).ok().structured["files_changed"], 1);
+    }
+    std::fs::hard_link(project.root.join("src/linked"), world.home.join("link")).unwrap();
+    std::fs::write(world.home.join("link"), "new").unwrap();
+    client.call("checkpoint", json!({ "title": "a" })).ok();
+    assert_eq!(project.git(&["show", "HEAD:src/linked"]), "new");
+}

@@ -43,8 +43,10 @@ pub struct Recorder {
 /// How hard a snapshot looks for edits.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Look {
-    /// At every file. What a caller is told is saved never rests on the watcher.
+    /// In every folder.
     Everywhere,
+    /// At every known file, and wherever the watcher reports once it has caught up.
+    Thoroughly,
     /// Where the watcher has reported any so far.
     WhereReported,
 }
@@ -61,7 +63,7 @@ impl Project {
         Self {
             home: home.clone(),
             settings: settings.clone(),
-            watch: Watch::start(listing.root(), settings.current().watch),
+            watch: Watch::start(listing.root(), home, settings.current().watch),
             sessions: SessionBook::new(home, &listing),
             recorder: Mutex::new(Recorder { history, last: None, full_scan: None }),
             status: Mutex::new(status_on_disk(&listing)),
@@ -103,13 +105,18 @@ impl Writing<'_> {
     /// Saves the files as they are, unless that line has them already.
     pub fn record(&mut self, look: Look, line: Line, note: &Note) -> Result<Recorded> {
         let Self { project, recorder } = self;
-        let reported = project.watch.take_changes();
+        let is_sure = look != Look::Thoroughly || project.watch.catch_up();
+        let mut reported = project.watch.take_changes();
         let limits = Limits { max_file_bytes: project.settings.current().max_file_bytes };
         let is_full = look == Look::Everywhere
+            || !is_sure
             || matches!(reported, Scope::Everything)
             || recorder.last.take().is_none()
             || recorder.history.limits != limits;
         recorder.history.limits = limits;
+        if look == Look::Thoroughly && !is_full {
+            recorder.history.add_unreported(&mut reported);
+        }
 
         let (began, entered) = (Instant::now(), Mutex::new(HashSet::new()));
         let on_folder = |folder: &Path| {

@@ -84,7 +84,7 @@ impl Writing<'_> {
         let newcomer = Participant { id: caller.to_owned(), name: request.ai_tool.clone() };
         let (session, joined) = match self.project.open_session()? {
             Some(mut open) => {
-                self.save_aside(Look::Everywhere)?;
+                self.save_aside(Look::Thoroughly)?;
                 open.participants = self.project.live(open.participants);
                 open.participants.retain(|participant| participant.id != caller);
                 open.participants.push(newcomer);
@@ -93,7 +93,7 @@ impl Writing<'_> {
             }
             None => {
                 let before = self.record(
-                    Look::Everywhere,
+                    Look::Thoroughly,
                     Line::Head,
                     &Note::new(Kind::SessionStart, "Edits before a session"),
                 )?;
@@ -126,7 +126,7 @@ impl Writing<'_> {
             self.finish(Some(head.clone()))?;
             return Ok(SessionEnded { commit: Some(head), still_open_for: Vec::new() });
         }
-        let commit = Some(self.save_aside(Look::Everywhere)?.latest.id.to_string());
+        let commit = Some(self.save_aside(Look::Thoroughly)?.latest.id.to_string());
         let still_open_for =
             session.participants.iter().map(|participant| participant.name.clone()).collect();
         self.project.sessions.change(|sessions| sessions.open = Some(session))?;
@@ -155,7 +155,7 @@ impl Writing<'_> {
             author: session.started_by.clone(),
             ..Note::new(Kind::SessionEnd, &title)
         };
-        Ok(self.record(Look::Everywhere, Line::Head, &note)?.head.id.to_string())
+        Ok(self.record(Look::Thoroughly, Line::Head, &note)?.head.id.to_string())
     }
 
     fn finish(&self, head: Option<String>) -> Result<()> {
@@ -176,7 +176,7 @@ impl Writing<'_> {
         note.body = request.message.unwrap_or_default();
         note.author = request.author.unwrap_or(note.author);
         note.session = self.project.open_session_id();
-        let recorded = self.record(Look::Everywhere, Line::Head, &note)?;
+        let recorded = self.record(Look::Thoroughly, Line::Head, &note)?;
 
         let commit = recorded.head.id.to_string();
         let skipped = Some(skipped_files(&recorded.skipped)).filter(|skipped| skipped.total > 0);

@@ -4,12 +4,17 @@
 //! the watcher cannot be sure, it says that everything may have changed.
 
 use std::collections::{BTreeSet, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use shadowlens_history::{IGNORE_FILE, STORE_DIR, Scope};
+use shadowlens_home::Home;
+use tempfile::TempDir;
 
 use crate::lock;
 
@@ -17,12 +22,21 @@ use crate::lock;
 const PER_FOLDER: bool = cfg!(target_os = "linux");
 /// Past this many events, a full scan is cheaper than keeping their paths.
 const MAX_EVENTS: usize = 100_000;
+const BARRIER_PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Watch {
     root: PathBuf,
     /// The error says why edits are found by scanning instead.
     watcher: Mutex<Result<RecommendedWatcher, String>>,
     seen: Arc<Mutex<Seen>>,
+    barrier: Option<Mutex<Barrier>>,
+}
+
+/// A folder of our own under the same watcher. Its events queue behind all earlier ones.
+struct Barrier {
+    folder: TempDir,
+    raised: u64,
+    passed: Receiver<PathBuf>,
 }
 
 #[derive(Default)]
@@ -33,13 +47,23 @@ struct Seen {
 }
 
 impl Watch {
-    pub fn start(root: &Path, wanted: bool) -> Self {
+    pub fn start(root: &Path, home: &Home, wanted: bool) -> Self {
+        let folder = home.scratch().ok().and_then(|scratch| TempDir::with_prefix_in("watch-", scratch).ok());
+        let (pass, passed) = channel();
         let seen = Arc::new(Mutex::new(Seen::default()));
         let handler = {
-            let (root, seen) = (root.to_owned(), seen.clone());
-            move |event: notify::Result<Event>| lock(&seen).note(&root, event.ok())
+            let (root, seen, own) =
+                (root.to_owned(), seen.clone(), folder.as_ref().map(|it| it.path().to_owned()));
+            move |event: notify::Result<Event>| match event {
+                Ok(Event { mut paths, .. })
+                    if paths.first().is_some_and(|path| path.parent() == own.as_deref()) =>
+                {
+                    let _ = pass.send(paths.remove(0));
+                }
+                event => lock(&seen).note(&root, event.ok()),
+            }
         };
-        let watcher = if !wanted {
+        let mut watcher = if !wanted {
             Err("watch is false in the settings".to_owned())
         } else if is_remote(root) {
             Err("the project is on a network or shared file system, which reports no edits from elsewhere"
@@ -50,7 +74,27 @@ impl Watch {
             RecommendedWatcher::new(handler, config)
                 .map_err(|error| format!("the watcher did not start ({error})"))
         };
-        Self { root: root.to_owned(), watcher: Mutex::new(watcher), seen }
+        // Only inotify promises one order for all folders.
+        let watches = |folder: &TempDir| {
+            PER_FOLDER
+                && watcher
+                    .as_mut()
+                    .is_ok_and(|it| it.watch(folder.path(), RecursiveMode::NonRecursive).is_ok())
+        };
+        let barrier = folder.filter(watches).map(|folder| Mutex::new(Barrier { folder, raised: 0, passed }));
+        Self { root: root.to_owned(), watcher: Mutex::new(watcher), seen, barrier }
+    }
+
+    /// Waits until every edit made so far has been reported. False if that cannot be known.
+    pub fn catch_up(&self) -> bool {
+        let Some(mut barrier) = self.barrier.as_ref().filter(|_| self.polling().is_none()).map(lock) else {
+            return false;
+        };
+        barrier.raised += 1;
+        let marker = barrier.folder.path().join(barrier.raised.to_string());
+        let mut events = std::iter::from_fn(|| barrier.passed.recv_timeout(BARRIER_PATIENCE).ok());
+        fs::write(&marker, "").and_then(|()| fs::remove_file(&marker)).is_ok()
+            && events.any(|path| path == marker)
     }
 
     /// Why edits are found by scanning, if they are.

@@ -72,6 +72,15 @@ impl History {
         Store::create(&self.root).map(drop)
     }
 
+    /// Adds to `scope` the known files that were written in a way that no watcher reports, such as
+    /// through a hard link or a memory map. It costs a fraction of a full scan.
+    pub fn add_unreported(&self, scope: &mut Scope) {
+        let touched = self.seen.iter().flat_map(|seen| seen.tree.touched(&self.root));
+        touched.for_each(|path| scope.add(path.strip_prefix(&self.root).unwrap_or(Path::new(""))));
+        // What the project's own repository tracks or excludes may have changed too.
+        scope.add(Path::new(".git"));
+    }
+
     /// Saves the files as they are now, unless that line has them already.
     ///
     /// Files outside `scope` are taken to be unchanged. `on_folder` is called with each folder

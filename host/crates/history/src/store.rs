@@ -16,8 +16,8 @@ const FORMAT: &str = "1";
 const LOCK_FILE: &str = "shadowlens-writer";
 /// Git's own prefix for unfinished files, so that `git gc` sweeps ours too.
 const TEMPORARY: &str = "tmp_";
-const CONFIG: &str =
-    "[core]\n\trepositoryformatversion = 0\n\tbare = false\n\tautocrlf = false\n[gc]\n\tauto = 0\n";
+const CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n\tautocrlf = false\n\
+    \texcludesFile = .shadowgit-ignore\n[gc]\n\tauto = 0\n";
 /// Makes plain git compare raw bytes, as we store them.
 const ATTRIBUTES: &str = "* -text -eol -ident -filter -working-tree-encoding";
 

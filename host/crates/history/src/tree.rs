@@ -2,11 +2,13 @@
 //!
 //! Invariant: every id in a kept tree is reachable from a ref.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::bstr::BString;
+use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::EntryKind;
+use rayon::prelude::*;
 
 use crate::filter::{GitRules, Verdict};
 use crate::snapshot::Skipped;
@@ -42,6 +44,20 @@ impl Folder {
     pub fn entry(&self, name: &[u8]) -> Option<&Node> {
         let found = self.entries.binary_search_by(|(listed, _)| listed.as_slice().cmp(name));
         found.ok().map(|at| &self.entries[at].1)
+    }
+
+    /// The files here and below that no longer match their stamps.
+    pub fn touched(&self, folder: &Path) -> Vec<PathBuf> {
+        let touched = self.entries.par_iter().flat_map_iter(|(name, node)| {
+            let path = folder.join(name.to_path_lossy());
+            let is_same = |stamp| path.symlink_metadata().is_ok_and(|found| Stamp::of(&found) == stamp);
+            match node {
+                Node::Folder(inner) => inner.touched(&path),
+                Node::File(file) if file.stamp.is_some_and(is_same) => Vec::new(),
+                Node::File(_) => vec![path],
+            }
+        });
+        touched.collect()
     }
 
     /// Calls `visit` with each file and its path from this folder.

@@ -51,7 +51,8 @@ impl Transport<'_> {
                 let address = AppAddress::from_env().map_err(failed)?;
                 let request =
                     complete(self.sandbox.http.request(route.method.verb(), address.url(route.path)));
-                request.send().await.map_err(|error| {
+                // The app closes idle connections, and a request that meets the closing would be lost.
+                request.header("connection", "close").send().await.map_err(|error| {
                     if error.is_connect() {
                         SendError::Unreachable(address.host_and_port())
                     } else {

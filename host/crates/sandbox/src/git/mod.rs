@@ -10,6 +10,7 @@ mod working_files;
 use std::path::Path;
 use std::time::Duration;
 
+use gix::bstr::ByteSlice;
 use shadowlens_home::paths;
 use shadowlens_home::projects::{Owner, Project};
 use wasmtime::component::Resource;
@@ -49,13 +50,16 @@ async fn run(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Outp
     working_files::check_named_files(&root, query)?;
     let private = prepare(sandbox, &root, &store, query)?;
 
-    let git = Git::find(private.path(), &root)?;
+    let git = Git::find(private.path(), &root, query.without_patterns)?;
     let max_output = sandbox.policy.limits.git_output_kib as usize * 1024;
     let mut output = if query.quotes_working_files() {
         working_files::run_withholding(&git, &root, query, max_output).await?
     } else {
         git.run(query.subcommand, &query.arguments, max_output).await?
     };
+    // An error should name the history, not its stand-in.
+    output.stderr =
+        output.stderr.replace(private.path().as_os_str().as_encoded_bytes(), paths::display(&store));
     if private.lacks_filters && query.reads_index() && project.owner == Owner::ShadowGit {
         let note =
             "This history's filters, such as Git LFS, are not run, so a filtered file may look changed.";

@@ -108,8 +108,12 @@ impl Copier<'_> {
 
     fn copy_index(&self) -> io::Result<()> {
         for entry in fs::read_dir(self.from)? {
-            let name = entry?.file_name();
-            if name == "index" || name.as_encoded_bytes().starts_with(b"sharedindex.") {
+            let entry = entry?;
+            let name = entry.file_name();
+            // Git replaces an index and never writes into one, so a hard link is as good as a copy.
+            let link = || fs::hard_link(self.from.join(&name), self.to.join(&name)).is_ok();
+            let needs_copy = name == "index" && !(entry.file_type()?.is_file() && link());
+            if needs_copy || name.as_encoded_bytes().starts_with(b"sharedindex.") {
                 self.copy(Path::new(&name))?;
             }
         }

@@ -20,13 +20,14 @@ pub struct Git<'a> {
     program: PathBuf,
     git_dir: &'a Path,
     root: &'a Path,
+    without_patterns: bool,
 }
 
 impl<'a> Git<'a> {
-    pub fn find(git_dir: &'a Path, root: &'a Path) -> Result<Self, RunError> {
+    pub fn find(git_dir: &'a Path, root: &'a Path, without_patterns: bool) -> Result<Self, RunError> {
         let missing = "git was not found on the PATH. Install git, then restart this server. Snapshots go on without it.";
         let program = which::which_global("git").map_err(|_| RunError::Failed(missing.to_owned()))?;
-        Ok(Self { program, git_dir, root })
+        Ok(Self { program, git_dir, root, without_patterns })
     }
 
     pub async fn run(
@@ -67,6 +68,7 @@ impl<'a> Git<'a> {
             .env("GIT_CONFIG_GLOBAL", self.git_dir.join("nothing"))
             .envs(["GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM", "GIT_NO_LAZY_FETCH"].map(|name| (name, "1")))
             .envs(["GIT_OPTIONAL_LOCKS", "GIT_TERMINAL_PROMPT", "GIT_FLUSH"].map(|name| (name, "0")))
+            .envs(self.without_patterns.then_some(("GIT_NOGLOB_PATHSPECS", "1")))
             // English messages, and `-i` and `.` that understand non-ASCII text.
             .env("LC_ALL", "C.UTF-8")
             .current_dir(self.root)

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::options::{SUBCOMMANDS, Subcommand, Value};
 
+const IGNORE_SUBMODULES: &str = "--ignore-submodules=dirty";
 const MAX_ARGUMENT_BYTES: usize = 64 << 10;
 
 /// A git command that is safe to run in a private git directory.
@@ -16,6 +17,8 @@ pub struct Query {
     pub subcommand: &'static str,
     /// What follows the subcommand.
     pub arguments: Vec<String>,
+    /// Every path means itself.
+    pub without_patterns: bool,
 }
 
 impl Query {
@@ -29,7 +32,7 @@ impl Query {
         let mut rest = args.iter();
         let subcommand =
             rest.next().and_then(|name| Subcommand::find(name)).ok_or_else(|| unknown_subcommand(args))?;
-        let mut query = Self { subcommand: subcommand.name, arguments: Vec::new() };
+        let mut query = Self { subcommand: subcommand.name, arguments: Vec::new(), without_patterns: false };
         let mut paths_only = false;
         while let Some(arg) = rest.next() {
             if paths_only || !arg.starts_with('-') || arg == "-" {
@@ -45,16 +48,31 @@ impl Query {
             }
         }
         query.add_implied_arguments();
+        query.take_brackets_literally();
         Ok(query)
     }
 
     fn add_implied_arguments(&mut self) {
         match self.subcommand {
             // Otherwise git enters a submodule and obeys its configuration.
-            "diff" | "status" => self.arguments.insert(0, "--ignore-submodules=dirty".to_owned()),
+            "diff" | "status" => self.arguments.insert(0, IGNORE_SUBMODULES.to_owned()),
             // With no revision it would summarise its empty stdin and print nothing.
             "shortlog" => drop(self.arguments.splice(..0, ["--default".to_owned(), "HEAD".to_owned()])),
             _ => {}
+        }
+    }
+
+    /// Git reads `app/[id]/p.ts` as a pattern that also matches `app/i/p.ts`. A path with no `*`
+    /// or `?` means itself.
+    fn take_brackets_literally(&mut self) {
+        let is_pattern = |operand: &str| operand.contains(['*', '?']);
+        self.without_patterns =
+            self.operands().any(|it| it.contains('[')) && !self.operands().any(is_pattern);
+        if !self.without_patterns && self.subcommand != "blame" {
+            let paths = self.arguments.iter_mut().skip_while(|argument| *argument != "--");
+            let bracketed =
+                paths.filter(|path| path.contains('[') && !is_pattern(path) && !path.starts_with(':'));
+            bracketed.for_each(|path| path.insert_str(0, ":(literal)"));
         }
     }
 
@@ -77,10 +95,27 @@ impl Query {
         self.arguments.iter().any(|argument| names_a_reflog(argument) || argument.starts_with("-g"))
     }
 
+    fn own_options(&self) -> impl Iterator<Item = &str> {
+        let options = self.arguments.iter().map(String::as_str).filter(|argument| argument.starts_with('-'));
+        options.filter(|option| !["--", IGNORE_SUBMODULES].contains(option))
+    }
+
+    fn only_counts_changes(&self) -> bool {
+        let counts = ["--stat", "--numstat", "--shortstat", "--name-only", "--name-status"];
+        self.has_option(&counts) && self.own_options().all(|option| counts.contains(&option))
+    }
+
+    /// Whether the output is a patch in git's default form, which names each file that it quotes.
+    pub fn is_plain_patch(&self) -> bool {
+        let is_plain =
+            |option: &str| ["-p", "-w", "-b", "--no-color"].contains(&option) || option.starts_with("-U");
+        self.subcommand == "diff" && self.own_options().all(is_plain)
+    }
+
     /// Whether the output can quote working files that no argument names.
     pub fn quotes_working_files(&self) -> bool {
         match self.subcommand {
-            "diff" => !self.has_option(&["--cached", "--staged"]),
+            "diff" => !self.has_option(&["--cached", "--staged"]) && !self.only_counts_changes(),
             "status" => self.has_option(&["-v", "--verbose"]),
             _ => false,
         }

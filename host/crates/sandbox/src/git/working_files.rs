@@ -70,11 +70,21 @@ pub async fn run_withholding(
     query: &Query,
     max_output: usize,
 ) -> Result<Output, RunError> {
-    // There is hardly ever such a file, so the query runs beside the search for one.
     let run = || git.run(query.subcommand, &query.arguments, max_output);
-    let (output, changed) =
-        tokio::try_join!(run(), git.run("ls-files", &["-z", "--modified"], MAX_LISTING_BYTES))?;
-    let withheld = newly_ignored(root, &succeeded(changed)?.stdout)?;
+    let list_changed = || git.run("ls-files", &["-z", "--modified"], MAX_LISTING_BYTES);
+    // There is hardly ever such a file, so the query does not wait for the search for one.
+    let (output, changed) = if query.is_plain_patch() {
+        let output = run().await?;
+        let quoted =
+            files_in_patch(&output.stdout).map(|files| newly_ignored(root, files.into_iter())).transpose()?;
+        if quoted.is_some_and(|withheld| withheld.is_empty()) {
+            return Ok(output);
+        }
+        (output, list_changed().await?)
+    } else {
+        tokio::try_join!(run(), list_changed())?
+    };
+    let withheld = newly_ignored(root, succeeded(changed)?.stdout.split_str("\0"))?;
     if withheld.is_empty() {
         return Ok(output);
     }
@@ -91,10 +101,20 @@ pub async fn run_withholding(
     Ok(output)
 }
 
-fn newly_ignored(root: &Path, listing: &[u8]) -> Result<Vec<OsString>, RunError> {
+/// `None` if a header is anything but `diff --git a/PATH b/PATH`. No line of content looks like one.
+fn files_in_patch(patch: &[u8]) -> Option<Vec<&[u8]>> {
+    let headers = patch.split_str("\n").filter(|line| line.starts_with(b"diff "));
+    let paths = headers.map(|line| {
+        let both = line.strip_prefix(b"diff --git a/")?;
+        let (path, rest) = both.split_at(both.len().checked_sub(3)? / 2);
+        (rest.strip_prefix(b" b/")? == path).then_some(path)
+    });
+    paths.collect()
+}
+
+fn newly_ignored<'a>(root: &Path, paths: impl Iterator<Item = &'a [u8]>) -> Result<Vec<OsString>, RunError> {
     let filter = Filter::load(root).map_err(unreadable)?;
-    let changed =
-        listing.split(|byte| *byte == 0).filter(|name| !name.is_empty()).map(ByteSlice::to_path_lossy);
+    let changed = paths.filter(|name| !name.is_empty()).map(ByteSlice::to_path_lossy);
     let withheld = changed.filter(|path| is_readable(root, path) && !filter.would_store(path));
     Ok(withheld.map(|path| path.into_owned().into_os_string()).collect())
 }

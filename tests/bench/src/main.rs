@@ -1,0 +1,31 @@
+//! Measures Shadowlens beside its peers, in one run, and prints a table of ratios.
+//!
+//! Usage: `cargo run -p shadowlens-bench [SUITE…]`. Needs Linux, pip, npm and micromamba, with
+//! which it installs corpora and peers into `.bench/`.
+
+mod bench;
+mod history;
+mod mcp;
+mod report;
+mod server;
+mod supplies;
+
+use anyhow::{Result, bail};
+use bench::Bench;
+
+type Suite = fn(&Bench) -> Result<()>;
+
+const SUITES: &[(&str, Suite)] = &[("server", server::run), ("history", history::run)];
+
+fn main() -> Result<()> {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let names: Vec<_> = SUITES.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("There is no suite named {unknown:?}. Choose from: {}.", names.join(", "));
+    }
+    let supplies = supplies::Supplies::prepare()?;
+    report::heading();
+    let mut chosen =
+        SUITES.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name));
+    chosen.try_for_each(|(_, suite)| suite(&Bench::new(&supplies)?))
+}

@@ -1,0 +1,62 @@
+//! The release binary, the corpora and the peers. Each is fetched once, on first need.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::bench::run;
+
+#[derive(Clone)]
+pub struct Supplies {
+    pub binary: PathBuf,
+    dir: PathBuf,
+}
+
+impl Supplies {
+    /// `SHADOWLENS` names a binary to measure in place of a fresh release build.
+    pub fn prepare() -> Result<Self> {
+        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no checkout")?;
+        let binary = match std::env::var_os("SHADOWLENS") {
+            Some(binary) => binary.into(),
+            None => {
+                run(Command::new("cargo").args(["build", "--release", "--locked"]).current_dir(checkout))?;
+                checkout.join("target/release/shadowlens")
+            }
+        };
+        Ok(Self { binary, dir: checkout.join(".bench") })
+    }
+
+    pub fn django(&self) -> Result<PathBuf> {
+        let script =
+            "pip download -q --no-deps --no-binary django django==5.2.7 && tar --no-same-owner -xf *.tar.gz";
+        Ok(self.fetch("django", script)?.join("django-5.2.7"))
+    }
+
+    pub fn jj(&self) -> Result<PathBuf> {
+        Ok(self
+            .fetch("jj", "micromamba create -qy -p \"$PWD/env\" -c conda-forge jujutsu")?
+            .join("env/bin/jj"))
+    }
+
+    /// A folder in which these npm packages can be imported.
+    pub fn npm(&self, name: &str, packages: &str) -> Result<PathBuf> {
+        self.fetch(
+            name,
+            &format!("echo {{}} > package.json && npm install --silent --ignore-scripts {packages}"),
+        )
+    }
+
+    fn fetch(&self, name: &str, script: &str) -> Result<PathBuf> {
+        let folder = self.dir.join(name);
+        if !folder.join(".complete").exists() {
+            eprintln!("Fetching {name}");
+            let _ = fs::remove_dir_all(&folder);
+            fs::create_dir_all(&folder)?;
+            run(Command::new("sh").args(["-c", script]).current_dir(&folder))?;
+            fs::write(folder.join(".complete"), "")?;
+        }
+        Ok(folder)
+    }
+}
