@@ -65,7 +65,10 @@ fn list_repos_reads_histories_and_sessions() {
     let closed = client.call("list_repos", json!({})).ok();
     assert_eq!(closed.structured["app_running"], false);
     assert_contains(&closed.text, "The ShadowGit app is not running at 127.0.0.1:");
-    assert_contains(&client.call("checkpoint", json!({ "title": "a" })).error(), "git_command still works");
+    assert_contains(
+        &client.call("checkpoint", json!({ "title": "a", "repo": "shop" })).error(),
+        "git_command still works",
+    );
     assert!(!world.state.join("engine.lock").exists());
 }
 
