@@ -18,7 +18,7 @@ pub struct Cli {
 
 /// Which tools there are, for the server and for `call`.
 #[derive(Args)]
-#[command(next_help_heading = "Options of the server and of `call`")]
+#[command(next_help_heading = "Options for the tools")]
 pub struct Serving {
     /// Track the client's project on first use
     #[arg(long, global = true)]
@@ -26,6 +26,12 @@ pub struct Serving {
     /// The toolsets to offer [default: core]
     #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
     pub toolsets: Option<Vec<String>>,
+    /// Use this component's tools. A server reloads it when it changes
+    #[arg(long, global = true, value_name = "FILE")]
+    pub component: Option<PathBuf>,
+    /// What the component may do [default: policy.toml in the state folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -57,6 +63,10 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Show what a component can reach. Exits with 1 if it needs more than the policy gives
+    Audit(crate::commands::audit::Options),
+    /// Show what tool calls did, from the audit log
+    AuditLog(crate::commands::audit_log::Options),
     /// Run the engine in this process. Other commands start it when they need it
     #[command(hide = true)]
     Engine,

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod mcp;
 mod output;
+mod swap;
 mod tools;
 
 use std::io::IsTerminal;
@@ -45,6 +46,8 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Call { tool, arguments, json }) => {
             commands::call::call(home, &serving, &tool, &arguments, json).await?
         }
+        Some(Command::Audit(options)) => return commands::audit::audit(home, &serving, &options).await,
+        Some(Command::AuditLog(options)) => commands::audit_log::show(&home, &options)?,
         Some(Command::Engine) => shadowlens_engine::run(home).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,18 +1,20 @@
 //! The component's tools, as the server and `call` both use them.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::{Map, Value};
 use shadowlens_home::Home;
-use shadowlens_home::paths::{Place, StartFolder};
+use shadowlens_home::paths::{self, Place, StartFolder};
 use shadowlens_home::projects::{Catalog, Owner};
-use shadowlens_sandbox::{Answer, Caller, Policy, Sandbox, Toolbox};
-use tokio::sync::OnceCell;
+use shadowlens_sandbox::{Answer, Binary, Caller, LoadError, Policy, Sandbox, Toolbox};
+use tokio::sync::{OnceCell, watch};
 
 use crate::cli::Serving;
 use crate::commands::tracking;
+use crate::swap::WatchedFile;
 
 static EMBEDDED: &[u8] = include_bytes!(env!("SHADOWLENS_COMPONENT"));
 /// Leaves the call time to answer before its client gives up.
@@ -20,20 +22,83 @@ const TRACKING_PATIENCE: Duration = Duration::from_secs(40);
 
 pub struct Tools {
     sandbox: Arc<Sandbox>,
-    pub toolbox: Toolbox,
+    /// A call keeps the one that it began with, whatever is swapped in meanwhile.
+    pub toolbox: watch::Sender<Arc<Toolbox>>,
+    /// `None` for the embedded component.
+    pub file: Option<WatchedFile>,
     /// With `--track`: set once the client's project is tracked.
     tracked: Option<OnceCell<()>>,
 }
 
+impl Serving {
+    pub fn sandbox(&self, home: Home) -> Result<Arc<Sandbox>> {
+        let mut policy = Policy::load(&home, self.policy.as_deref())?;
+        if let Some(toolsets) = &self.toolsets {
+            policy
+                .choose_toolsets(&toolsets.iter().map(|name| name.trim().to_owned()).collect::<Vec<_>>())?;
+        }
+        policy.component.path = self.component.as_deref().map(paths::expand_home).or(policy.component.path);
+        let mut start_folder = StartFolder::from_env();
+        start_folder.is_named |= self.track;
+        Ok(Sandbox::new(home, policy, start_folder)?)
+    }
+}
+
+/// The component in `file`, or the embedded one.
+pub fn binary(file: Option<&Path>) -> Result<Binary, LoadError> {
+    file.map_or_else(|| Ok(Binary::new(EMBEDDED)), Binary::read)
+}
+
+pub fn cannot_use(file: Option<&Path>, error: &LoadError) -> anyhow::Error {
+    let name =
+        file.map_or("the embedded component".to_owned(), |file| format!("the component {}", file.display()));
+    anyhow!("Cannot use {name}. {error}")
+}
+
+/// An assistant that can edit a project could otherwise widen its own policy.
+fn refuse_policy_in_project(sandbox: &Sandbox, tracks_start_folder: bool) -> Result<()> {
+    let Some(file) = &sandbox.policy().file else { return Ok(()) };
+    let (place, start) = (Place::of(file), Place::of(&sandbox.start_folder().path));
+    // A folder that holds the state folder or the home folder is never tracked.
+    let is_too_wide = paths::user_home()
+        .iter()
+        .map(PathBuf::as_path)
+        .chain([sandbox.home().dir()])
+        .any(|it| start.holds(&Place::of(it)));
+    if Catalog::load(sandbox.home())?.holding(&place).is_some()
+        || (tracks_start_folder && !is_too_wide && start.holds(&place))
+    {
+        bail!(
+            "The policy {} lies in a project, where an assistant can edit it. Move it out, or to the state folder.",
+            file.display()
+        );
+    }
+    Ok(())
+}
+
 impl Tools {
     pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
-        let mut start_folder = StartFolder::from_env();
-        start_folder.is_named |= serving.track;
-        let sandbox = Sandbox::new(home, Policy::new(serving.toolsets.clone()), start_folder)?;
-        let toolbox = Toolbox::load(&sandbox, EMBEDDED)
+        let sandbox = serving.sandbox(home)?;
+        refuse_policy_in_project(&sandbox, serving.track)?;
+        ensure!(
+            !(serving.track && sandbox.policy().read_only),
+            "--track writes a history, and the policy is read-only. Use `shadowlens track` instead."
+        );
+        let path = sandbox.policy().component.path.as_deref();
+        let file = path.map(WatchedFile::new);
+        let toolbox = async { Toolbox::load(&sandbox, binary(path)?).await }
             .await
-            .map_err(|error| anyhow!("Cannot load the tools. {error}"))?;
-        Ok(Self { sandbox, toolbox, tracked: serving.track.then(OnceCell::new) })
+            .map_err(|error| cannot_use(path, &error))?;
+        Ok(Self {
+            toolbox: watch::Sender::new(Arc::new(toolbox)),
+            file,
+            tracked: serving.track.then(OnceCell::new),
+            sandbox,
+        })
+    }
+
+    pub fn current(&self) -> Arc<Toolbox> {
+        self.toolbox.borrow().clone()
     }
 
     /// After a reboot, snapshots resume as soon as a client starts. The first call reports any failure.
@@ -53,13 +118,13 @@ impl Tools {
             Some(tracked) => tracked.get_or_try_init(|| self.track_start_folder()).await.err(),
             None => None,
         };
-        let Some(untracked) = untracked else { return self.toolbox.call(caller, name, arguments).await };
+        let Some(untracked) = untracked else { return self.current().call(caller, name, arguments).await };
         // A client that starts in the home folder can still name other projects. A call that names
         // none gets an error from the tool, since no project stands in under `--track`.
         if self.sandbox.visible_projects().is_ok_and(|catalog| catalog.projects.is_empty()) {
             return Err(untracked.to_string());
         }
-        self.toolbox
+        self.current()
             .call(caller, name, arguments)
             .await
             .map_err(|error| format!("{error}\n--track failed: {untracked}"))
@@ -67,6 +132,10 @@ impl Tools {
 
     async fn track_start_folder(&self) -> Result<()> {
         let folder = &self.sandbox.start_folder().path;
+        ensure!(
+            self.sandbox.policy().shows(&Place::of(folder)),
+            "The policy's `projects` does not include the start folder."
+        );
         if Catalog::load(self.sandbox.home())?.holding(&Place::of(folder)).is_some() {
             return Ok(());
         }

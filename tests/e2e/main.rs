@@ -1,11 +1,15 @@
 //! End-to-end tests: the real binary, the real component and real git, over real stdio.
 
+mod audit;
 mod contract;
 mod daemon;
 mod git_import;
+mod misbehaving;
+mod policy;
 mod projects;
 mod protocol;
 mod sessions;
 mod shadowgit_app;
 mod snapshots;
 mod support;
+mod swap;

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::Result;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use shadowlens_home::Home;
 use shadowlens_sandbox::Caller;
@@ -28,6 +28,7 @@ pub async fn serve(home: Home, serving: &Serving) -> Result<()> {
         let tools = tools.clone();
         async move { tools.wake_engine().await }
     });
+    tokio::spawn(crate::swap::follow(tools.clone()));
     let (input, output) = rmcp::transport::io::stdio_pipes();
     let (input, closed) = stdin::Watched::new(input);
     let serving = async { anyhow::Ok(Server { tools }.serve((input, output)).await?.waiting().await?) };
@@ -43,11 +44,38 @@ struct Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(capabilities.build())
             .with_server_info(
                 Implementation::new("shadowlens", env!("CARGO_PKG_VERSION")).with_title("Shadowlens"),
             )
-            .with_instructions(self.tools.toolbox.instructions())
+            .with_instructions(self.tools.current().instructions())
+    }
+
+    /// Clients that shook hands are told of a swap unasked.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let mut swaps = self.tools.toolbox.subscribe();
+        tokio::spawn(async move {
+            while swaps.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
+        });
+    }
+
+    /// Clients of the 2026-07-28 revision subscribe.
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let mut accepted = SubscriptionFilter::default();
+        accepted.tools_list_changed = requested.tools_list_changed;
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut swaps = self.tools.toolbox.subscribe();
+        loop {
+            tokio::select! {
+                () = context.cancelled() => return Ok(()),
+                // The sink drops what the client did not ask for.
+                Ok(()) = swaps.changed() => drop(context.sink().notify_tool_list_changed().await),
+            }
+        }
     }
 
     async fn list_tools(
@@ -55,11 +83,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self
-            .tools
-            .toolbox
-            .tools()
-            .map(|tool| serde_json::to_value(tool).and_then(serde_json::from_value));
+        let toolbox = self.tools.current();
+        let tools = toolbox.tools().map(|tool| serde_json::to_value(tool).and_then(serde_json::from_value));
         let tools = tools
             .collect::<Result<_, _>>()
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;

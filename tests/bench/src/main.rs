@@ -7,6 +7,7 @@ mod bench;
 mod history;
 mod mcp;
 mod report;
+mod sandbox;
 mod server;
 mod supplies;
 
@@ -15,7 +16,8 @@ use bench::Bench;
 
 type Suite = fn(&Bench) -> Result<()>;
 
-const SUITES: &[(&str, Suite)] = &[("server", server::run), ("history", history::run)];
+const SUITES: &[(&str, Suite)] =
+    &[("server", server::run), ("history", history::run), ("sandbox", sandbox::run)];
 
 fn main() -> Result<()> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();

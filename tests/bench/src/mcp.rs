@@ -10,6 +10,8 @@ pub struct Client {
     pub server: Child,
     output: BufReader<ChildStdout>,
     last_id: u64,
+    /// How many the server has sent.
+    pub notifications: u64,
 }
 
 impl Client {
@@ -17,7 +19,7 @@ impl Client {
         let mut server =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let output = BufReader::new(server.stdout.take().context("no stdout")?);
-        let mut client = Self { server, output, last_id: 0 };
+        let mut client = Self { server, output, last_id: 0, notifications: 0 };
         let info = json!({ "name": "bench", "version": "1" });
         client.request(
             "initialize",
@@ -38,6 +40,7 @@ impl Client {
             let mut line = String::new();
             ensure!(self.output.read_line(&mut line)? > 0, "the server ended during {method}");
             let mut message: Value = serde_json::from_str(&line)?;
+            self.notifications += u64::from(message["id"].is_null());
             if message["id"] == self.last_id && message["method"].is_null() {
                 ensure!(message["error"].is_null(), "{message}");
                 return Ok(message["result"].take());

@@ -11,6 +11,8 @@ use crate::bench::run;
 #[derive(Clone)]
 pub struct Supplies {
     pub binary: PathBuf,
+    /// The embedded component, as the build left it.
+    pub component: PathBuf,
     dir: PathBuf,
 }
 
@@ -25,7 +27,8 @@ impl Supplies {
                 checkout.join("target/release/shadowlens")
             }
         };
-        Ok(Self { binary, dir: checkout.join(".bench") })
+        let component = checkout.join("target/component/wasm32-wasip2/guest/shadowlens_guest.wasm");
+        Ok(Self { binary, component, dir: checkout.join(".bench") })
     }
 
     pub fn django(&self) -> Result<PathBuf> {

@@ -125,6 +125,10 @@ impl Client {
         self.request("tools/list", json!({}))["tools"].as_array().unwrap().clone()
     }
 
+    pub fn tool_names(&mut self) -> Vec<String> {
+        self.tools().iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+    }
+
     pub fn start_call(&mut self, tool: &str, arguments: Value) -> u64 {
         self.send("tools/call", json!({ "name": tool, "arguments": arguments }))
     }

@@ -71,6 +71,14 @@ impl MockApp {
         self.answer(route, MockAnswer::Json(200, fields));
     }
 
+    /// Answers the requests that have met with silence.
+    pub fn answer_at_last(&self, body: &str) {
+        for mut writer in self.state.lock().unwrap().held_open.drain(..) {
+            write!(writer, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+            writer.flush().unwrap();
+        }
+    }
+
     pub fn asked(&self) -> Vec<Asked> {
         self.state.lock().unwrap().asked.clone()
     }

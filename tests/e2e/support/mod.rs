@@ -1,6 +1,7 @@
 //! What every end-to-end test stands on. Each test has its own home, state folder and ports.
 
 mod client;
+mod guests;
 mod mock_app;
 mod project;
 mod world;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use client::Client;
+pub use guests::guest;
 pub use mock_app::{MockAnswer, MockApp};
 pub use project::Project;
 pub use world::World;

@@ -83,6 +83,12 @@ impl World {
         fs::write(self.state.join(file), text).unwrap();
     }
 
+    /// The audit log's entries that these flags choose.
+    pub fn audit_log(&self, flags: &[&str]) -> Vec<Value> {
+        let lines = self.run(&[&["audit-log", "--json"], flags].concat()).ok();
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
     /// The process id of the engine that this world started.
     pub fn engine_pid(&self) -> u32 {
         self.run(&["status", "--json"]).json()["engine"]["pid"].as_u64().unwrap() as u32

@@ -64,7 +64,12 @@ impl From<wasmtime::Error> for Stopped {
 }
 
 impl CallState {
-    pub fn new_store(sandbox: &Arc<Sandbox>, grants: Grants, client_name: &str) -> Store<Self> {
+    pub fn new_store(
+        sandbox: &Arc<Sandbox>,
+        grants: Grants,
+        client_name: &str,
+        ledger: Ledger,
+    ) -> Store<Self> {
         let limits = &sandbox.policy.limits;
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
@@ -72,7 +77,7 @@ impl CallState {
             sandbox: sandbox.clone(),
             grants,
             client_name: client_name.to_owned(),
-            ledger: Ledger::default(),
+            ledger,
             catalog: OnceLock::new(),
             table,
             wasi: crate::wasi::inert_context(),

@@ -4,6 +4,8 @@
 //! `git` and `app` imports, and each use is checked here against the grants of the call.
 
 mod app;
+mod audit;
+mod binary;
 mod bindings;
 mod call;
 mod context;
@@ -11,6 +13,7 @@ mod git;
 mod grants;
 mod ledger;
 mod limits;
+pub mod log;
 mod manifest;
 mod policy;
 mod runtime;
@@ -22,10 +25,15 @@ use std::sync::Arc;
 use shadowlens_home::paths::StartFolder;
 use shadowlens_home::{EngineClient, Home};
 
+pub use audit::{Audit, Import};
+pub use binary::{Access, Binary};
 pub use call::{Answer, Caller};
 pub use manifest::Tool;
-pub use policy::Policy;
+pub use policy::{Policy, PolicyError};
 pub use toolbox::{LoadError, Toolbox};
+
+/// Bounds the memory and processes that all calls together can hold.
+const MAX_CALLS_AT_ONCE: usize = 32;
 
 /// What all components and calls of one process share.
 pub struct Sandbox {
@@ -35,6 +43,7 @@ pub struct Sandbox {
     runtime: runtime::Runtime,
     engine: EngineClient,
     http: reqwest::Client,
+    calls: tokio::sync::Semaphore,
 }
 
 impl Sandbox {
@@ -43,6 +52,7 @@ impl Sandbox {
             runtime: runtime::Runtime::new().map_err(|error| LoadError::Runtime(format!("{error:#}")))?,
             engine: EngineClient::new(home.clone())?,
             http: shadowlens_home::loopback_http().map_err(shadowlens_home::Error::from)?,
+            calls: tokio::sync::Semaphore::new(MAX_CALLS_AT_ONCE),
             home,
             policy,
             start_folder,

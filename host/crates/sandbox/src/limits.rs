@@ -1,8 +1,9 @@
 //! How much one call may use.
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use wasmtime::ResourceLimiter;
 
 /// Far above the function tables of real programs, and small in bytes.
@@ -11,14 +12,20 @@ const MAX_TABLE_ELEMENTS: usize = 1_000_000;
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
+    #[serde(deserialize_with = "positive")]
     pub memory_mib: u32,
     /// For the whole call, by the wall clock.
+    #[serde(deserialize_with = "positive")]
     pub time_ms: u32,
     /// For the answer, text and structured part together.
+    #[serde(deserialize_with = "positive")]
     pub output_kib: u32,
     /// Uses of `git` and `app` in one call.
+    #[serde(deserialize_with = "positive")]
     pub import_calls: u32,
+    #[serde(deserialize_with = "positive")]
     pub git_time_ms: u32,
+    #[serde(deserialize_with = "positive")]
     pub git_output_kib: u32,
 }
 
@@ -33,6 +40,10 @@ impl Default for Limits {
             git_output_kib: 1024,
         }
     }
+}
+
+fn positive<'de, D: Deserializer<'de>>(value: D) -> Result<u32, D::Error> {
+    NonZeroU32::deserialize(value).map(NonZeroU32::get)
 }
 
 /// As in ShadowGit, anything but a whole number from 1 to 2147483647 gives the default.

@@ -11,8 +11,10 @@ use shadowlens_home::{Home, files};
 use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Engine};
 
+use crate::binary::Binary;
 use crate::bindings::Tools;
 use crate::call::CallState;
+use crate::toolbox::Urgency;
 
 /// How often a running guest yields, so that it can be timed out or cancelled.
 const TICK: Duration = Duration::from_millis(5);
@@ -50,12 +52,12 @@ impl Runtime {
         guard
     }
 
-    /// Loads the compiled code of `wasm` from the cache, or compiles and caches it.
-    pub fn compile(&self, home: &Home, wasm: &[u8], digest: &str) -> wasmtime::Result<Component> {
+    /// Loads the compiled code of a component from the cache, or compiles and caches it.
+    pub fn compile(&self, home: &Home, binary: &Binary, urgency: Urgency) -> wasmtime::Result<Component> {
         let mut compiler = DefaultHasher::new();
         self.engine.precompile_compatibility_hash().hash(&mut compiler);
         let cache = home.folder("compiled")?;
-        let path = cache.join(format!("{digest}-{:016x}.cwasm", compiler.finish()));
+        let path = cache.join(format!("{}-{:016x}.cwasm", binary.digest, compiler.finish()));
         if let Some(component) = self.load_cached(&path) {
             return Ok(component);
         }
@@ -65,7 +67,10 @@ impl Runtime {
         if let Some(component) = self.load_cached(&path) {
             return Ok(component);
         }
-        let component = Component::from_binary(&self.engine, wasm)?;
+        // Threads of its own, which end with it and may yield to calls.
+        let threads =
+            rayon::ThreadPoolBuilder::new().start_handler(move |_| set_priority(urgency)).build()?;
+        let component = threads.install(|| Component::from_binary(&self.engine, &binary.bytes))?;
         prune(&cache);
         // A full disk costs the next start some time, and no more.
         let _ = files::replace(&path, &component.serialize()?);
@@ -78,6 +83,14 @@ impl Runtime {
         // SAFETY: only `compile` writes these files, in an owner-only folder, and it replaces
         // them whole, so a mapped file never changes. Wasmtime refuses another version's code.
         unsafe { Component::deserialize_file(&self.engine, path) }.ok()
+    }
+}
+
+/// Only on Linux does a priority belong to one thread.
+fn set_priority(urgency: Urgency) {
+    if urgency == Urgency::Background {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::setpriority_process(None, 19);
     }
 }
 

@@ -35,10 +35,26 @@ impl app::Host for CallState {
                 (project.owner, Some(project.listing.path.clone()))
             }
         };
-        Ok(match self.admit(owner, project.as_deref(), &request) {
+        let action =
+            Route::find(request.method, &request.route).map_or("other".to_owned(), ToString::to_string);
+        // Noted before anything is sent, since the call may be stopped while it waits.
+        let admitted = self.admit(owner, project.as_deref(), &request);
+        self.ledger.note("app", &action, project.as_deref(), admitted.as_ref().err().map(String::as_str));
+        Ok(match admitted {
             Ok(message) => {
                 let transport = Transport { sandbox: &self.sandbox, owner, client_name: &self.client_name };
-                exchange(&transport, &message).await
+                let answer = exchange(&transport, &message).await;
+                let denial = match &answer {
+                    Err(SendError::Denied(reason)) => Some(reason.as_str()),
+                    Ok(Response { status: 300..400, .. }) => {
+                        Some("The redirect in its answer was not followed.")
+                    }
+                    _ => None,
+                };
+                if denial.is_some() {
+                    self.ledger.note("app", &action, project.as_deref(), denial);
+                }
+                answer
             }
             Err(reason) => Err(SendError::Denied(reason)),
         })

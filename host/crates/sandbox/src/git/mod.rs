@@ -19,6 +19,7 @@ use crate::Sandbox;
 use crate::bindings::git::{self, Output, RunError};
 use crate::call::CallState;
 use crate::grants::GIT_READ;
+pub use options::SUBCOMMANDS;
 use private_dir::PrivateDir;
 use process::Git;
 use query::Query;
@@ -31,10 +32,31 @@ impl git::Host for CallState {
     ) -> wasmtime::Result<Result<Output, RunError>> {
         self.ledger.count_import_call(&self.sandbox.policy.limits)?;
         let project = self.table.get(&project)?;
-        Ok(match self.grants.check(GIT_READ).and_then(|()| Query::check(&args)) {
+        let admitted = self.admit_git(project, &args);
+        let subcommand =
+            args.first().and_then(|name| options::Subcommand::find(name)).map_or("other", |it| it.name);
+        let denial = if let Err(RunError::Denied(reason)) = &admitted { Some(reason.as_str()) } else { None };
+        self.ledger.note("git", subcommand, Some(&project.listing.path), denial);
+        Ok(match admitted {
             Ok(query) => run_in_time(&self.sandbox, project, &query).await,
-            Err(reason) => Err(RunError::Denied(reason)),
+            Err(error) => Err(error),
         })
+    }
+}
+
+impl CallState {
+    fn admit_git(&self, project: &Project, args: &[String]) -> Result<Query, RunError> {
+        let query =
+            self.grants.check(GIT_READ).and_then(|()| Query::check(args)).map_err(RunError::Denied)?;
+        let allowed = self.sandbox.policy.subcommands();
+        if !allowed.contains(&query.subcommand) {
+            let (name, allowed) = (query.subcommand, allowed.join(", "));
+            return Err(RunError::Denied(format!(
+                "The policy does not allow git {name}. It allows: {allowed}."
+            )));
+        }
+        working_files::check_named_files(&paths::real(project.listing.root()), &query)?;
+        Ok(query)
     }
 }
 
@@ -47,7 +69,6 @@ async fn run_in_time(sandbox: &Sandbox, project: &Project, query: &Query) -> Res
 async fn run(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Output, RunError> {
     let root = paths::real(project.listing.root());
     let store = shadowlens_history::check_store(&root).map_err(unreadable)?;
-    working_files::check_named_files(&root, query)?;
     let private = prepare(sandbox, &root, &store, query)?;
 
     let git = Git::find(private.path(), &root, query.without_patterns)?;

@@ -1,0 +1,111 @@
+//! A component's bytes, and what can be read from them without running any.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::Serialize;
+use wasmtime::Engine;
+use wasmtime::component::Component;
+use wasmtime::component::types::ComponentItem;
+
+use crate::LoadError;
+
+const MAX_MIB: u64 = 64;
+
+pub struct Binary {
+    pub(crate) bytes: Cow<'static, [u8]>,
+    /// SHA-256, in hex.
+    pub digest: String,
+}
+
+impl Binary {
+    pub fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Self {
+        let bytes = bytes.into();
+        Self { digest: shadowlens_home::sha256_hex(&bytes), bytes }
+    }
+
+    /// The file is read once, so what is pinned and checked is what runs.
+    pub fn read(path: &Path) -> Result<Self, LoadError> {
+        let mut bytes = Vec::new();
+        let is_file = path.metadata().map_err(LoadError::Unreadable)?.is_file();
+        let file = if is_file { File::open(path) } else { Err(io::Error::other("not a regular file")) };
+        file.and_then(|file| file.take((MAX_MIB << 20) + 1).read_to_end(&mut bytes))
+            .map_err(LoadError::Unreadable)?;
+        match bytes.as_slice() {
+            _ if bytes.len() as u64 > MAX_MIB << 20 => Err(LoadError::TooLarge(MAX_MIB)),
+            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(LoadError::CoreModule),
+            [0, b'a', b's', b'm', ..] => Ok(Self::new(bytes)),
+            _ => Err(LoadError::NotWasm),
+        }
+    }
+}
+
+/// An import or export.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Item {
+    pub name: String,
+    /// Those of an interface. For an import, the ones that the component links.
+    pub functions: Vec<String>,
+}
+
+/// What the host puts behind an import.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    Context,
+    Git,
+    App,
+    Clocks,
+    Randomness,
+    /// It links, and reaches nothing.
+    Inert,
+    Refused,
+}
+
+impl Item {
+    pub fn access(&self) -> Access {
+        let (interface, version) = self.name.split_once('@').unwrap_or((&self.name, ""));
+        let (is_ours, is_wasi) = (version.starts_with("1."), version.starts_with("0.2."));
+        match interface.split_once('/').unwrap_or_default() {
+            ("shadowlens:tools", "calls") if is_ours => Access::Context,
+            ("shadowlens:tools", "git") if is_ours => Access::Git,
+            ("shadowlens:tools", "app") if is_ours => Access::App,
+            ("wasi:clocks", _) if is_wasi => Access::Clocks,
+            ("wasi:random", _) if is_wasi => Access::Randomness,
+            ("wasi:io" | "wasi:cli" | "wasi:filesystem" | "wasi:sockets", _) if is_wasi => Access::Inert,
+            _ => Access::Refused,
+        }
+    }
+}
+
+pub(crate) fn imports(engine: &Engine, component: &Component) -> Vec<Item> {
+    component
+        .component_type()
+        .imports(engine)
+        .filter_map(|(name, import)| item(engine, name, &import.ty))
+        .collect()
+}
+
+pub(crate) fn exports(engine: &Engine, component: &Component) -> Vec<Item> {
+    component
+        .component_type()
+        .exports(engine)
+        .filter_map(|(name, export)| item(engine, name, &export.ty))
+        .collect()
+}
+
+/// `None` for a type, which does nothing.
+fn item(engine: &Engine, name: &str, item: &ComponentItem) -> Option<Item> {
+    let functions = match item {
+        ComponentItem::Type(_) | ComponentItem::Resource(_) => return None,
+        ComponentItem::ComponentInstance(interface) => {
+            let functions =
+                interface.exports(engine).filter(|(_, it)| matches!(it.ty, ComponentItem::ComponentFunc(_)));
+            functions.map(|(name, _)| name.to_owned()).collect()
+        }
+        _ => Vec::new(),
+    };
+    Some(Item { name: name.escape_debug().to_string(), functions })
+}
