@@ -8,6 +8,7 @@ mod arguments;
 #[cfg(target_arch = "wasm32")]
 mod component;
 pub mod host;
+mod paging;
 mod project;
 mod schema;
 mod size;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Failure;
-use crate::host::{Host, Project};
+use crate::host::{Host, Owner, Project};
 use crate::text::{name, quoted};
 
 pub const HOW_TO_TRACK: &str = "Run `shadowlens track` in the project's folder, or start this server with `--track`, or add it in the ShadowGit app.";
@@ -53,6 +53,11 @@ impl Repo {
                 list(named.into_iter())
             )),
         }
+    }
+
+    /// Lets the engine tell a call from inside a linked worktree.
+    pub fn start_folder(&self, host: &dyn Host, project: &Project) -> Option<String> {
+        (self.repo.is_none() && project.owner == Owner::Engine).then(|| host.start_folder())
     }
 
     /// Opens a `next` sentence, so that the following calls stay on the same project.

@@ -54,6 +54,12 @@ impl<T> Keep for Vec<T> {
     }
 }
 
+impl<T: Keep> Keep for Option<T> {
+    fn keep(&mut self, items: usize) {
+        self.iter_mut().for_each(|list| list.keep(items));
+    }
+}
+
 pub fn keep<const N: usize>(items: usize, lists: [&mut dyn Keep; N]) {
     lists.into_iter().for_each(|list| list.keep(items));
 }

@@ -1,5 +1,6 @@
 //! What depends on a file or symbol, as prose.
 
+use shadowlens_api::Listed;
 use shadowlens_api::map::{Context, Dependent, FileTarget, Reach, SymbolTarget, Target};
 
 use super::map::{by_area, near, symbol};
@@ -53,9 +54,17 @@ fn symbol_target(text: &mut String, target: &SymbolTarget) {
     say!(text, "{} {}, {}", name(&found.kind), symbol(found), place(&found.area, Some(&found.layer)));
     section(text, "Dependents", &target.dependents, dependent);
     say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
-    if matches!(found.kind.as_str(), "method" | "property") {
-        say!(text, "That is a lower bound: a use through a value of unknown type is not counted.");
+    match &target.possible {
+        Some(possible) if possible.total > 0 => {
+            let places = listed(possible, |it| format!("{}:{}", name(&it.file), it.line));
+            say!(text, "Possible uses, through a base type or a value of unknown type: {places}");
+        }
+        None if matches!(found.kind.as_str(), "method" | "property") => {
+            say!(text, "That is a lower bound: a use through a value of unknown type is not counted.");
+        }
+        _ => {}
     }
+    tests(text, target.tests.as_ref());
     reach(text, &target.reach);
     section(text, "Uses", &target.uses, |used| format!("{}: {}", symbol(&used.symbol), names(&used.how)));
     if target.uses.total > target.uses.items.len() as u64 {
@@ -76,13 +85,21 @@ fn file_target(text: &mut String, target: &FileTarget) {
     say!(text, "Imports: {}", listed(&target.imports, |file| name(file)));
     say!(text, "Imported by: {}", listed(&target.imported_by, |file| name(file)));
     say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
+    tests(text, target.tests.as_ref());
+}
+
+fn tests(text: &mut String, tests: Option<&Listed<String>>) {
+    tests.into_iter().for_each(|tests| say!(text, "Tests: {}", listed(tests, |file| name(file))));
 }
 
 pub fn dependent(dependent: &Dependent) -> String {
-    match dependent {
-        Dependent::Symbol { symbol: user, how } => format!("{}: {}", symbol(user), names(how)),
-        Dependent::File { file, how, .. } => format!("{}: {}", name(file), names(how)),
-    }
+    let (user, how, first_use) = match dependent {
+        Dependent::Symbol { symbol: user, how, first_use } => (symbol(user), how, first_use),
+        Dependent::File { file, how, first_use, .. } => (name(file), how, first_use),
+    };
+    let line =
+        first_use.as_ref().and_then(|it| Some(format!(", line {}: {}", it.line?, quoted(it.text.as_ref()?))));
+    format!("{user}: {}{}", names(how), line.unwrap_or_default())
 }
 
 fn reach(text: &mut String, reach: &Reach) {

@@ -1,6 +1,6 @@
 //! The map's summary and areas as prose.
 
-use shadowlens_api::map::{AreaAnswer, AreaCount, AreaView, MapAsOf, Summary, Symbol};
+use shadowlens_api::map::{AreaAnswer, AreaCount, AreaView, Gaps, MapAsOf, Summary, Symbol};
 
 use super::{count, join, listed, name, names, quoted, say, section, short};
 
@@ -58,6 +58,38 @@ pub fn summary(text: &mut String, summary: &Summary) {
     section(text, "Processes", &summary.processes, |it| {
         format!("{} through {}", quoted(&it.label), names(&it.areas))
     });
+    if let Some(cycles) = &summary.cycles {
+        section(text, "Import cycles", cycles, |cycle| {
+            let path: Vec<_> = cycle.path.iter().chain(cycle.path.first()).map(|file| name(file)).collect();
+            format!("{}, such as {}", count(cycle.files, "file"), path.join(" -> "))
+        });
+    }
+    if let Some(packages) = &summary.packages {
+        section(text, "External packages", packages, |it| {
+            format!(
+                "{}: {} in {}",
+                name(&it.name),
+                count(it.files, "file"),
+                listed(&it.areas, |area| name(area))
+            )
+        });
+    }
+}
+
+pub fn gaps(text: &mut String, gaps: Option<&Gaps>) {
+    let Some(gaps) = gaps else { return };
+    section(text, "Not read, so uses there are missing", &gaps.skipped, |it| {
+        format!("{}: {}", name(&it.path), super::one_line(&it.reason))
+    });
+    if gaps.syntax_errors.total > 0 {
+        say!(text, "Read in part, for syntax errors: {}", listed(&gaps.syntax_errors, |file| name(file)));
+    }
+    if gaps.unresolved_imports.total > 0 {
+        let imports = listed(&gaps.unresolved_imports, |it| {
+            format!("{} ({}:{})", name(&it.specifier), name(&it.file), it.line)
+        });
+        say!(text, "Imports that lead to no file: {imports}");
+    }
 }
 
 pub fn area(text: &mut String, answer: &AreaAnswer) {

@@ -4,6 +4,7 @@ use shadowlens_api::map::{ContextAnswer, ContextQuery, SymbolName, Target};
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
+use crate::paging::Paging;
 use crate::project::Repo;
 use crate::size::{Shrink, keep};
 use crate::text::{self, say};
@@ -21,6 +22,8 @@ pub struct Input {
     /// Write a method as Type.method. Add `file` if the name is not unique.
     #[serde(default)]
     symbols: Vec<SymbolName>,
+    #[serde(flatten)]
+    paging: Paging,
     #[serde(flatten)]
     repo: Repo,
 }
@@ -49,8 +52,15 @@ impl Tool for GetCodeContext {
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
         let project = input.repo.resolve(host)?;
-        let query =
-            ContextQuery { files: input.files, symbols: input.symbols, ai_tool: Some(host.client_name()) };
+        let (Paging { limit, offset }, start_folder) = (input.paging, input.repo.start_folder(host, project));
+        let query = ContextQuery {
+            files: input.files,
+            symbols: input.symbols,
+            limit,
+            offset,
+            start_folder,
+            ai_tool: Some(host.client_name()),
+        };
         let answer: ContextAnswer = app::post(host, project, "/map/context", &query)?.read()?;
         let opening = if answer.rules.iter().flatten().any(|rules| !rules.is_empty()) {
             "Add no link that these rules name, or tell the user why it is needed. Even for one file"
@@ -59,7 +69,7 @@ impl Tool for GetCodeContext {
         };
         let reminder = input.repo.reminder(host, project);
         let next = format!("{reminder}{opening}: start_session, edit, checkpoint, end_session.");
-        Ok(Output { repo: project.name.clone(), answer, cut: None, next }.fitted(host))
+        Ok(input.paging.answer(host, Output { repo: project.name.clone(), answer, cut: None, next }))
     }
 }
 
@@ -68,6 +78,7 @@ impl Shrink for Output {
         let mut text = text::map::freshness(&self.repo, &self.answer.map_as_of);
         text::context::context(&mut text, &self.answer.context);
         text.push('\n');
+        text::map::gaps(&mut text, self.answer.gaps.as_ref());
         self.answer.rules.iter().flatten().for_each(|rules| text::rules::for_files(&mut text, rules));
         text::rules::failure(&mut text, self.answer.rules_failure.as_ref());
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
@@ -80,14 +91,23 @@ impl Shrink for Output {
         for target in &mut self.answer.context.targets {
             match target {
                 Target::Symbol(it) => {
-                    keep(items, [&mut it.uses, &mut it.dependents, &mut it.processes]);
+                    keep(
+                        items,
+                        [
+                            &mut it.uses,
+                            &mut it.dependents,
+                            &mut it.processes,
+                            &mut it.tests,
+                            &mut it.possible,
+                        ],
+                    );
                     keep(
                         items.max(1),
                         [&mut it.uses_by_area, &mut it.dependents_by_area, &mut it.reach.by_area],
                     );
                 }
                 Target::File(it) => {
-                    keep(items, [&mut it.symbols, &mut it.imports, &mut it.imported_by]);
+                    keep(items, [&mut it.symbols, &mut it.imports, &mut it.imported_by, &mut it.tests]);
                     keep(items.max(1), [&mut it.dependents_by_area]);
                 }
                 Target::Ambiguous { matches, .. } => keep(items, [matches]),
@@ -98,7 +118,8 @@ impl Shrink for Output {
             keep(items.max(1), [&mut it.dependents, &mut it.dependents_by_area, &mut it.reach.by_area]);
         }
         self.answer.rules.iter_mut().flatten().for_each(|rules| keep(items.max(5) * 2, [rules]));
-        self.cut =
-            Some(format!("Lists were cut to {items} items. Ask about fewer targets to see more of each."));
+        self.cut = Some(format!(
+            "Lists were cut to {items} items. Ask about fewer targets, or pass `limit`, to see more."
+        ));
     }
 }

@@ -4,6 +4,7 @@ use shadowlens_api::map::{AreaAnswer, MapAnswer, MapQuery};
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
+use crate::paging::Paging;
 use crate::project::Repo;
 use crate::size::{Shrink, keep};
 use crate::text::{self, say};
@@ -17,6 +18,8 @@ pub struct Input {
     /// An area's label or a folder's path. Default: the whole project.
     #[schemars(length(min = 1))]
     area: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
     #[serde(flatten)]
     repo: Repo,
 }
@@ -44,13 +47,15 @@ impl Tool for GetMap {
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
         let project = input.repo.resolve(host)?;
-        let query = MapQuery { area: input.area, ai_tool: Some(host.client_name()) };
+        let (Paging { limit, offset }, start_folder) = (input.paging, input.repo.start_folder(host, project));
+        let query =
+            MapQuery { area: input.area, limit, offset, start_folder, ai_tool: Some(host.client_name()) };
         let reply = app::get(host, project, "/map", &query)?;
         let map: MapAnswer = reply.read()?;
         if if query.area.is_some() { map.area.is_none() } else { map.summary.is_none() } {
             return Err(reply.unknown_shape("it holds no map".to_owned()).into());
         }
-        Ok(Output { repo: project.name.clone(), map, cut: None }.fitted(host))
+        Ok(input.paging.answer(host, Output { repo: project.name.clone(), map, cut: None }))
     }
 }
 
@@ -59,6 +64,7 @@ impl Shrink for Output {
         let mut text = text::map::freshness(&self.repo, &self.map.map_as_of);
         self.map.summary.iter().for_each(|summary| text::map::summary(&mut text, summary));
         self.map.area.iter().for_each(|area| text::map::area(&mut text, area));
+        text::map::gaps(&mut text, self.map.gaps.as_ref());
         self.map.rules.iter().flatten().for_each(|rules| text::rules::read(&mut text, rules));
         text::rules::failure(&mut text, self.map.rules_failure.as_ref());
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
@@ -69,12 +75,15 @@ impl Shrink for Output {
         keep(items, [&mut self.map.map_as_of.changed_files]);
         if let Some(it) = &mut self.map.summary {
             keep(items, [&mut it.layers, &mut it.areas, &mut it.links, &mut it.processes]);
+            keep(items, [&mut it.cycles, &mut it.packages]);
         }
         if let Some(AreaAnswer::Area(it)) = &mut self.map.area {
             keep(items, [&mut it.areas, &mut it.files, &mut it.most_depended, &mut it.processes]);
             keep(items, [&mut it.depends_on, &mut it.depended_on_by]);
         }
         self.map.rules.iter_mut().flatten().for_each(|it| keep(items, [&mut it.rules, &mut it.unread]));
-        self.cut = Some(format!("Lists were cut to {items} items. Ask for one `area` to see more of it."));
+        self.cut = Some(format!(
+            "Lists were cut to {items} items. Ask for one `area`, or pass `limit`, to see more."
+        ));
     }
 }

@@ -2,14 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::projects::SkippedFiles;
 use crate::rules::{RuleFor, RulesRead};
 use crate::{Listed, answer_types, present};
+
+pub const MAX_LIMIT: u32 = 1000;
 
 /// The query of `GET /map`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MapQuery {
     pub area: Option<String>,
+    pub limit: Option<u32>,
+    pub offset: Option<u32>,
+    /// Inside a linked worktree, that worktree is mapped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_folder: Option<String>,
     pub ai_tool: Option<String>,
 }
 
@@ -21,6 +29,13 @@ pub struct ContextQuery {
     pub files: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub symbols: Vec<SymbolName>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u32>,
+    /// Inside a linked worktree, that worktree is mapped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_folder: Option<String>,
     pub ai_tool: Option<String>,
 }
 
@@ -40,6 +55,8 @@ answer_types! {
         pub summary: Option<Summary>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub area: Option<AreaAnswer>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub gaps: Option<Gaps>,
         /// `null` without a rules file.
         #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "schemars", schemars(extend("nullable" = true)))]
@@ -51,11 +68,28 @@ answer_types! {
     pub struct ContextAnswer {
         pub map_as_of: MapAsOf,
         pub context: Context,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub gaps: Option<Gaps>,
         #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "schemars", schemars(extend("nullable" = true)))]
         pub rules: Option<Option<Vec<RuleFor>>>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub rules_failure: Option<String>,
+    }
+
+    /// What the map could not read, and so where a dependent may hide.
+    pub struct Gaps {
+        pub skipped: SkippedFiles,
+        /// Files that were read only in part.
+        pub syntax_errors: Listed<String>,
+        /// Imports of the project's own code that lead to no file.
+        pub unresolved_imports: Listed<UnresolvedImport>,
+    }
+
+    pub struct UnresolvedImport {
+        pub file: String,
+        pub line: u32,
+        pub specifier: String,
     }
 
     pub struct MapAsOf {
@@ -91,6 +125,24 @@ answer_types! {
         /// Heaviest first.
         pub links: Listed<AreaLink>,
         pub processes: Listed<Process>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub cycles: Option<Listed<Cycle>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub packages: Option<Listed<Package>>,
+    }
+
+    /// Files that import each other when they are loaded.
+    pub struct Cycle {
+        pub files: u64,
+        /// A shortest loop among them. The last imports the first.
+        pub path: Vec<String>,
+    }
+
+    /// An external package, with the areas that import it.
+    pub struct Package {
+        pub name: String,
+        pub files: u64,
+        pub areas: Listed<String>,
     }
 
     pub struct Counts {
@@ -175,6 +227,24 @@ answer_types! {
         pub dependents_by_area: Vec<AreaCount>,
         pub reach: Reach,
         pub processes: Listed<String>,
+        /// The test files that use it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub tests: Option<Listed<String>>,
+        /// Uses of its name on values of unknown type, or through an interface or base.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub possible: Option<Listed<Place>>,
+    }
+
+    pub struct Place {
+        pub file: String,
+        pub line: u32,
+    }
+
+    /// The first line on which a dependent uses its target.
+    /// The ShadowGit app leaves both out if the file has changed since its map.
+    pub struct Use {
+        pub line: Option<u32>,
+        pub text: Option<String>,
     }
 
     pub struct FileTarget {
@@ -187,6 +257,8 @@ answer_types! {
         pub imports: Listed<String>,
         pub imported_by: Listed<String>,
         pub dependents_by_area: Vec<AreaCount>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub tests: Option<Listed<String>>,
     }
 
     pub struct Candidate {
@@ -202,9 +274,20 @@ answer_types! {
 
     #[serde(untagged)]
     pub enum Dependent {
-        Symbol { symbol: Symbol, how: Vec<String> },
+        Symbol {
+            symbol: Symbol,
+            how: Vec<String>,
+            #[serde(rename = "use", default, skip_serializing_if = "Option::is_none")]
+            first_use: Option<Use>,
+        },
         /// A file's top-level code, or an import by name.
-        File { file: String, area: String, how: Vec<String> },
+        File {
+            file: String,
+            area: String,
+            how: Vec<String>,
+            #[serde(rename = "use", default, skip_serializing_if = "Option::is_none")]
+            first_use: Option<Use>,
+        },
     }
 
     /// Dependents within three hops.

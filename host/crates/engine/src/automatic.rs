@@ -35,10 +35,12 @@ impl Automatic {
                 if let Err(failure) = outcome.unwrap_or_else(|_| Err(Failure::panicked())) {
                     project.note_failure(&failure.message);
                 }
+                project.maps.tidy(false);
                 if stopped.recv_timeout(project.settings.current().interval) != Err(RecvTimeoutError::Timeout)
                 {
                     // Nothing watches from now on. A failure has nobody left to tell.
                     let _ = project.writing().save_aside(Look::Everywhere);
+                    project.maps.tidy(true);
                     return;
                 }
             }
@@ -76,6 +78,15 @@ impl Writing<'_> {
         match self.recorder.last.clone() {
             Some(last) if self.project.open_session_id().is_none() => self.advance_head(&last),
             _ => saved,
+        }
+    }
+
+    /// The snapshot that holds every edit reported so far. One is saved aside if none does.
+    pub fn catch_up(&mut self) -> Result<Recorded> {
+        let watch = &self.project.watch;
+        match (watch.catch_up(), &self.recorder.last) {
+            (true, Some(last)) if !watch.has_changes() => Ok(last.clone()),
+            (is_sure, _) => self.save_aside(if is_sure { Look::WhereReported } else { Look::Everywhere }),
         }
     }
 

@@ -20,10 +20,14 @@ impl Failure {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
+    pub fn internal(message: impl ToString) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+
     pub fn panicked() -> Self {
         let message = "The engine hit a fault of its own; saved snapshots are not affected. Try again, and if it \
                        recurs, report it with engine.log from the state folder.";
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+        Self::internal(message)
     }
 }
 
@@ -32,13 +36,13 @@ impl From<shadowlens_history::Error> for Failure {
         use shadowlens_history::Error::{AmbiguousSnapshot, TooWide, UnknownSnapshot};
         match error {
             TooWide { .. } | UnknownSnapshot(_) | AmbiguousSnapshot(_) => Self::bad_request(error),
-            _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
+            _ => Self::internal(error),
         }
     }
 }
 
 impl From<shadowlens_home::Error> for Failure {
     fn from(error: shadowlens_home::Error) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+        Self::internal(error)
     }
 }

@@ -7,12 +7,15 @@ mod automatic;
 mod daemon;
 mod failure;
 mod http;
+mod map_routes;
+mod maps;
 mod project;
 mod registry;
 mod routes;
 mod session_book;
 mod sessions;
 mod settings;
+mod sources;
 mod watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

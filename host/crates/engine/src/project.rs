@@ -14,6 +14,7 @@ use shadowlens_home::projects::Listing;
 
 use crate::failure::Result;
 use crate::lock;
+use crate::maps::Maps;
 use crate::session_book::SessionBook;
 use crate::settings::SettingsFile;
 use crate::watch::Watch;
@@ -26,6 +27,7 @@ pub struct Project {
     pub settings: Arc<SettingsFile>,
     pub watch: Watch,
     pub sessions: SessionBook,
+    pub maps: Maps,
     /// Held for the whole of anything that writes, so that each sees the state the last one left.
     recorder: Mutex<Recorder>,
     /// Apart from the recorder, so that asking for it never waits for a snapshot.
@@ -65,6 +67,7 @@ impl Project {
             settings: settings.clone(),
             watch: Watch::start(listing.root(), home, settings.current().watch),
             sessions: SessionBook::new(home, &listing),
+            maps: Maps::new(home, &listing.path),
             recorder: Mutex::new(Recorder { history, last: None, full_scan: None }),
             status: Mutex::new(status_on_disk(&listing)),
             listing,

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use gix::bstr::{BString, ByteSlice};
 use gix::glob::pattern::Case;
+use rayon::prelude::*;
 
 use crate::own_repo::{OwnRepo, Tracked};
-use crate::{Result, STORE_DIR, ignore_file, read_if_present};
+use crate::{Error, Result, STORE_DIR, ignore_file, read_if_present};
 
 const CASE: Case = if cfg!(target_os = "linux") { Case::Sensitive } else { Case::Fold };
 
@@ -167,6 +168,42 @@ impl Filter {
         })
     }
 
+    /// The regular files that a snapshot would store, without reading any.
+    pub fn stored_files(&self) -> Result<Vec<String>> {
+        self.list(&self.root, "", None, Verdict::Stored)
+    }
+
+    fn list(
+        &self,
+        folder: &Path,
+        prefix: &str,
+        outer: Option<&Level<'_>>,
+        within: Verdict,
+    ) -> Result<Vec<String>> {
+        let entries = std::fs::read_dir(folder).and_then(|all| {
+            all.map(|it| it.and_then(|it| Ok((it.file_name(), it.file_type()?))))
+                .collect::<std::io::Result<Vec<_>>>()
+        });
+        let entries = entries.map_err(Error::io(folder))?;
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if outer.is_some() && has(".git") && is_linked_worktree(folder) {
+            return Ok(Vec::new());
+        }
+        let rules = GitRules::load(folder, has, None)?;
+        let level = Level { rules: &rules, path_len: prefix.len(), outer };
+        let found = entries.par_iter().map(|(name, kind)| {
+            let path = format!("{prefix}{}", name.display());
+            match self.judge(&level, within, path.as_bytes(), kind.is_dir()) {
+                Verdict::LeftOut => Ok(Vec::new()),
+                verdict if kind.is_dir() => {
+                    self.list(&folder.join(name), &(path + "/"), Some(&level), verdict)
+                }
+                _ => Ok(Vec::from_iter(kind.is_file().then_some(path))),
+            }
+        });
+        Ok(found.collect::<Result<Vec<_>>>()?.concat())
+    }
+
     /// Whether the rules let a snapshot store this file. Nothing behind a link is stored.
     pub fn would_store(&self, path: &Path) -> bool {
         let names: Vec<_> = path.iter().collect();
@@ -197,7 +234,7 @@ impl Filter {
     }
 }
 
-pub(crate) fn is_linked_worktree(folder: &Path) -> bool {
+pub fn is_linked_worktree(folder: &Path) -> bool {
     OwnRepo::at(folder).is_some_and(|repo| repo.is_linked_worktree())
 }
 

@@ -29,7 +29,7 @@ mod tree;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use filter::{Filter, exclude_patterns};
+pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
 pub use history::{History, Limits, Line, Recorded};
 pub use reader::{Change, Reader, Version};
@@ -75,6 +75,12 @@ impl Error {
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// The id that git gives this content.
+pub fn blob_id(content: &[u8]) -> [u8; 20] {
+    let id = gix::objs::compute_hash(HASH, gix::objs::Kind::Blob, content);
+    id.ok().and_then(|id| id.as_bytes().try_into().ok()).unwrap_or_default()
+}
 
 /// `None` where there is no such file.
 fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {

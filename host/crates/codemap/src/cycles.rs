@@ -1,0 +1,78 @@
+//! Files that import each other when they are loaded.
+//!
+//! Imports of types and those inside functions make no cycle. Nor do Go's or Rust's files, which
+//! are compiled together.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use crate::facts::ImportMode;
+use crate::map::CodeMap;
+use crate::tree::FileId;
+
+/// For each group of such files, largest first: its size and a shortest loop through its first file.
+pub fn find(map: &CodeMap) -> Vec<(usize, Vec<FileId>)> {
+    let mut imports = vec![Vec::new(); map.facts.len()];
+    for file in map.files().filter(|file| !map.layout.language(*file).traits().links_by_reference) {
+        let eager = map.links[file as usize]
+            .files
+            .iter()
+            .filter(|link| !link.is_followed && link.mode == ImportMode::Eager);
+        imports[file as usize].extend(eager.map(|link| link.to));
+    }
+    let mut groups: Vec<_> =
+        strong_components(&imports).into_iter().filter(|group| group.len() > 1).collect();
+    groups.iter_mut().for_each(|group| group.sort_unstable());
+    groups.sort_by_key(|group| (Reverse(group.len()), group[0]));
+    groups.iter().map(|group| (group.len(), shortest_loop(&imports, group))).collect()
+}
+
+/// Kosaraju's algorithm, without recursion.
+fn strong_components(edges: &[Vec<FileId>]) -> Vec<Vec<FileId>> {
+    let (mut seen, mut finished, mut reversed) =
+        (vec![false; edges.len()], Vec::new(), vec![Vec::new(); edges.len()]);
+    for start in 0..edges.len() {
+        let mut path = Vec::from_iter(
+            (!std::mem::replace(&mut seen[start], true)).then(|| (start, edges[start].iter())),
+        );
+        while let Some((node, rest)) = path.last_mut() {
+            let Some(&next) = rest.next() else {
+                finished.extend(path.pop().map(|(node, _)| node));
+                continue;
+            };
+            reversed[next as usize].push(*node);
+            if !std::mem::replace(&mut seen[next as usize], true) {
+                path.push((next as usize, edges[next as usize].iter()));
+            }
+        }
+    }
+    let components = finished.into_iter().rev().map(|start| {
+        let (mut component, mut open) = (Vec::new(), vec![start]);
+        while let Some(node) = open.pop() {
+            if std::mem::take(&mut seen[node]) {
+                component.push(node as FileId);
+                open.extend(&reversed[node]);
+            }
+        }
+        component
+    });
+    components.collect()
+}
+
+fn shortest_loop(edges: &[Vec<FileId>], group: &[FileId]) -> Vec<FileId> {
+    let (mut came_from, mut open) = (FxHashMap::default(), VecDeque::from([group[0]]));
+    while let Some(node) = open.pop_front().filter(|_| !came_from.contains_key(&group[0])) {
+        for next in edges[node as usize].iter().filter(|next| group.binary_search(next).is_ok()) {
+            came_from.entry(*next).or_insert_with(|| {
+                open.push_back(*next);
+                node
+            });
+        }
+    }
+    let back = std::iter::successors(came_from.get(&group[0]), |node| {
+        came_from.get(node).filter(|_| **node != group[0])
+    });
+    back.copied().collect::<Vec<_>>().into_iter().rev().collect()
+}

@@ -1,0 +1,72 @@
+//! Go, through tree-sitter.
+
+mod declarations;
+mod expressions;
+mod modules;
+
+pub use modules::Modules;
+
+use super::Traits;
+use super::syntax::{self, Locals};
+use crate::builder::Builder;
+use crate::facts::{ExprId, Facts};
+
+pub const TRAITS: Traits = Traits {
+    constructor: "",
+    links_by_reference: true,
+    folder_is_scope: true,
+    element_methods: &[],
+    container_methods: &[],
+    package_of: modules::module_of,
+};
+
+struct Reader<'s> {
+    source: &'s str,
+    out: Builder,
+    /// With the file's renamed imports at the bottom.
+    locals: Locals<'s>,
+    /// For local types and type parameters: a value of that type.
+    types: Locals<'s>,
+}
+
+pub fn read(source: &str) -> Facts {
+    let Some(tree) = syntax::parse(tree_sitter_go::LANGUAGE.into(), source, None) else {
+        return syntax::too_slow();
+    };
+    let mut reader =
+        Reader { source, out: Builder::new(source), locals: Locals::default(), types: Locals::default() };
+    reader.top_level(tree.root_node());
+    reader.out.facts.has_syntax_errors = tree.root_node().has_error();
+    reader.out.finish()
+}
+
+impl Reader<'_> {
+    fn block<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let (locals, types) = (self.locals.open(), self.types.open());
+        let result = walk(self);
+        self.locals.close(locals);
+        self.types.close(types);
+        result
+    }
+
+    /// The values that `a, b := …` gives its names.
+    fn spread(&mut self, values: Vec<ExprId>, names: usize) -> Vec<ExprId> {
+        match values[..] {
+            [several] if names > 1 => (0..names).map(|at| self.result(several, at)).collect(),
+            _ => values.into_iter().map(|value| self.out.held(value)).collect(),
+        }
+    }
+
+    fn result(&mut self, of: ExprId, position: usize) -> ExprId {
+        use crate::facts::{Expr, UNKNOWN};
+        let is_call = matches!(self.out.facts.expr(of), Expr::Call(_));
+        let result = if is_call {
+            self.out.member(of, &position.to_string())
+        } else if position == 0 {
+            of
+        } else {
+            UNKNOWN
+        };
+        self.out.held(result)
+    }
+}

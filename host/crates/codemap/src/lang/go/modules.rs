@@ -1,0 +1,53 @@
+//! Finds a Go package by its import path, through the project's `go.mod` files.
+
+use crate::resolve::{Resolver, Target};
+use crate::tree::{FileId, Tree, is_under, join};
+
+pub struct Modules {
+    /// Each module's path and folder.
+    all: Vec<(String, String)>,
+}
+
+impl Modules {
+    pub fn new(tree: &Tree) -> Self {
+        let read = |(folder, text): (&str, &str)| {
+            let declared = text
+                .lines()
+                .find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next())?;
+            Some((declared.trim_matches('"').to_owned(), folder.to_owned()))
+        };
+        Self { all: tree.manifests("go.mod").filter_map(read).collect() }
+    }
+}
+
+impl Resolver for Modules {
+    fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target {
+        // The packages of Go's own `std` module are imported without its name.
+        let prefix = |module: &str| if module == "std" { 0 } else { module.len() };
+        let providers = self.all.iter().filter(|(module, _)| is_under(specifier, &module[..prefix(module)]));
+        let best =
+            providers.max_by_key(|(module, folder)| (prefix(module), is_under(tree.path(from), folder)));
+        let found =
+            best.and_then(|(module, folder)| tree.folder(&join(folder, &specifier[prefix(module)..])));
+        match found {
+            Some(folder) => Target::Folder(folder),
+            None if best.is_some_and(|(module, _)| prefix(module) > 0) => Target::Missing,
+            None => Target::External {
+                name: specifier.to_owned(),
+                is_standard: specifier.split('/').next().is_some_and(|host| !host.contains('.')),
+            },
+        }
+    }
+
+    fn packages(&self) -> Vec<(String, String)> {
+        self.all.clone()
+    }
+}
+
+/// Most hosts name a module by owner and repository.
+pub fn module_of(import: &str) -> &str {
+    let has_owner = ["github.com/", "gitlab.com/", "bitbucket.org/", "golang.org/x/"]
+        .iter()
+        .any(|host| import.starts_with(host));
+    import.match_indices('/').nth(if has_owner { 2 } else { 1 }).map_or(import, |(end, _)| &import[..end])
+}

@@ -1,0 +1,225 @@
+//! JavaScript and TypeScript, through oxc, whose semantic pass binds each name within the file.
+
+mod assignments;
+mod classes;
+mod declarations;
+mod expressions;
+mod functions;
+mod modules;
+mod outline;
+mod packages;
+mod repair;
+mod tsconfig;
+mod types;
+
+pub use modules::Modules;
+use oxc_allocator::Allocator;
+use oxc_ast::ast;
+use oxc_ast_visit::Visit;
+use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
+use oxc_span::{SourceType, Span};
+use rustc_hash::FxHashMap;
+pub use tsconfig::parse_json;
+
+use super::Traits;
+use crate::builder::Builder;
+use crate::facts::{DefId, Expr, ExprId, Facts, How, TOP, UNKNOWN};
+
+pub const TRAITS: Traits = Traits {
+    constructor: "constructor",
+    links_by_reference: false,
+    folder_is_scope: false,
+    element_methods: &["at", "find", "findLast", "get", "pop", "shift", "deref"],
+    container_methods: &[
+        "concat",
+        "filter",
+        "reverse",
+        "slice",
+        "sort",
+        "splice",
+        "toReversed",
+        "toSorted",
+        "values",
+    ],
+    package_of: |name| {
+        name.match_indices('/').nth(usize::from(name.starts_with('@'))).map_or(name, |(end, _)| &name[..end])
+    },
+};
+
+struct Reader<'s> {
+    out: Builder,
+    scoping: &'s Scoping,
+    is_typescript: bool,
+    /// What each name of the file means.
+    names: FxHashMap<SymbolId, ExprId>,
+    /// The names that are symbols.
+    defs: FxHashMap<SymbolId, DefId>,
+    /// For type parameters and local types: a value of that type.
+    local_types: FxHashMap<SymbolId, ExprId>,
+    this: This,
+    /// `None` outside all functions.
+    returns: Option<Returns>,
+}
+
+#[derive(Clone, Copy)]
+struct This {
+    value: ExprId,
+    /// What `super` is.
+    base: ExprId,
+    /// The class that gains a member when `this.x` is assigned.
+    class: Option<DefId>,
+}
+
+const NO_THIS: This = This { value: UNKNOWN, base: UNKNOWN, class: None };
+
+struct Returns {
+    expected: ExprId,
+    found: Vec<ExprId>,
+}
+
+pub fn read(path: &str, source: &str) -> Facts {
+    let source_type = SourceType::from_path(path).unwrap_or_default();
+    // Bundlers take JSX in any JavaScript file.
+    let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
+    let mended;
+    let allocator = Allocator::default();
+    let (mut source, mut parsed) = (source, repair::parse(&allocator, source, source_type));
+    let has_syntax_errors = parsed.panicked;
+    if parsed.panicked {
+        mended = repair::mend(source, source_type);
+        (source, parsed) = (&mended, repair::parse(&allocator, &mended, source_type));
+    }
+    let scoping = SemanticBuilder::new().build(&parsed.program).semantic.into_scoping();
+    let (names, defs, local_types) = Default::default();
+    let (out, is_typescript) = (Builder::new(source), source_type.is_typescript());
+    let mut reader = Reader {
+        out,
+        scoping: &scoping,
+        is_typescript,
+        names,
+        defs,
+        local_types,
+        this: NO_THIS,
+        returns: None,
+    };
+    reader.outline(&parsed.program.body);
+    reader.visit_statements(&parsed.program.body);
+    reader.out.facts.has_syntax_errors = has_syntax_errors;
+    reader.out.finish()
+}
+
+impl Reader<'_> {
+    fn symbol_of(&self, name: &ast::IdentifierReference<'_>) -> Option<SymbolId> {
+        self.scoping.get_reference(name.reference_id.get()?).symbol_id()
+    }
+
+    fn def_of(&self, name: &ast::BindingIdentifier<'_>) -> Option<DefId> {
+        self.defs.get(&name.symbol_id.get()?).copied()
+    }
+
+    /// What a name means, without using it.
+    fn meaning(&mut self, name: &ast::IdentifierReference<'_>) -> ExprId {
+        match self.symbol_of(name) {
+            Some(symbol) => *self.names.entry(symbol).or_insert_with(|| self.out.slot()),
+            None if name.name == "undefined" => UNKNOWN,
+            None => self.out.lookup(TOP, &format!("{}!", name.name)),
+        }
+    }
+
+    fn name(&mut self, name: &ast::IdentifierReference<'_>, how: How) -> ExprId {
+        let meaning = self.meaning(name);
+        self.out.refer(meaning, how, name.span.start)
+    }
+
+    /// Adds to what a variable may hold.
+    fn assign(&mut self, symbol: Option<SymbolId>, value: ExprId) {
+        let Some(symbol) = symbol else { return };
+        if let Some(def) = self.defs.get(&symbol) {
+            return self.out.assign(*def, value);
+        } else if !self.names.contains_key(&symbol) && !self.scoping.symbol_is_mutated(symbol) {
+            self.names.insert(symbol, self.out.held(value));
+            return;
+        }
+        let slot = *self.names.entry(symbol).or_insert_with(|| self.out.slot());
+        if let (&Expr::Same(earlier), true) = (self.out.facts.expr(slot), self.out.is_slot(slot)) {
+            let value = self.out.either(earlier, value);
+            self.out.fill(slot, value);
+        }
+    }
+
+    /// Walks a declaration. If it makes a symbol, the uses in it are that symbol's.
+    fn within<T>(
+        &mut self,
+        def: Option<DefId>,
+        whole: Span,
+        body: Option<Span>,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.out.from;
+        if let Some(def) = def {
+            self.out.span(def, whole.start..whole.end, body.map(|body| body.start));
+            self.out.from = def;
+        }
+        let result = walk(self);
+        self.out.from = outer;
+        result
+    }
+
+    fn with_this<T>(&mut self, this: This, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.this, this);
+        let result = walk(self);
+        self.this = outer;
+        result
+    }
+}
+
+impl<'a> Visit<'a> for Reader<'_> {
+    fn visit_statement(&mut self, statement: &ast::Statement<'a>) {
+        if self.out.enter() {
+            self.statement(statement);
+            self.out.leave();
+        }
+    }
+
+    fn visit_declaration(&mut self, declaration: &ast::Declaration<'a>) {
+        self.declaration(declaration);
+    }
+
+    fn visit_variable_declaration(&mut self, variables: &ast::VariableDeclaration<'a>) {
+        variables.declarations.iter().for_each(|variable| self.variable(variable));
+    }
+
+    fn visit_expression(&mut self, expression: &ast::Expression<'a>) {
+        self.value(expression, UNKNOWN);
+    }
+
+    fn visit_identifier_reference(&mut self, name: &ast::IdentifierReference<'a>) {
+        self.name(name, How::VALUE);
+    }
+
+    fn visit_member_expression(&mut self, member: &ast::MemberExpression<'a>) {
+        self.member(member, How::VALUE);
+    }
+
+    fn visit_jsx_opening_element(&mut self, element: &ast::JSXOpeningElement<'a>) {
+        self.jsx(element);
+    }
+
+    fn visit_jsx_closing_element(&mut self, _: &ast::JSXClosingElement<'a>) {}
+
+    fn visit_decorator(&mut self, decorator: &ast::Decorator<'a>) {
+        match &decorator.expression {
+            ast::Expression::CallExpression(call) => _ = self.call(call, How::DECORATOR),
+            other => _ = self.used(other, How::DECORATOR),
+        }
+    }
+
+    fn visit_ts_type(&mut self, annotation: &ast::TSType<'a>) {
+        self.typed(annotation);
+    }
+}
+
+/// The name of a property, unless it is computed.
+fn key_name<'a>(key: &ast::PropertyKey<'a>) -> Option<std::borrow::Cow<'a, str>> {
+    key.private_name().map(|name| format!("#{name}").into()).or_else(|| key.static_name())
+}

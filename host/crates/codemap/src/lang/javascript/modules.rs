@@ -1,0 +1,154 @@
+//! Resolves an import as TypeScript and bundlers do, against the files of a snapshot.
+//!
+//! `oxc_resolver` would look in `node_modules` and at built files, and a snapshot holds neither.
+
+use rustc_hash::FxHashMap;
+
+use super::packages::{Package, Packages};
+use super::tsconfig::Aliases;
+use crate::facts::TOP;
+use crate::resolve::{Resolver, Target};
+use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
+
+const TYPESCRIPT_FIRST: [&str; 9] = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
+const JAVASCRIPT_FIRST: [&str; 9] = [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".d.ts", ".mts", ".cts"];
+/// What a compiled file's ending may have been.
+const COMPILED: [(&str, &[&str]); 7] = [
+    (".d.ts", &[".ts", ".tsx"]),
+    (".d.mts", &[".mts", ".ts"]),
+    (".d.cts", &[".cts", ".ts"]),
+    (".js", &[".ts", ".tsx", ".js", ".jsx", ".d.ts"]),
+    (".jsx", &[".tsx"]),
+    (".mjs", &[".mts", ".mjs", ".d.mts", ".ts", ".tsx", ".js"]),
+    (".cjs", &[".cts", ".cjs", ".d.cts", ".ts", ".tsx", ".js"]),
+];
+/// Endings of what bundlers import besides code that the map reads.
+const ASSETS: &str = "astro avif css csv gif glsl gql graphql html ico jpeg jpg json less md mdx mp3 mp4 node otf png sass scss sql \
+    styl svelte svg toml ttf txt vue wasm wav webm webp woff woff2 xml yaml yml";
+const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns \
+    domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream \
+    string_decoder timers tls tty url util v8 vm wasi worker_threads zlib";
+
+pub struct Modules {
+    packages: Packages,
+    /// By folder. `tsconfig.app.json` and its like count too, after the main file.
+    aliases: FxHashMap<String, Vec<Aliases>>,
+}
+
+impl Modules {
+    pub fn new(tree: &Tree) -> Self {
+        let (packages, mut aliases) = (Packages::new(tree), FxHashMap::<_, Vec<_>>::default());
+        let mut configs: Vec<_> = tree
+            .configs
+            .keys()
+            .filter(|it| ["tsconfig.", "jsconfig."].iter().any(|start| file_name(it).starts_with(start)))
+            .collect();
+        configs.sort_by_key(|path| path.len());
+        for path in configs {
+            aliases.entry(parent(path).to_owned()).or_default().push(Aliases::read(tree, &packages, path));
+        }
+        Self { packages, aliases }
+    }
+
+    fn file(&self, tree: &Tree, path: &str, endings: &[&str]) -> Option<FileId> {
+        let with = |stem: &str, endings: &[&str]| {
+            endings.iter().find_map(|ending| tree.file(&format!("{stem}{ending}")))
+        };
+        let compiled_from =
+            || COMPILED.iter().find_map(|(ending, sources)| with(path.strip_suffix(ending)?, sources));
+        let main = || {
+            self.packages
+                .at(path)?
+                .entries("")
+                .iter()
+                .filter(|it| !join("", it).is_empty())
+                .find_map(|it| with(&join(path, it), &["", ".js"]))
+        };
+        let exact = || tree.file(path);
+        let found = if endings == TYPESCRIPT_FIRST && path.ends_with(".js") {
+            compiled_from()
+        } else {
+            exact().or_else(compiled_from)
+        };
+        found.or_else(|| with(path, endings)).or_else(main).or_else(|| with(&join(path, "index"), endings))
+    }
+
+    /// Entry points mostly name built files, so `dist/esm/a.js` is also looked for as `src/a.ts`.
+    fn entry(&self, tree: &Tree, package: &Package, entries: &[String]) -> Option<FileId> {
+        let find = |path: &str| self.file(tree, &join(&package.folder, path), &TYPESCRIPT_FIRST);
+        let source_of = |entry: &String| {
+            let entry = join("", entry);
+            let rests = [0].into_iter().chain(entry.match_indices('/').map(|(at, _)| at + 1));
+            rests.take(3).find_map(|at| {
+                ["src", "source", "lib"].iter().find_map(|folder| find(&join(folder, &entry[at..])))
+            })
+        };
+        entries.iter().find_map(|entry| find(entry).or_else(|| source_of(entry)))
+    }
+}
+
+impl Resolver for Modules {
+    fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target {
+        let (importer, specifier) = (tree.path(from), specifier.split('?').next().unwrap_or(specifier));
+        let endings = if importer.ends_with("ts") || importer.ends_with(".tsx") {
+            &TYPESCRIPT_FIRST
+        } else {
+            &JAVASCRIPT_FIRST
+        };
+        let is_asset = || {
+            specifier
+                .rsplit_once('.')
+                .is_some_and(|(_, ending)| ASSETS.split_whitespace().any(|it| it == ending))
+        };
+        let own = |file: Option<FileId>| {
+            file.map_or_else(
+                || if is_asset() { Target::Asset } else { Target::Missing },
+                |it| Target::Module(it, TOP),
+            )
+        };
+
+        if specifier.starts_with('.') {
+            let path = join(parent(importer), specifier);
+            let is_folder = specifier.ends_with(['.', '/']);
+            return own(self
+                .file(tree, &if is_folder { join(&path, "index") } else { path.clone() }, endings)
+                .or_else(|| self.file(tree, &path, endings)));
+        }
+        let configs = folders_above(importer)
+            .find_map(|folder| self.aliases.get(folder))
+            .map_or(&[][..], Vec::as_slice);
+        let aliased =
+            configs.iter().flat_map(|it| it.aliased(specifier).into_iter().chain(it.under_base(specifier)));
+        if let Some(file) =
+            aliased.filter_map(|path| self.file(tree, &path, endings)).find(|file| *file != from)
+        {
+            return Target::Module(file, TOP);
+        } else if specifier.starts_with('#') {
+            return own(self
+                .packages
+                .around(importer)
+                .find_map(|it| self.entry(tree, it, &it.private_entries(specifier))));
+        }
+        let name = (super::TRAITS.package_of)(specifier);
+        let is_standard = name.contains(':') || NODE_MODULES.split_whitespace().any(|it| it == name);
+        match self.packages.named(specifier, importer).filter(|_| !is_standard) {
+            Some((package, subpath)) => own(self.entry(tree, package, &package.entries(subpath))),
+            None if specifier.starts_with(['/', '~', '$'])
+                || specifier.starts_with("@/")
+                || configs.iter().any(|it| it.claims(specifier)) =>
+            {
+                own(None)
+            }
+            None => Target::External { name: specifier.to_owned(), is_standard },
+        }
+    }
+
+    fn packages(&self) -> Vec<(String, String)> {
+        self.packages
+            .all
+            .iter()
+            .filter(|it| !it.name.is_empty())
+            .map(|it| (it.name.clone(), it.folder.clone()))
+            .collect()
+    }
+}

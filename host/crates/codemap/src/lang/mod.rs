@@ -1,0 +1,170 @@
+//! The languages. Each is a folder that reads a file into facts and resolves its imports.
+
+mod go;
+mod javascript;
+mod python;
+mod rust;
+mod syntax;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::panic::catch_unwind;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+
+use crate::builder::MAX_NESTING;
+use crate::facts::Facts;
+use crate::resolve::Resolver;
+use crate::tree::{Tree, file_name, folders_above, parent};
+
+const MAX_SOURCE_MIB: usize = 2;
+/// Operators in one expression. Each can be a level of recursion in a parser.
+const MAX_OPERATORS: u32 = 50_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// With TypeScript.
+    JavaScript,
+    Python,
+    Go,
+    Rust,
+}
+
+/// What linking needs to know of a language.
+pub struct Traits {
+    /// The member that runs when a class is called.
+    pub constructor: &'static str,
+    /// Files depend on each other through the names that they use, not through imports of files.
+    pub links_by_reference: bool,
+    /// The files of a folder share one scope.
+    pub folder_is_scope: bool,
+    /// Methods of built-in containers that give one of their elements.
+    pub element_methods: &'static [&'static str],
+    /// Those that give a container of the same elements.
+    pub container_methods: &'static [&'static str],
+    /// The package that an external import belongs to.
+    pub package_of: fn(&str) -> &str,
+}
+
+impl Language {
+    pub const ALL: [Self; 4] = [Self::JavaScript, Self::Python, Self::Go, Self::Rust];
+
+    pub fn of(path: &str) -> Option<Self> {
+        match file_name(path).rsplit_once('.')? {
+            (stem, "js") if stem.ends_with(".min") => None,
+            (_, "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs") => Some(Self::JavaScript),
+            (_, "py" | "pyi") => Some(Self::Python),
+            (_, "go") => Some(Self::Go),
+            (_, "rs") => Some(Self::Rust),
+            _ => None,
+        }
+    }
+
+    pub fn traits(self) -> &'static Traits {
+        match self {
+            Self::JavaScript => &javascript::TRAITS,
+            Self::Python => &python::TRAITS,
+            Self::Go => &go::TRAITS,
+            Self::Rust => &rust::TRAITS,
+        }
+    }
+
+    pub fn resolver(self, tree: &Tree, facts: &[Arc<Facts>]) -> Box<dyn Resolver> {
+        match self {
+            Self::JavaScript => Box::new(javascript::Modules::new(tree)),
+            Self::Python => Box::new(python::Roots::new(tree)),
+            Self::Go => Box::new(go::Modules::new(tree)),
+            Self::Rust => Box::new(rust::Crates::new(tree, facts)),
+        }
+    }
+
+    pub fn is_test(self, tree: &Tree, path: &str) -> bool {
+        let in_folder = |names: &[&str]| folders_above(path).any(|folder| names.contains(&file_name(folder)));
+        let name = file_name(path);
+        is_test_folder(parent(path))
+            || match self {
+                Self::JavaScript => {
+                    in_folder(&["test", "__mocks__"])
+                        || [".test.", ".spec.", ".test-d.", ".cy."].iter().any(|it| name.contains(it))
+                }
+                Self::Python => python::is_test(tree, path),
+                Self::Go => name.ends_with("_test.go"),
+                Self::Rust => name == "tests.rs" || in_folder(&["benches"]),
+            }
+    }
+
+    /// Needs a deep stack: see `map::workers`.
+    pub fn read(self, path: &str, bytes: &[u8]) -> Facts {
+        if bytes.len() > MAX_SOURCE_MIB << 20 {
+            return Facts::skipped(format!("it is larger than {MAX_SOURCE_MIB} MiB"));
+        } else if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            return Facts::skipped("it is UTF-16; save it as UTF-8".to_owned());
+        } else if is_too_deep(bytes) {
+            return Facts::too_deep();
+        }
+        let source = String::from_utf8_lossy(bytes);
+        let facts = catch_unwind(|| match self {
+            Self::JavaScript => javascript::read(path, &source),
+            Self::Python => python::read(&source),
+            Self::Go => go::read(&source),
+            Self::Rust => rust::read(&source),
+        });
+        facts.unwrap_or_else(|_| Facts::skipped("the parser failed on it".to_owned()))
+    }
+}
+
+/// A file's content, or just enough of it to tell that it is too large.
+pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, (MAX_SOURCE_MIB << 20) as u64 + 1);
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
+    file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Whether all in this folder is test code, in any language.
+pub fn is_test_folder(folder: &str) -> bool {
+    folder
+        .split('/')
+        .any(|name| matches!(name, "tests" | "__tests__" | "fixtures" | "__fixtures__" | "e2e" | "testdata"))
+}
+
+/// Why a manifest cannot be read, if it cannot.
+pub fn manifest_fault(path: &str, text: &str) -> Option<String> {
+    let fault = match path.rsplit_once('.')?.1 {
+        "json" => javascript::parse_json::<IgnoredAny>(text).err()?,
+        "toml" => toml::from_str::<IgnoredAny>(text).err()?.message().to_owned(),
+        _ => return None,
+    };
+    Some(format!("it is malformed ({fault}), so imports that rest on it are not followed"))
+}
+
+/// Whether the map reads this file, as a source or as a manifest.
+pub fn is_mapped(path: &str) -> bool {
+    Language::of(path).is_some() || is_config(path)
+}
+
+pub fn is_config(path: &str) -> bool {
+    let is_typescript = || ["tsconfig", "jsconfig", "typescript-config"].iter().any(|it| path.contains(it));
+    matches!(
+        file_name(path),
+        "package.json" | "pyproject.toml" | "setup.cfg" | "go.mod" | "Cargo.toml" | "base.json"
+    ) || (path.ends_with(".json") && is_typescript())
+}
+
+/// A rough look, before a parser that recurses sees the file. Brackets in strings count too, but
+/// no real file has thousands more that open than close.
+fn is_too_deep(source: &[u8]) -> bool {
+    let (mut brackets, mut operators) = (0u32, 0u32);
+    source.iter().any(|byte| {
+        match byte {
+            b'(' | b'[' | b'{' => brackets += 1,
+            b')' | b']' => brackets = brackets.saturating_sub(1),
+            b'}' => (brackets, operators) = (brackets.saturating_sub(1), 0),
+            b',' | b';' => operators = 0,
+            b'!' | b'~' | b'-' | b'<' | b'>' | b'?' | b'=' | b'.' | b'*' | b'&' | b'|' => operators += 1,
+            _ => {}
+        }
+        brackets > MAX_NESTING || operators > MAX_OPERATORS
+    })
+}

@@ -1,0 +1,143 @@
+//! Python, through ruff's parser.
+
+mod annotations;
+mod expressions;
+mod roots;
+mod statements;
+
+pub use roots::{Roots, is_test};
+use ruff_python_ast::visitor::Visitor;
+use ruff_python_ast::{self as ast, PySourceType};
+use ruff_text_size::Ranged;
+use rustc_hash::FxHashSet;
+
+use super::Traits;
+use super::syntax::Locals;
+use crate::builder::Builder;
+use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
+
+pub const TRAITS: Traits = Traits {
+    constructor: "__init__",
+    links_by_reference: false,
+    folder_is_scope: false,
+    element_methods: &["get", "pop", "popleft", "setdefault"],
+    container_methods: &["values", "copy"],
+    package_of: |name| name.split('.').next().unwrap_or(name),
+};
+
+/// What an assignment makes.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Module,
+    /// `None` for a class within a function, which is no symbol.
+    Class(Option<DefId>),
+    Function,
+}
+
+/// The method being walked.
+#[derive(Clone, Copy)]
+struct Method<'s> {
+    class: DefId,
+    /// The name of its first parameter.
+    receiver: &'s str,
+}
+
+struct Reader<'s> {
+    source: &'s str,
+    out: Builder,
+    scope: Scope,
+    locals: Locals<'s>,
+    /// What the class body has bound so far. Functions within it do not see these.
+    class_names: Locals<'s>,
+    method: Option<Method<'s>>,
+    returns: Vec<ExprId>,
+    /// Within a branch, a variable may also keep its earlier value.
+    in_branch: bool,
+    import_mode: ImportMode,
+    all: Option<All>,
+}
+
+/// What `__all__` lists.
+#[derive(Default)]
+struct All {
+    names: FxHashSet<String>,
+    has_computed_part: bool,
+}
+
+pub fn read(source: &str) -> Facts {
+    let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);
+    let mut reader = Reader {
+        source,
+        out: Builder::new(source),
+        scope: Scope::Module,
+        locals: Locals::default(),
+        class_names: Locals::default(),
+        method: None,
+        returns: Vec::new(),
+        in_branch: false,
+        import_mode: ImportMode::Eager,
+        all: None,
+    };
+    reader.visit_body(&parsed.syntax().body);
+
+    let Reader { mut out, all, .. } = reader;
+    let is_public = |name: &str| match &all {
+        Some(all) => all.names.contains(name) || (all.has_computed_part && !name.starts_with('_')),
+        None => !name.starts_with('_'),
+    };
+    let facts = &mut out.facts;
+    facts.has_syntax_errors = !parsed.errors().is_empty();
+    for at in 0..facts.bindings.len() {
+        facts.bindings[at].is_starred = is_public(facts.name(facts.bindings[at].name));
+    }
+    for at in 0..facts.defs.len() {
+        facts.defs[at].is_exported =
+            facts.defs[at].parent == TOP && is_public(facts.name(facts.defs[at].name));
+    }
+    out.finish()
+}
+
+impl<'s> Reader<'s> {
+    fn text(&self, node: &impl Ranged) -> &'s str {
+        self.source.get(std::ops::Range::from(node.range())).unwrap_or_default()
+    }
+}
+
+impl<'ast> Visitor<'ast> for Reader<'_> {
+    fn visit_stmt(&mut self, statement: &'ast ast::Stmt) {
+        if self.out.enter() {
+            self.statement(statement);
+            self.out.leave();
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &'ast ast::Expr) {
+        self.value(expr, How::VALUE);
+    }
+
+    fn visit_pattern(&mut self, pattern: &'ast ast::Pattern) {
+        let captured = match pattern {
+            ast::Pattern::MatchAs(it) => it.name.as_ref(),
+            ast::Pattern::MatchStar(it) => it.name.as_ref(),
+            ast::Pattern::MatchMapping(it) => it.rest.as_ref(),
+            _ => None,
+        };
+        if let Some(name) = captured {
+            self.bind(self.text(name), UNKNOWN);
+        }
+        ast::visitor::walk_pattern(self, pattern);
+    }
+}
+
+fn at(node: &impl Ranged) -> u32 {
+    node.start().into()
+}
+
+/// The `c` of `a.b.c`.
+fn last_name(expr: &ast::Expr) -> &str {
+    match expr {
+        ast::Expr::Name(name) => &name.id,
+        ast::Expr::Attribute(attribute) => &attribute.attr,
+        _ => "",
+    }
+}

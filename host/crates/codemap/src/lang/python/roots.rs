@@ -1,0 +1,158 @@
+//! Finds a Python module under the folders that would be on `sys.path`.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+use crate::facts::TOP;
+use crate::lang::Language;
+use crate::resolve::{Resolver, Target};
+use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
+
+/// The minor versions of Python 3 whose standard libraries count, since modules come and go.
+const VERSIONS: [u8; 2] = [9, 14];
+
+pub struct Roots {
+    /// For each top-level name, the folders that hold such a module or package.
+    homes: FxHashMap<String, Vec<Home>>,
+    packages: Vec<(String, String)>,
+}
+
+struct Home {
+    folder: String,
+    /// Files outside the folder can import from it too, as from an installed package.
+    is_installed: bool,
+    /// A folder without `__init__.py`, which any other module of its name hides.
+    is_namespace: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Manifest {
+    project: Project,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Project {
+    name: Option<String>,
+}
+
+pub fn is_test(tree: &Tree, path: &str) -> bool {
+    let name = file_name(path);
+    // A `test` package within another, such as `django.test`, is a library for tests.
+    let in_test_folder =
+        folders_above(path).any(|it| file_name(it) == "test" && !is_package(tree, parent(it)));
+    in_test_folder
+        || name.starts_with("test_")
+        || name.ends_with("_test.py")
+        || matches!(name, "tests.py" | "conftest.py")
+}
+
+fn is_package(tree: &Tree, folder: &str) -> bool {
+    tree.file(&join(folder, "__init__.py")).is_some()
+}
+
+fn module_at(tree: &Tree, path: &str) -> Option<Target> {
+    let file = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"]
+        .iter()
+        .find_map(|end| tree.file(format!("{path}{end}").trim_start_matches('/')));
+    file.map(|file| Target::Module(file, TOP)).or_else(|| tree.folder(path).map(Target::Folder))
+}
+
+impl Roots {
+    pub fn new(tree: &Tree) -> Self {
+        let manifests =
+            tree.manifests("pyproject.toml").chain(tree.manifests("setup.cfg")).map(|(folder, _)| folder);
+        let setups = tree.paths.iter().filter(|path| file_name(path) == "setup.py").map(|path| parent(path));
+        let declared: FxHashSet<_> =
+            manifests.chain(setups).chain([""]).flat_map(|it| [it.to_owned(), join(it, "src")]).collect();
+        let packages: FxHashSet<_> =
+            tree.paths.iter().filter_map(|it| it.strip_suffix("/__init__.py")).collect();
+
+        let (mut homes, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
+        for path in tree.paths.iter().filter(|path| Language::of(path) == Some(Language::Python)) {
+            let module = path.rsplit_once('.').map_or(&**path, |(stem, _)| stem);
+            let folders = folders_above(path)
+                .filter(|folder| !folder.is_empty())
+                .take_while(|folder| seen.insert(*folder));
+            for (entry, is_folder) in
+                [(module, false)].into_iter().chain(folders.map(|folder| (folder, true)))
+            {
+                let (folder, is_package) = (parent(entry), is_folder && packages.contains(entry));
+                if !packages.contains(folder) || declared.contains(folder) {
+                    let is_top = is_package
+                        && !folders_above(entry)
+                            .any(|it| packages.contains(it) || file_name(it).starts_with("test"));
+                    let home = Home {
+                        folder: folder.to_owned(),
+                        is_installed: is_top || declared.contains(folder),
+                        is_namespace: is_folder && !is_package,
+                    };
+                    homes.entry(file_name(entry).to_owned()).or_default().push(home);
+                }
+            }
+        }
+        let named = |(folder, text): (&str, &str)| {
+            Some((toml::from_str::<Manifest>(text).ok()?.project.name?, folder.to_owned()))
+        };
+        Self { homes, packages: tree.manifests("pyproject.toml").filter_map(named).collect() }
+    }
+}
+
+impl Resolver for Roots {
+    fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target {
+        let (importer, dotted) = (tree.path(from), specifier.trim_start_matches('.'));
+        let path = dotted.replace('.', "/");
+        if let Some(up) = (specifier.len() - dotted.len()).checked_sub(1) {
+            let base = folders_above(importer).nth(up);
+            return base.and_then(|base| module_at(tree, &join(base, &path))).unwrap_or(Target::Missing);
+        }
+        let top = (super::TRAITS.package_of)(dotted);
+        let is_standard =
+            VERSIONS.iter().any(|minor| ruff_python_stdlib::sys::is_known_standard_library(*minor, top));
+        let is_visible = |home: &&Home| match is_under(importer, &home.folder) {
+            true if is_standard => home.is_installed && !home.is_namespace,
+            true => true,
+            false => home.is_installed && !is_standard,
+        };
+        // `redis.py` that imports `redis` means the package.
+        let is_itself = |home: &&Home| {
+            importer.strip_suffix(".py").is_some_and(|it| file_name(it) == top && parent(it) == home.folder)
+        };
+        let mut homes: Vec<_> = self
+            .homes
+            .get(top)
+            .into_iter()
+            .flatten()
+            .filter(is_visible)
+            .filter(|it| !is_itself(it))
+            .collect();
+        let shared =
+            |home: &Home| importer.split('/').zip(home.folder.split('/')).take_while(|(a, b)| a == b).count();
+        homes.sort_by_key(|home| {
+            (home.is_namespace, Reverse((is_under(importer, &home.folder), shared(home))))
+        });
+        match homes.iter().find_map(|home| module_at(tree, &join(&home.folder, &path))) {
+            Some(found) => found,
+            None if homes.iter().any(|home| !home.is_namespace) => Target::Missing,
+            None => Target::External { name: specifier.to_owned(), is_standard },
+        }
+    }
+
+    fn inner(&self, tree: &Tree, module: &Target, name: &str) -> Option<Target> {
+        let folder = match module {
+            Target::Module(file, TOP) if file_name(tree.path(*file)).starts_with("__init__.") => {
+                parent(tree.path(*file))
+            }
+            Target::Folder(folder) => &tree.folders[*folder as usize].path,
+            _ => return None,
+        };
+        module_at(tree, &join(folder, name))
+    }
+
+    fn packages(&self) -> Vec<(String, String)> {
+        self.packages.clone()
+    }
+}

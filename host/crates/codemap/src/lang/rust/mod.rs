@@ -1,0 +1,143 @@
+//! Rust, through tree-sitter.
+
+mod crates;
+mod expressions;
+mod items;
+mod macros;
+mod paths;
+
+pub use crates::Crates;
+
+use super::Traits;
+use super::syntax::{self, Locals};
+use crate::builder::Builder;
+use crate::facts::{DefId, ExprId, Facts, TOP, UNKNOWN};
+
+pub const TRAITS: Traits = Traits {
+    constructor: "",
+    links_by_reference: true,
+    folder_is_scope: false,
+    element_methods: &[
+        "unwrap",
+        "expect",
+        "unwrap_or",
+        "unwrap_or_else",
+        "unwrap_or_default",
+        "borrow",
+        "borrow_mut",
+        "into_inner",
+        "get_or_init",
+        "get_or_insert_with",
+        "or_default",
+        "or_insert",
+        "or_insert_with",
+        "swap_remove",
+    ],
+    container_methods: &[
+        "as_deref",
+        "as_deref_mut",
+        "as_mut",
+        "as_ref",
+        "as_slice",
+        "chain",
+        "clone",
+        "cloned",
+        "collect",
+        "context",
+        "copied",
+        "drain",
+        "entry",
+        "filter",
+        "find",
+        "first",
+        "front",
+        "get",
+        "get_mut",
+        "into_iter",
+        "iter",
+        "iter_mut",
+        "last",
+        "last_mut",
+        "lock",
+        "map_err",
+        "next",
+        "ok",
+        "ok_or",
+        "ok_or_else",
+        "or",
+        "or_else",
+        "peek",
+        "peekable",
+        "pop",
+        "pop_back",
+        "pop_front",
+        "read",
+        "remove",
+        "rev",
+        "skip",
+        "take",
+        "to_vec",
+        "upgrade",
+        "values",
+        "values_mut",
+        "with_context",
+        "write",
+    ],
+    package_of: |name| name,
+};
+
+struct Reader<'s> {
+    source: &'s str,
+    out: Builder,
+    /// The inline module being walked, and its folders below the file's own.
+    module: DefId,
+    module_path: String,
+    variables: Locals<'s>,
+    /// Items and imports within a function.
+    items: Locals<'s>,
+    /// For each generic parameter, a value of that type.
+    generics: Locals<'s>,
+    /// The type that `Self` names, and a value of it.
+    own_type: ExprId,
+    own_value: ExprId,
+    macro_depth: u32,
+}
+
+pub fn read(source: &str) -> Facts {
+    let Some(tree) = syntax::parse(tree_sitter_rust::LANGUAGE.into(), source, None) else {
+        return syntax::too_slow();
+    };
+    let (variables, items, generics, module_path) = Default::default();
+    let out = Builder::new(source);
+    let mut reader = Reader {
+        source,
+        out,
+        module: TOP,
+        module_path,
+        variables,
+        items,
+        generics,
+        own_type: UNKNOWN,
+        own_value: UNKNOWN,
+        macro_depth: 0,
+    };
+    reader.items(tree.root_node(), &mut items::Place::Module);
+    reader.out.facts.has_syntax_errors = tree.root_node().has_error();
+    reader.out.finish()
+}
+
+impl Reader<'_> {
+    fn block<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let (variables, items, generics) = (self.variables.open(), self.items.open(), self.generics.open());
+        let result = walk(self);
+        self.variables.close(variables);
+        self.items.close(items);
+        self.generics.close(generics);
+        result
+    }
+}
+
+/// A field and a method may share a name, so fields are bound with a dot before theirs.
+fn field_key(name: &str) -> String {
+    format!(".{name}")
+}

@@ -1,0 +1,28 @@
+//! What a project's code defines, and what depends on what.
+//!
+//! Each file is read alone into [`facts`], which hold no knowledge of other files. Linking then
+//! follows every name through scopes, imports and types; nothing is bound by its spelling alone.
+//!
+//! Invariant: a map that was updated edit by edit equals one built from nothing. Tested by
+//! `an_updated_map_equals_one_built_from_nothing`.
+//!
+//! It knows neither git nor HTTP: files come through [`Sources`].
+
+mod areas;
+mod builder;
+mod cycles;
+mod facts;
+mod graph;
+mod lang;
+mod link;
+mod map;
+mod processes;
+mod query;
+mod resolve;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use lang::{is_mapped, read_source};
+pub use map::{CodeMap, ContentId, Edit, Sources};
+pub use query::{Disk, Page, Query};

@@ -1,0 +1,264 @@
+//! Joins one file's facts to the rest of the project.
+
+mod eval;
+mod members;
+mod value;
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use eval::Evaluator;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+pub use value::Sym;
+use value::Value;
+
+use crate::facts::{DefId, Expr, ExprId, Facts, How, ImportMode, Kind, Name, Reference, TOP};
+use crate::lang::Language;
+use crate::resolve::{Layout, Target};
+use crate::tree::FileId;
+
+/// For each name of a type: the files that extend such a type, with the extension's position.
+pub type Extensions<'a> = FxHashMap<&'a str, Vec<(FileId, u32)>>;
+
+pub struct Project<'a> {
+    pub layout: &'a Layout,
+    pub facts: &'a [Arc<Facts>],
+    pub extensions: &'a Extensions<'a>,
+    /// Of the file being linked.
+    pub language: Language,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Links {
+    /// One for each pair of symbols, in their order.
+    pub edges: Vec<Edge>,
+    /// One for each file, in their order.
+    pub files: Vec<FileLink>,
+    pub packages: Vec<PackageLink>,
+    /// Names that were used on values of unknown type, with the line.
+    pub unresolved: Vec<(Name, u32)>,
+    /// Positions of the imports that lead nowhere.
+    pub missing: Vec<u32>,
+    /// Sorted: the files that all this rests on, and the keys of extended types.
+    pub consulted: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: DefId,
+    pub to: Sym,
+    pub how: How,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FileLink {
+    pub to: FileId,
+    /// The import names another file, which passes the name on.
+    pub is_followed: bool,
+    pub mode: ImportMode,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PackageLink {
+    /// As imported, with any subpath.
+    pub name: String,
+    pub is_standard: bool,
+    pub mode: ImportMode,
+    pub line: u32,
+}
+
+/// Stands for a type's name among file ids, none of which has the top bit.
+pub fn extension_key(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32 | 1 << 31
+}
+
+pub fn index_extensions(facts: &[Arc<Facts>]) -> Extensions<'_> {
+    let mut index = Extensions::default();
+    for (file, facts) in (0..).zip(facts) {
+        (0..)
+            .zip(&facts.extensions)
+            .for_each(|(at, it)| index.entry(facts.name(it.name)).or_default().push((file, at)));
+    }
+    index
+}
+
+pub fn link(project: &Project<'_>, file: FileId) -> Links {
+    let mut evaluator = Evaluator::new(project);
+    let facts = evaluator.facts(file);
+    let mut linker = Linker { evaluator, file, facts, links: Links::default() };
+    linker.imports();
+    facts.references.iter().for_each(|reference| linker.reference(reference));
+    linker.overrides();
+    linker.finish()
+}
+
+struct Linker<'a> {
+    evaluator: Evaluator<'a>,
+    file: FileId,
+    facts: &'a Facts,
+    links: Links,
+}
+
+impl Linker<'_> {
+    fn imports(&mut self) {
+        let layout = self.evaluator.project.layout;
+        let resolver = layout.resolver(self.file);
+        for (at, import) in (0..).zip(&self.facts.imports) {
+            let target = resolver.import(&layout.tree, self.file, self.facts.name(import.specifier));
+            let inner = import
+                .member
+                .and_then(|member| resolver.inner(&layout.tree, &target, self.facts.name(member)));
+            let (mode, line) = (import.mode, import.line);
+            match inner.unwrap_or(target) {
+                Target::Missing => self.links.missing.push(at),
+                _ if mode == ImportMode::Declaration => {}
+                Target::Module(to, _) => {
+                    self.links.files.push(FileLink { to, is_followed: false, mode, line })
+                }
+                Target::External { name, is_standard } => {
+                    self.links.packages.push(PackageLink { name, is_standard, mode, line })
+                }
+                // With no name used, as in Go's `import _`, the package's first file stands for it.
+                Target::Folder(folder)
+                    if mode == ImportMode::Lazy && layout.language(self.file).traits().folder_is_scope =>
+                {
+                    let first = layout.tree.folders[folder as usize]
+                        .files
+                        .iter()
+                        .find(|it| !layout.is_test[**it as usize]);
+                    self.links.files.extend(first.map(|&to| FileLink { to, is_followed: false, mode, line }));
+                }
+                Target::Folder(_) | Target::Asset => {}
+            }
+        }
+    }
+
+    fn reference(&mut self, &Reference { from, expr, how, line }: &Reference) {
+        let value = self.evaluator.resolve(self.file, expr);
+        let traits = self.evaluator.project.language.traits();
+        let is_test = from != TOP && self.facts.def(from).is_test;
+        match (self.facts.expr(expr), &value) {
+            (Expr::Member(_, name) | Expr::Lookup(_, name), Value::Unknown)
+                if !how.has_any(How::IMPORTS.and(How::IMPLEMENTS).and(How::PATH)) && !is_test =>
+            {
+                self.links.unresolved.push((*name, line));
+            }
+            (Expr::Lookup(_, name), Value::Foreign) if !is_test => {
+                let resolver = self.evaluator.project.layout.resolver(self.file);
+                if let Some(Target::External { name, is_standard }) =
+                    resolver.unbound(self.file, self.facts.name(*name))
+                {
+                    self.links.packages.push(PackageLink {
+                        name,
+                        is_standard,
+                        mode: ImportMode::Eager,
+                        line,
+                    });
+                }
+            }
+            _ => {}
+        }
+        for to in value.symbols().filter(|_| how != How::PATH) {
+            let def = self.evaluator.facts(to.file).def(to.def);
+            if def.kind == Kind::Module && traits.links_by_reference {
+                continue;
+            }
+            self.links.edges.push(Edge { from, to, how, line });
+            if how.has_any(How::RUNS) && def.kind == Kind::Class {
+                let constructor =
+                    self.evaluator.type_member(&Value::Instance(to, None), 0, traits.constructor);
+                self.links.edges.extend(constructor.symbols().map(|to| Edge {
+                    from,
+                    to,
+                    how: How::CALLS,
+                    line,
+                }));
+            }
+            if let Some(mode) = self.import_behind(expr).filter(|_| to.file != self.file && !is_test) {
+                self.links.files.push(FileLink {
+                    to: to.file,
+                    is_followed: !traits.links_by_reference,
+                    mode,
+                    line,
+                });
+            }
+        }
+    }
+
+    /// How the name was imported, if it is a module's own and not a member of some value.
+    fn import_behind(&mut self, expr: ExprId) -> Option<ImportMode> {
+        let mode_of = |import: &u32| self.facts.imports[*import as usize].mode;
+        match self.facts.expr(expr) {
+            Expr::Required(import) => Some(mode_of(import)),
+            Expr::Member(of, _) => {
+                if let Expr::Import(import) | Expr::Required(import) = self.facts.expr(*of) {
+                    return Some(mode_of(import).min(ImportMode::TypesOnly));
+                }
+                let of = self.evaluator.resolve(self.file, *of);
+                let mut holders = self.evaluator.content(&of).alternatives().to_vec().into_iter();
+                holders
+                    .any(|holder| matches!(holder, Value::Module(..) | Value::Folder(..)))
+                    .then_some(ImportMode::Lazy)
+            }
+            Expr::Lookup(..) => {
+                self.evaluator.project.language.traits().links_by_reference.then_some(ImportMode::Eager)
+            }
+            _ => None,
+        }
+    }
+
+    fn overrides(&mut self) {
+        let constructor = self.evaluator.project.language.traits().constructor;
+        let mut members: Vec<(DefId, Value)> = Vec::new();
+        for (id, def) in (0..).zip(&self.facts.defs) {
+            if def.parent != TOP && !def.is_assigned && !self.facts.def(def.parent).bases.is_empty() {
+                members.push((id, Value::Super(Sym { file: self.file, def: def.parent })));
+            }
+        }
+        for extension in &self.facts.extensions {
+            let base = self.evaluator.resolve(self.file, extension.base);
+            members
+                .extend(extension.members.iter().filter(|_| base.is_known()).map(|id| (*id, base.clone())));
+        }
+        for (from, bases) in members {
+            let def = self.facts.def(from);
+            // Refills the budget.
+            self.evaluator.resolve(self.file, crate::facts::UNKNOWN);
+            let name = self.facts.name(def.name);
+            let overridden =
+                if name == constructor { Value::Unknown } else { self.evaluator.member(&bases, name) };
+            self.links.edges.extend(overridden.symbols().map(|to| Edge {
+                from,
+                to,
+                how: How::OVERRIDES,
+                line: def.line,
+            }));
+        }
+    }
+
+    fn finish(self) -> Links {
+        let (file, mut links) = (self.file, self.links);
+        links.edges.retain(|edge| edge.to != Sym { file, def: edge.from });
+        // A line that uses the name says more than the one that imports it.
+        links.edges.sort_by_key(|edge| (edge.from, edge.to, edge.how == How::IMPORTS, edge.line));
+        links.edges.dedup_by(|later, first| {
+            let is_same = (later.from, later.to) == (first.from, first.to);
+            first.how = if is_same { first.how.and(later.how) } else { first.how };
+            is_same
+        });
+        links.files.retain(|link| link.to != file);
+        links.files.sort_by_key(|link| (link.to, link.is_followed, link.mode, link.line));
+        links.files.dedup_by_key(|link| link.to);
+        links.packages.sort_by(|a, b| (&a.name, a.mode, a.line).cmp(&(&b.name, b.mode, b.line)));
+        links.packages.dedup_by(|later, first| later.name == first.name);
+        links.unresolved.sort_by_key(|(name, line)| (name.0, *line));
+        links.unresolved.dedup();
+        links.consulted = self.evaluator.consulted.into_iter().collect();
+        links.consulted.sort_unstable();
+        // A copy has no spare capacity.
+        links.clone()
+    }
+}

@@ -1,0 +1,65 @@
+//! Chains of calls, from a symbol that nothing calls to one that calls nothing.
+//!
+//! There can be exponentially many, so each entry is explored breadth first within a budget, and
+//! gives at most one chain for each end.
+
+use std::cmp::Reverse;
+
+use crate::facts::How;
+use crate::link::Sym;
+use crate::map::CodeMap;
+
+const MIN_SYMBOLS: usize = 3;
+const SYMBOLS_EXPLORED: usize = 60;
+const CHAINS_PER_ENTRY: usize = 5;
+
+pub type Process = Box<[Sym]>;
+
+/// Longest first.
+pub fn find(map: &CodeMap) -> Vec<Process> {
+    let graph = map.graph();
+    let callees =
+        |symbol: Sym| map.uses(symbol).filter(|edge| edge.how.has_any(How::RUNS)).map(|edge| edge.to);
+    let is_called = |symbol: Sym| {
+        graph
+            .users(symbol)
+            .iter()
+            .any(|it| it.how.has_any(How::RUNS) && it.from.def != crate::facts::TOP && !map.is_test(it.from))
+    };
+    let mut seen_by = vec![usize::MAX; graph.symbol_count()];
+    let mut processes: Vec<Process> = Vec::new();
+    for entry in map.files().flat_map(|file| map.symbols(file)).filter(|symbol| !is_called(*symbol)) {
+        let mark = graph.number(entry);
+        seen_by[mark] = mark;
+        // Each symbol, with the position of its caller.
+        let (mut reached, mut ends) = (vec![(entry, 0)], Vec::new());
+        let mut next = 0;
+        while let Some(&(symbol, _)) = reached.get(next).filter(|_| next < SYMBOLS_EXPLORED) {
+            let mut called = callees(symbol).peekable();
+            ends.extend(called.peek().is_none().then_some(next));
+            reached.extend(
+                called
+                    .filter(|it| std::mem::replace(&mut seen_by[graph.number(*it)], mark) != mark)
+                    .map(|it| (it, next)),
+            );
+            next += 1;
+        }
+        let chains = ends.into_iter().rev().take(CHAINS_PER_ENTRY).rev().map(|end| {
+            let back: Vec<_> =
+                std::iter::successors(Some(end), |at| (*at > 0).then(|| reached[*at].1)).collect();
+            back.into_iter().rev().map(|at| reached[at].0).collect::<Process>()
+        });
+        processes.extend(chains.filter(|chain| chain.len() >= MIN_SYMBOLS));
+    }
+    processes.sort_by_key(|process| Reverse(process.len()));
+    processes
+}
+
+/// As ShadowGit writes it: `Entry -> End`.
+pub fn label(map: &CodeMap, process: &Process) -> String {
+    let capitalised = |symbol: Sym| {
+        let name = map.name(symbol);
+        name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect::<String>()
+    };
+    format!("{} -> {}", capitalised(process[0]), capitalised(process[process.len() - 1]))
+}

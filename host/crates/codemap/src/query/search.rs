@@ -1,0 +1,155 @@
+//! Finds the file or symbol that a caller names, or what it may have meant.
+
+use shadowlens_api::Listed;
+use shadowlens_api::map::{Candidate, SymbolName, Target};
+
+use super::Disk;
+use crate::facts::Kind;
+use crate::lang::Language;
+use crate::link::Sym;
+use crate::map::CodeMap;
+use crate::tree::{FileId, file_name, join};
+
+const NEAR: usize = 5;
+const CANDIDATES: usize = 20;
+
+/// The spellings closest to `wanted`, by their last part.
+pub fn near<'a>(wanted: &str, all: impl Iterator<Item = (&'a str, impl FnOnce() -> String)>) -> Vec<String> {
+    let wanted = wanted.to_lowercase();
+    let allowed = (wanted.chars().count() / 3).clamp(1, 4);
+    let close =
+        all.filter(|(name, _)| name.len().abs_diff(wanted.len()) <= allowed).filter_map(|(name, shown)| {
+            let distance = strsim::osa_distance(&wanted, &name.to_lowercase());
+            (distance <= allowed).then(|| (distance, shown()))
+        });
+    let mut close: Vec<_> = close.collect();
+    close.sort();
+    close.dedup();
+    close.into_iter().take(NEAR).map(|(_, shown)| shown).collect()
+}
+
+/// As people type a path: with `./`, backslashes or a closing slash.
+pub fn clean_path(typed: &str) -> String {
+    join("", &typed.trim().replace('\\', "/"))
+}
+
+impl Disk<'_> {
+    fn inside(&self, typed: &str) -> String {
+        clean_path(
+            typed.strip_prefix(self.root).filter(|rest| rest.starts_with(['/', '\\'])).unwrap_or(typed),
+        )
+    }
+}
+
+impl CodeMap {
+    /// The file with this path, else those whose paths end so.
+    fn files_named(&self, path: &str) -> Vec<FileId> {
+        let ends_so =
+            |file: &FileId| self.path(*file).strip_suffix(path).is_some_and(|start| start.ends_with('/'));
+        self.layout
+            .tree
+            .file(path)
+            .map_or_else(|| (0..self.facts.len() as FileId).filter(ends_so).collect(), |file| vec![file])
+    }
+
+    pub(super) fn find_file(&self, typed: &str, disk: &Disk<'_>) -> Result<FileId, Target> {
+        let path = disk.inside(typed);
+        let missing = |reason: &str, near| Target::Missing {
+            target: typed.to_owned(),
+            reason: Some(reason.to_owned()),
+            near,
+        };
+        let (tests, files): (Vec<_>, Vec<_>) =
+            self.files_named(&path).into_iter().partition(|it| self.layout.is_test[*it as usize]);
+        match (&files[..], self.layout.tree.file(&path).map_or_else(|| (disk.exists)(&path), |_| None)) {
+            (_, Some(true)) => Err(missing("folder", Vec::new())),
+            (_, Some(false)) if Language::of(&path).is_none() => Err(missing("language", Vec::new())),
+            ([only], _) => Ok(*only),
+            ([], _) if !tests.is_empty() => Err(missing("test", Vec::new())),
+            ([], _) => {
+                let names =
+                    self.files().map(|file| (file_name(self.path(file)), move || self.path(file).to_owned()));
+                Err(missing("absent", near(file_name(&path), names)))
+            }
+            (several, _) => {
+                let matches = several.iter().map(|file| Candidate {
+                    file: self.path(*file).to_owned(),
+                    name: None,
+                    line: None,
+                });
+                Err(Target::Ambiguous {
+                    target: typed.to_owned(),
+                    matches: Listed::first(CANDIDATES, matches),
+                })
+            }
+        }
+    }
+
+    /// Several if one file declares the name more than once, as for two platforms.
+    pub(super) fn find_symbol(&self, wanted: &SymbolName, disk: &Disk<'_>) -> Result<Vec<Sym>, Target> {
+        let target = wanted.name.clone();
+        let files = match wanted.file.as_ref().map(|file| (file, self.find_file(file, disk))) {
+            None => Vec::new(),
+            Some((_, Ok(file))) => vec![file],
+            Some((_, Err(Target::Missing { reason, near, .. }))) => {
+                return Err(Target::Missing { target, reason, near });
+            }
+            Some((file, Err(_))) => self
+                .files_named(&disk.inside(file))
+                .into_iter()
+                .filter(|it| !self.layout.is_test[*it as usize])
+                .collect(),
+        };
+        let name = target
+            .trim()
+            .trim_end_matches("()")
+            .trim_end_matches('!')
+            .replace("::", ".")
+            .replace(".prototype.", ".");
+        let last = name.rsplit('.').next().unwrap_or_default();
+        let own_name =
+            |symbol: Sym| self.facts(symbol.file).name(self.facts(symbol.file).def(symbol.def).name);
+        let mut found: Vec<_> =
+            self.named(last).filter(|it| wanted.file.is_none() || files.contains(&it.file)).collect();
+        // A method may be asked for by its bare name, if no symbol has exactly that one.
+        if found.iter().any(|symbol| self.name(*symbol) == name) {
+            found.retain(|symbol| self.name(*symbol) == name);
+        } else {
+            found.retain(|symbol| self.name(*symbol).ends_with(&format!(".{name}")));
+        }
+        match found[..] {
+            [first, ..]
+                if found.iter().all(|it| it.file == first.file && self.name(*it) == self.name(first)) =>
+            {
+                // A method is meant rather than a field of its name.
+                found.sort_by_key(|it| self.facts(it.file).def(it.def).kind == Kind::Property);
+                Ok(found)
+            }
+            [] => {
+                let all = self.files().flat_map(|file| self.symbols(file));
+                let shown = |symbol: Sym| match wanted.file {
+                    Some(_) if !files.contains(&symbol.file) => {
+                        format!("{} in {}", self.name(symbol), self.path(symbol.file))
+                    }
+                    _ => self.name(symbol),
+                };
+                Err(Target::Missing {
+                    near: near(last, all.map(|it| (own_name(it), move || shown(it)))),
+                    target,
+                    reason: None,
+                })
+            }
+            _ => {
+                let candidate = |it: &Sym| Candidate {
+                    file: self.path(it.file).to_owned(),
+                    name: Some(self.name(*it)),
+                    line: Some(self.line(*it)),
+                };
+                Err(Target::Ambiguous {
+                    target,
+                    matches: Listed::first(CANDIDATES, found.iter().map(candidate)),
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The whole project at a glance, and one area of it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use shadowlens_api::Listed;
+use shadowlens_api::map::{
+    Area, AreaAnswer, AreaLink, AreaView, Counts, Cycle, Depended, Layer, Package, Process, Summary,
+};
+
+use super::search::{clean_path, near};
+use super::{FEW, Query};
+use crate::facts::{How, TOP};
+use crate::link::Sym;
+use crate::map::CodeMap;
+use crate::tree::{FileId, file_name, is_under};
+use crate::{cycles, processes};
+
+const AREAS: usize = 40;
+const LINKS: usize = 30;
+const FILES: usize = 50;
+const OTHERS: usize = 10;
+
+impl CodeMap {
+    /// Links between groups of files: one for each import of a file, and with those one for each
+    /// imported name and each use. Without an import there is no link, whatever is called.
+    pub(crate) fn links_between(&self, group: impl Fn(FileId) -> usize) -> FxHashMap<(usize, usize), u64> {
+        let mut counts = FxHashMap::default();
+        for from in self.files() {
+            let files =
+                self.links[from as usize].files.iter().filter(|link| !self.layout.is_test[link.to as usize]);
+            files.for_each(|link| *counts.entry((group(from), group(link.to))).or_default() += 1);
+        }
+        for file in self.files() {
+            let edges = self.links[file as usize]
+                .edges
+                .iter()
+                .filter(|it| !self.is_test(Sym { file, def: it.from }) && !self.is_test(it.to));
+            for edge in edges {
+                let weight = 1 + u64::from(edge.how.has_any(How::IMPORTS) && edge.how != How::IMPORTS);
+                counts.entry((group(file), group(edge.to.file))).and_modify(|count| *count += weight);
+            }
+        }
+        counts.retain(|(from, to), _| from != to);
+        counts
+    }
+}
+
+impl Query<'_> {
+    pub fn summary(&self, repo: &str, commit: &str) -> Summary {
+        let (map, areas) = (self.map, &self.map.graph().areas);
+        let label = |at: usize| areas.areas[at].label.clone();
+        let mut links = Vec::from_iter(map.links_between(|file| areas.position(file)));
+        links.sort_by_key(|(pair, count)| (Reverse(*count), *pair));
+        let calls = map
+            .files()
+            .flat_map(|file| map.symbols(file))
+            .flat_map(|it| map.uses(it))
+            .filter(|it| it.how.has_any(How::RUNS));
+        let layers = areas.layers.iter().filter(|layer| layer.files > 0);
+        // One for each entry comes first, so that a short list shows different things.
+        let mut entries = BTreeSet::new();
+        let (firsts, rest): (Vec<_>, Vec<_>) =
+            map.processes().iter().partition(|process| entries.insert(process[0]));
+        Summary {
+            repo: repo.to_owned(),
+            commit: commit.to_owned(),
+            counts: Counts {
+                files: map.files().count() as u64,
+                symbols: areas.areas.iter().map(|area| area.symbols).sum(),
+                areas: areas.areas.len() as u64,
+                calls: calls.count() as u64,
+                processes: map.processes().len() as u64,
+            },
+            layers: layers
+                .map(|it| Layer { name: it.name.clone(), kind: it.kind.to_owned(), files: it.files })
+                .collect(),
+            areas: self.page.of(AREAS, &areas.areas, |area| {
+                let with_symbols = area.files.iter().filter(|file| map.symbols(**file).next().is_some());
+                let layers: BTreeSet<_> = with_symbols.map(|file| areas.layer(*file).name.clone()).collect();
+                let (label, path) = (area.label.clone(), area.path.clone());
+                Area {
+                    label,
+                    path,
+                    files: area.files.len() as u64,
+                    symbols: area.symbols,
+                    layers: Vec::from_iter(layers),
+                }
+            }),
+            links: self.page.of(LINKS, links, |((from, to), count)| AreaLink {
+                from: label(from),
+                to: label(to),
+                count,
+            }),
+            processes: self.page.of(OTHERS, firsts.into_iter().chain(rest), |process| {
+                let mut through: Vec<_> = process.iter().map(|symbol| areas.position(symbol.file)).collect();
+                through.dedup();
+                Process {
+                    label: processes::label(map, process),
+                    areas: through.into_iter().map(label).collect(),
+                }
+            }),
+            cycles: Some(self.page.of(OTHERS / 2, cycles::find(map), |(files, path)| Cycle {
+                files: files as u64,
+                path: path.into_iter().map(|file| map.path(file).to_owned()).collect(),
+            })),
+            packages: Some(self.packages()),
+        }
+    }
+
+    fn packages(&self) -> Listed<Package> {
+        let mut users: BTreeMap<&str, BTreeSet<FileId>> = BTreeMap::new();
+        for file in self.map.files() {
+            let package_of = self.map.layout.language(file).traits().package_of;
+            for link in self.map.links[file as usize].packages.iter().filter(|link| !link.is_standard) {
+                users.entry(package_of(&link.name)).or_default().insert(file);
+            }
+        }
+        let mut users = Vec::from_iter(users);
+        users.sort_by_key(|(_, files)| Reverse(files.len()));
+        self.page.of(OTHERS * 2, users, |(name, files)| {
+            let areas = self.map.by_area(files.iter().copied()).into_iter().map(|count| count.area);
+            Package {
+                name: name.to_owned(),
+                files: files.len() as u64,
+                areas: Listed::first(self.page.limit.unwrap_or(FEW), areas),
+            }
+        })
+    }
+
+    /// `typed` is an area's label, or a folder.
+    pub fn area(&self, typed: &str) -> AreaAnswer {
+        let (map, areas, folder) = (self.map, &self.map.graph().areas, clean_path(typed));
+        let labelled = |is_it: &dyn Fn(&str) -> bool| {
+            areas.areas.iter().find(|area| is_it(&area.label)).map(|area| area.files.clone())
+        };
+        let in_folder =
+            || Some(map.files().filter(|file| is_under(map.path(*file), &folder)).collect::<Vec<_>>());
+        // A label that is also a path means the whole folder, with the areas below it.
+        let files =
+            in_folder().filter(|files| !files.is_empty()).or_else(|| labelled(&|label| label == typed));
+        let Some(files) = files.or_else(|| labelled(&|label| label.eq_ignore_ascii_case(&folder))) else {
+            let labels = areas.areas.iter().map(|area| (file_name(&area.label), || area.label.clone()));
+            let folders = map
+                .layout
+                .tree
+                .folders
+                .iter()
+                .filter(|it| it.files.iter().any(|file| !map.layout.is_test[*file as usize]));
+            let mut close = near(file_name(&folder), labels);
+            if close.is_empty() {
+                close =
+                    near(file_name(&folder), folders.map(|it| (file_name(&it.path), || it.path.to_string())));
+            }
+            return AreaAnswer::Missing { target: typed.to_owned(), near: close };
+        };
+
+        const INSIDE: usize = usize::MAX;
+        let is_inside = |file: FileId| files.binary_search(&file).is_ok();
+        let links = map.links_between(|file| if is_inside(file) { INSIDE } else { areas.position(file) });
+        let neighbours = |pick: fn((usize, usize)) -> (usize, usize)| {
+            let touching = links.iter().filter(|(pair, _)| pick(**pair).0 == INSIDE);
+            map.area_counts(touching.map(|(pair, count)| (pick(*pair).1, *count)).collect())
+        };
+        let symbols: Vec<_> = files.iter().flat_map(|file| map.symbols(*file)).collect();
+        let mut depended: Vec<_> = symbols
+            .iter()
+            .map(|it| (*it, map.dependents(*it).len() as u64))
+            .filter(|(_, count)| *count > 0)
+            .collect();
+        depended.sort_by_key(|(symbol, count)| (Reverse(*count), symbol.file, map.line(*symbol)));
+        AreaAnswer::Area(AreaView {
+            target: typed.to_owned(),
+            areas: map.by_area(files.iter().copied()).into_iter().map(|count| count.area).collect(),
+            symbols: symbols.len() as u64,
+            most_depended: self.page.of(OTHERS, depended, |(symbol, dependents)| Depended {
+                symbol: map.describe(symbol),
+                dependents,
+            }),
+            depends_on: neighbours(|pair| pair),
+            depended_on_by: neighbours(|(from, to)| (to, from)),
+            processes: self
+                .processes_through(OTHERS / 2, |symbol| symbol.def != TOP && is_inside(symbol.file)),
+            files: self.paths(FILES, files.iter().copied()),
+        })
+    }
+}
