@@ -4,6 +4,7 @@ mod audit;
 mod contract;
 mod daemon;
 mod git_import;
+mod map;
 mod misbehaving;
 mod policy;
 mod projects;

@@ -37,10 +37,9 @@ pub fn summary(text: &mut String, summary: &Summary) {
     ];
     say!(text, "{}.", join(counts.map(|(number, noun)| count(number, noun))));
     if summary.layers.iter().any(|layer| !layer.name.is_empty()) {
-        let layers = summary
-            .layers
-            .iter()
-            .map(|it| format!("{} ({}, {})", name(&it.name), name(&it.kind), count(it.files, "file")));
+        let layers = summary.layers.iter().filter(|it| !it.name.is_empty());
+        let layers =
+            layers.map(|it| format!("{} ({}, {})", name(&it.name), name(&it.kind), count(it.files, "file")));
         say!(text, "Layers: {}", join(layers));
     }
     section(text, "Areas", &summary.areas, |area| {

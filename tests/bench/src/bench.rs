@@ -50,6 +50,12 @@ impl Bench {
         Ok(copy)
     }
 
+    pub fn engine_pid(&self) -> Result<u32> {
+        let status: serde_json::Value =
+            serde_json::from_str(&run(&mut self.shadowlens(self.home.path(), &["status", "--json"]))?)?;
+        Ok(status["engine"]["pid"].as_u64().context("no engine runs")? as u32)
+    }
+
     pub fn stop_engine(&self) -> Result<()> {
         run(&mut self.shadowlens(self.home.path(), &["stop"])).map(drop)
     }

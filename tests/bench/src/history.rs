@@ -7,11 +7,12 @@ use serde_json::json;
 
 use crate::bench::{Bench, append, medians, run as run_command, time};
 use crate::mcp::Client;
-use crate::report::{Target, row};
+use crate::report::{Target, heading, row};
 
 const EDITED: &str = "django/db/models/query.py";
 
 pub fn run(bench: &Bench) -> Result<()> {
+    heading();
     let (django, jj_binary) = (bench.supplies.django()?, bench.supplies.jj()?);
     let jj = |folder: &Path, args: &[&str]| run_command(&mut bench.command(&jj_binary, folder, args));
     let mut copies: [PathBuf; 3] = Default::default();

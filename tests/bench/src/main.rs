@@ -3,8 +3,11 @@
 //! Usage: `cargo run -p shadowlens-bench [SUITE…]`. Needs Linux, pip, npm and micromamba, with
 //! which it installs corpora and peers into `.bench/`.
 
+mod accuracy;
 mod bench;
 mod history;
+mod language_server;
+mod map;
 mod mcp;
 mod report;
 mod sandbox;
@@ -16,8 +19,13 @@ use bench::Bench;
 
 type Suite = fn(&Bench) -> Result<()>;
 
-const SUITES: &[(&str, Suite)] =
-    &[("server", server::run), ("history", history::run), ("sandbox", sandbox::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("server", server::run),
+    ("history", history::run),
+    ("sandbox", sandbox::run),
+    ("map", map::run),
+    ("accuracy", accuracy::run),
+];
 
 fn main() -> Result<()> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
@@ -26,7 +34,6 @@ fn main() -> Result<()> {
         bail!("There is no suite named {unknown:?}. Choose from: {}.", names.join(", "));
     }
     let supplies = supplies::Supplies::prepare()?;
-    report::heading();
     let mut chosen =
         SUITES.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name));
     chosen.try_for_each(|(_, suite)| suite(&Bench::new(&supplies)?))

@@ -7,12 +7,13 @@ use serde_json::json;
 
 use crate::bench::{Bench, medians, time};
 use crate::mcp::Client;
-use crate::report::{Target, row};
+use crate::report::{Target, heading, row};
 
 /// A custom section named `x`, which changes the digest and so forces a compilation.
 const NEW_SECTION: [u8; 4] = [0, 2, 1, b'x'];
 
 pub fn run(bench: &Bench) -> Result<()> {
+    heading();
     let (home, component) = (bench.home.path(), fs::read(&bench.supplies.component)?);
     fs::write(home.join("tools.wasm"), &component)?;
     let mut client = Client::start(bench.shadowlens(home, &["--component", "tools.wasm"]))?;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::bench::{Bench, medians, memory, run as run_command, time};
 use crate::mcp::Client;
-use crate::report::{Target, row};
+use crate::report::{Target, heading, row};
 
 const NODE_SERVER: &str = "
     import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
@@ -15,6 +15,7 @@ const NODE_SERVER: &str = "
     await server.connect(new StdioServerTransport());";
 
 pub fn run(bench: &Bench) -> Result<()> {
+    heading();
     let sdk = bench.supplies.npm("node-sdk", "@modelcontextprotocol/sdk")?;
     let project = bench.copy(&bench.supplies.django()?, "django")?;
     run_command(&mut bench.shadowlens(&project, &["track"]))?;

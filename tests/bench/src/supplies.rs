@@ -38,9 +38,34 @@ impl Supplies {
     }
 
     pub fn jj(&self) -> Result<PathBuf> {
+        Ok(self.conda("jj", "jujutsu")?.join("bin/jj"))
+    }
+
+    pub fn rxjs(&self) -> Result<PathBuf> {
+        let script =
+            "npm pack --silent rxjs@7.8.2 && tar --no-same-owner -xf *.tgz package/src package/package.json";
+        Ok(self.fetch("rxjs", script)?.join("package"))
+    }
+
+    pub fn tokio(&self) -> Result<PathBuf> {
+        let script = "cargo info -q tokio@1.47.1 && cp -r \"${CARGO_HOME:-$HOME/.cargo}\"/registry/src/*/tokio-1.47.1 tokio";
+        Ok(self.fetch("tokio", script)?.join("tokio"))
+    }
+
+    pub fn depcruise(&self) -> Result<PathBuf> {
+        Ok(self.npm("depcruise", "dependency-cruiser@17 typescript@5")?.join("node_modules/.bin/depcruise"))
+    }
+
+    /// The prefix under which these conda-forge packages are installed.
+    pub fn conda(&self, name: &str, packages: &str) -> Result<PathBuf> {
         Ok(self
-            .fetch("jj", "micromamba create -qy -p \"$PWD/env\" -c conda-forge jujutsu")?
-            .join("env/bin/jj"))
+            .fetch(name, &format!("micromamba create -qy -p \"$PWD/env\" -c conda-forge {packages}"))?
+            .join("env"))
+    }
+
+    /// A folder for `PYTHONPATH`.
+    pub fn pip(&self, name: &str, packages: &str) -> Result<PathBuf> {
+        self.fetch(name, &format!("pip install -q --target . {packages}"))
     }
 
     /// A folder in which these npm packages can be imported.

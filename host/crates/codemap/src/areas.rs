@@ -55,7 +55,8 @@ impl Areas {
         let is_split =
             |folder: &str| is_under(root, folder) || sizes[folder] > AREA_SYMBOLS.max(total / AREA_SHARE);
         let stands_alone = |folder: &str| {
-            sizes[folder] >= if is_under(root, parent(folder)) { total / 1000 } else { 5.max(total / 300) }
+            sizes[folder]
+                >= if is_under(root, parent(folder)) { 1.max(total / 1000) } else { 5.max(total / 300) }
         };
 
         let mut by_folder: BTreeMap<&str, (Vec<FileId>, u64)> = BTreeMap::new();

@@ -94,18 +94,18 @@ impl Builder {
         }
     }
 
-    /// Stands for a value that is used before it is declared. `fill` completes it.
+    /// Stands for a value that is used before it is declared. `widen` completes it.
     pub fn slot(&mut self) -> ExprId {
         self.facts.exprs.push(Expr::Same(UNKNOWN));
         ExprId(self.facts.exprs.len() as u32 - 1)
     }
 
-    pub fn is_slot(&self, expr: ExprId) -> bool {
-        self.exprs.get(self.facts.expr(expr)) != Some(&expr)
-    }
-
-    pub fn fill(&mut self, slot: ExprId, value: ExprId) {
-        self.facts.exprs[slot.0 as usize] = Expr::Same(value);
+    /// Adds to what a slot may hold. Any other expression stays as it is.
+    pub fn widen(&mut self, slot: ExprId, value: ExprId) {
+        let held = self.facts.expr(slot);
+        if let (&Expr::Same(earlier), true) = (held, self.exprs.get(held) != Some(&slot)) {
+            self.facts.exprs[slot.0 as usize] = Expr::Same(self.either(earlier, value));
+        }
     }
 
     pub fn member(&mut self, of: ExprId, name: &str) -> ExprId {
@@ -234,7 +234,7 @@ impl Builder {
         def
     }
 
-    pub fn find(&mut self, parent: DefId, name: &str) -> Option<DefId> {
+    pub fn find(&self, parent: DefId, name: &str) -> Option<DefId> {
         self.defs.get(&(parent, None, *self.names.get(name)?)).copied()
     }
 

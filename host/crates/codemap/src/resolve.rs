@@ -33,6 +33,11 @@ pub trait Resolver: Send + Sync {
         None
     }
 
+    /// False for files that are meant for different platforms.
+    fn are_built_together(&self, _tree: &Tree, _one: FileId, _other: FileId) -> bool {
+        true
+    }
+
     /// The project's own packages: name and folder.
     fn packages(&self) -> Vec<(String, String)>;
 }

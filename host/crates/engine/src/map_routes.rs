@@ -9,6 +9,7 @@ use shadowlens_api::map::{ContextAnswer, ContextQuery, Gaps, MAX_LIMIT, MapAnswe
 use shadowlens_api::projects::SkippedFile;
 use shadowlens_codemap::{CodeMap, Page, Query, Sources, is_mapped};
 use shadowlens_history::Recorded;
+use shadowlens_home::paths;
 
 use crate::failure::{Failure, Result};
 use crate::project::Project;
@@ -29,8 +30,9 @@ impl Project {
     pub fn present(&self, start_folder: Option<&str>) -> Result<Present> {
         let (recorded, root) = (self.writing().catch_up()?, self.listing.root());
         let skipped = recorded.skipped.iter().map(|it| root.join(it.path.to_string()));
-        let mut around =
-            skipped.filter(|folder| start_folder.is_some_and(|it| Path::new(it).starts_with(folder)));
+        let mut around = skipped.filter(|folder| {
+            start_folder.is_some_and(|it| paths::expand_home(Path::new(it)).starts_with(folder))
+        });
         if let Some(root) = around.find(|folder| shadowlens_history::is_linked_worktree(folder)) {
             let files = FolderFiles::read(&root, &|_| true)?;
             let recorded = Recorded { skipped: Vec::new(), ..recorded };

@@ -52,8 +52,6 @@ pub fn content_of(version: Version) -> Option<ContentId> {
 
 /// The files that a snapshot of a folder would hand to the map. Nothing is written.
 pub struct FolderFiles {
-    /// All paths, whether the map reads them or not.
-    pub paths: Vec<String>,
     pub mapped: BTreeMap<String, ContentId>,
     contents: HashMap<ContentId, Vec<u8>>,
 }
@@ -75,7 +73,7 @@ impl FolderFiles {
             Ok(((path.clone(), id), (id, bytes)))
         });
         let (mapped, contents) = read.collect::<Result<_>>()?;
-        Ok(Self { paths, mapped, contents })
+        Ok(Self { mapped, contents })
     }
 }
 

@@ -75,20 +75,21 @@ impl<'a> Evaluator<'a> {
             return found;
         }
         self.searching.push((module, name));
-        // In Python the last one wins, and elsewhere two that clash are an error.
-        let found =
-            facts.globs.iter().rev().filter(|(scope, _)| *scope == module.def).find_map(|(_, glob)| {
-                let glob = self.eval(module.file, *glob, &None);
-                let found = self.step(|this| {
-                    this.content(&glob).map(|source| match source {
-                        Value::Module(file, def) => this
-                            .in_module(Sym { file: *file, def: *def }, name, true)
-                            .unwrap_or(Value::Unknown),
-                        _ => this.member(source, name),
-                    })
-                });
-                found.is_known().then_some(found)
-            });
+        // In Python the last one wins. Two that clash in Rust are for different builds, so both count.
+        let wanted = if self.project.language.traits().links_by_reference { usize::MAX } else { 1 };
+        let globs = facts.globs.iter().rev().filter(|(scope, _)| *scope == module.def);
+        let found = globs.map(|(_, glob)| {
+            let glob = self.eval(module.file, *glob, &None);
+            self.step(|this| {
+                this.content(&glob).map(|source| match source {
+                    Value::Module(file, def) => {
+                        this.in_module(Sym { file: *file, def: *def }, name, true).unwrap_or(Value::Unknown)
+                    }
+                    _ => this.member(source, name),
+                })
+            })
+        });
+        let found = found.filter(Value::is_known).take(wanted).reduce(Value::or);
         self.searching.pop();
         found
     }
@@ -111,7 +112,9 @@ impl<'a> Evaluator<'a> {
                 Some(own) => package == Some(own) || package == own.strip_suffix("_test"),
                 None => package.is_some_and(|package| package != "main"),
             };
-            let bound = facts.bound(TOP, name).filter(|_| is_member);
+            let bound = facts
+                .bound(TOP, name)
+                .filter(|_| is_member && layout.resolver(from).are_built_together(&layout.tree, from, file));
             bound.fold(found, |found, binding| found.or(self.eval(file, binding.expr, &None)))
         })
     }

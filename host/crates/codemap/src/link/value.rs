@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::facts::{DefId, ExprId, MAX_ALTERNATIVES};
 use crate::tree::{FileId, FolderId};
 
+/// A name may be declared once for each platform.
+const MAX_NAMESAKES: usize = 100;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Sym {
     pub file: FileId,
@@ -56,7 +59,9 @@ impl Value {
             (one, other) => {
                 let mut all = one.alternatives().to_vec();
                 for value in other.alternatives() {
-                    if all.len() < MAX_ALTERNATIVES && !all.iter().any(|known| known.is_like(value)) {
+                    let limit =
+                        if matches!(value, Self::Symbol(..)) { MAX_NAMESAKES } else { MAX_ALTERNATIVES };
+                    if all.len() < limit && !all.iter().any(|known| known.is_like(value)) {
                         all.push(value.clone());
                     }
                 }

@@ -1,7 +1,12 @@
 //! Finds a Go package by its import path, through the project's `go.mod` files.
 
 use crate::resolve::{Resolver, Target};
-use crate::tree::{FileId, Tree, is_under, join};
+use crate::tree::{FileId, Tree, file_name, is_under, join};
+
+/// As they end a file's name. Systems that also build another's files, such as Android, are left out.
+const SYSTEMS: &str = "aix darwin dragonfly freebsd js linux netbsd openbsd plan9 solaris wasip1 windows";
+const ARCHITECTURES: &str =
+    "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
 
 pub struct Modules {
     /// Each module's path and folder.
@@ -37,6 +42,18 @@ impl Resolver for Modules {
                 is_standard: specifier.split('/').next().is_some_and(|host| !host.contains('.')),
             },
         }
+    }
+
+    fn are_built_together(&self, tree: &Tree, one: FileId, other: FileId) -> bool {
+        [SYSTEMS, ARCHITECTURES].iter().all(|names| {
+            let named = |file| {
+                file_name(tree.path(file))
+                    .split(['_', '.'])
+                    .skip(1)
+                    .find(|part| names.split(' ').any(|it| it == *part))
+            };
+            named(one).zip(named(other)).is_none_or(|(one, other)| one == other)
+        })
     }
 
     fn packages(&self) -> Vec<(String, String)> {

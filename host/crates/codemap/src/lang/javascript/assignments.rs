@@ -5,7 +5,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::declarations::body_of;
-use super::outline::{kind_of, required_by};
+use super::outline::kind_of;
 use super::{NO_THIS, Reader, This, key_name};
 use crate::facts::{DefId, Expr, ExprId, How, Kind, TOP, UNKNOWN, WHOLE_MODULE};
 
@@ -97,7 +97,7 @@ impl Reader<'_> {
                 self.meaning(local)
             }
             // Compilers begin a module with `exports.a = exports.b = void 0`.
-            _ if required_by(inner).is_some()
+            _ if self.required_by(inner).is_some()
                 || matches!(inner, Expression::AssignmentExpression(_))
                 || inner.is_void() =>
             {

@@ -6,7 +6,7 @@ use oxc_ast::ast::{
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 
-use super::outline::{kind_of, required_by};
+use super::outline::kind_of;
 use super::{NO_THIS, Reader, This, key_name};
 use crate::facts::{DefId, Expr, ExprId, How, Kind, TOP, UNKNOWN};
 
@@ -119,7 +119,7 @@ impl Reader<'_> {
     pub(super) fn variable(&mut self, variable: &ast::VariableDeclarator<'_>) {
         let names = variable.id.get_binding_identifiers();
         let def = names.first().and_then(|name| self.def_of(name));
-        if def.is_none() && variable.init.as_ref().and_then(required_by).is_some() {
+        if def.is_none() && variable.init.as_ref().and_then(|it| self.required_by(it)).is_some() {
             let is_outlined = |name: &&ast::BindingIdentifier<'_>| {
                 name.symbol_id.get().is_some_and(|it| {
                     self.scoping.symbol_scope_id(it) == self.scoping.root_scope_id()

@@ -9,21 +9,6 @@ use oxc_span::GetSpan;
 use super::{NO_THIS, Reader, key_name};
 use crate::facts::{Expr, ExprId, FOREIGN, How, ImportMode, TOP, UNKNOWN};
 
-/// Methods of arrays, sets and maps whose callback gets each element.
-const EACH: [&str; 11] = [
-    "forEach",
-    "map",
-    "flatMap",
-    "filter",
-    "find",
-    "findIndex",
-    "findLast",
-    "some",
-    "every",
-    "sort",
-    "toSorted",
-];
-
 impl Reader<'_> {
     /// `expected` is a value of the type that the place asks for.
     pub(super) fn value(&mut self, expression: &Js<'_>, expected: ExprId) -> ExprId {
@@ -114,14 +99,7 @@ impl Reader<'_> {
                 self.visit_expression(&it.left);
                 let class = self.value(&it.right, UNKNOWN);
                 let narrowed = self.out.instance(class);
-                let local = it
-                    .left
-                    .get_identifier_reference()
-                    .and_then(|name| self.symbol_of(name))
-                    .filter(|it| !self.defs.contains_key(it));
-                if let Some(known) = local.and_then(|symbol| self.names.get_mut(&symbol)) {
-                    *known = self.out.either(*known, narrowed);
-                }
+                self.narrow(&it.left, narrowed);
                 FOREIGN
             }
             Js::StringLiteral(_) | Js::NumericLiteral(_) | Js::RegExpLiteral(_) => FOREIGN,
@@ -149,7 +127,7 @@ impl Reader<'_> {
         self.member_of(of, member, how)
     }
 
-    fn member_of(&mut self, of: ExprId, member: &MemberExpression<'_>, how: How) -> ExprId {
+    pub(super) fn member_of(&mut self, of: ExprId, member: &MemberExpression<'_>, how: How) -> ExprId {
         match member {
             MemberExpression::StaticMemberExpression(it) if it.property.name == "prototype" => {
                 self.out.instance(of)
@@ -172,69 +150,6 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn call(&mut self, call: &ast::CallExpression<'_>, how: How) -> ExprId {
-        if let Some(source) = call.common_js_require() {
-            return self.required(source, ImportMode::Eager);
-        }
-        call.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
-        let Some(method) = call.callee.as_member_expression() else {
-            let mut callee = self.used(&call.callee, how);
-            if let Js::Super(it) = &call.callee {
-                callee = self.out.use_member(callee, "constructor", how, it.span.start);
-            }
-            self.arguments(callee, &call.arguments, UNKNOWN);
-            return self.out.call(callee);
-        };
-        let name = method.static_property_name().unwrap_or_default();
-        let is_indirect = matches!(name, "call" | "apply");
-        let of = self.used(method.object(), if is_indirect { how } else { How::VALUE });
-        let callee = self.member_of(of, method, how);
-        // A promise stands for the value that it gives.
-        let given = match name {
-            "then" => self.out.held(of),
-            _ if EACH.contains(&name) => self.out.element(of),
-            _ => UNKNOWN,
-        };
-        let first = self.arguments(callee, &call.arguments, given);
-        let (called, mapped) =
-            (self.out.call(callee), if given == UNKNOWN { UNKNOWN } else { self.out.call(first) });
-        let standard = match (method.object().get_identifier_reference().map(|it| &*it.name), name) {
-            (Some("Object"), "freeze" | "assign" | "values" | "create")
-            | (Some("Array"), "from")
-            | (Some("Promise"), "resolve" | "all") => first,
-            (_, "map") => self.out.container(mapped),
-            (_, "then" | "flatMap") => mapped,
-            (_, "bind" | "catch" | "finally") => self.out.held(of),
-            _ if is_indirect => self.out.call(of),
-            _ => UNKNOWN,
-        };
-        self.out.either(called, standard)
-    }
-
-    /// Returns the first one's value. A callback there is also called with `given`.
-    fn arguments(&mut self, callee: ExprId, arguments: &[ast::Argument<'_>], given: ExprId) -> ExprId {
-        let mut first = UNKNOWN;
-        for (position, argument) in arguments.iter().enumerate() {
-            let Some(value) = argument.as_expression() else {
-                self.visit_argument(argument);
-                continue;
-            };
-            let is_typed_by_place = value.is_function()
-                || matches!(
-                    value,
-                    Js::ObjectExpression(_) | Js::ArrayExpression(_) | Js::ConditionalExpression(_)
-                );
-            let mut expected = if is_typed_by_place { self.out.parameter(callee, position) } else { UNKNOWN };
-            if position == 0 && given != UNKNOWN {
-                let callback = self.out.function(vec![given], UNKNOWN);
-                expected = self.out.either(expected, callback);
-            }
-            let value = self.value(value, expected);
-            first = if position == 0 { value } else { first };
-        }
-        self.out.held(first)
-    }
-
     /// The property's name, and what is expected there. Giving it is a use of the expected type's member.
     pub(super) fn property_key<'a>(
         &mut self,
@@ -249,7 +164,7 @@ impl Reader<'_> {
         (name, member)
     }
 
-    fn given_member(&mut self, expected: ExprId, name: &str, at: u32) -> ExprId {
+    pub(super) fn given_member(&mut self, expected: ExprId, name: &str, at: u32) -> ExprId {
         if expected == UNKNOWN {
             return UNKNOWN;
         }
@@ -290,38 +205,5 @@ impl Reader<'_> {
         let elements = elements.collect();
         let element = self.out.any(elements);
         self.out.container(element)
-    }
-
-    pub(super) fn jsx(&mut self, element: &ast::JSXOpeningElement<'_>) {
-        let component = match &element.name {
-            ast::JSXElementName::IdentifierReference(name) => self.name(name, How::JSX),
-            ast::JSXElementName::MemberExpression(member) => self.jsx_member(member, How::JSX),
-            _ => UNKNOWN,
-        };
-        element.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
-        let props = self.out.parameter(component, 0);
-        for item in &element.attributes {
-            let Some(attribute) = item.as_attribute() else {
-                self.visit_jsx_attribute_item(item);
-                continue;
-            };
-            let expected =
-                self.given_member(props, &attribute.name.get_identifier().name, attribute.span.start);
-            match &attribute.value {
-                Some(ast::JSXAttributeValue::ExpressionContainer(it)) => {
-                    _ = it.expression.as_expression().map(|it| self.value(it, expected))
-                }
-                other => other.iter().for_each(|value| self.visit_jsx_attribute_value(value)),
-            }
-        }
-    }
-
-    fn jsx_member(&mut self, member: &ast::JSXMemberExpression<'_>, how: How) -> ExprId {
-        let of = match &member.object {
-            ast::JSXMemberExpressionObject::IdentifierReference(name) => self.name(name, How::VALUE),
-            ast::JSXMemberExpressionObject::MemberExpression(inner) => self.jsx_member(inner, How::VALUE),
-            ast::JSXMemberExpressionObject::ThisExpression(_) => self.this.value,
-        };
-        self.out.use_member(of, &member.property.name, how, member.property.span.start)
     }
 }

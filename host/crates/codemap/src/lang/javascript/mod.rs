@@ -1,10 +1,12 @@
 //! JavaScript and TypeScript, through oxc, whose semantic pass binds each name within the file.
 
 mod assignments;
+mod calls;
 mod classes;
 mod declarations;
 mod expressions;
 mod functions;
+mod jsx;
 mod modules;
 mod outline;
 mod packages;
@@ -23,7 +25,7 @@ pub use tsconfig::parse_json;
 
 use super::Traits;
 use crate::builder::Builder;
-use crate::facts::{DefId, Expr, ExprId, Facts, How, TOP, UNKNOWN};
+use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
 
 pub const TRAITS: Traits = Traits {
     constructor: "constructor",
@@ -102,6 +104,12 @@ pub fn read(path: &str, source: &str) -> Facts {
         this: NO_THIS,
         returns: None,
     };
+    for comment in parsed.program.comments.iter().filter(|it| it.is_line()) {
+        let directive = comment.span.source_text(source).strip_prefix("/// <reference path=");
+        if let Some(path) = directive.and_then(|rest| rest.split(['"', '\'']).nth(1)) {
+            reader.out.import(&format!("./{path}"), None, ImportMode::TypesOnly, comment.span.start);
+        }
+    }
     reader.outline(&parsed.program.body);
     reader.visit_statements(&parsed.program.body);
     reader.out.facts.has_syntax_errors = has_syntax_errors;
@@ -141,10 +149,7 @@ impl Reader<'_> {
             return;
         }
         let slot = *self.names.entry(symbol).or_insert_with(|| self.out.slot());
-        if let (&Expr::Same(earlier), true) = (self.out.facts.expr(slot), self.out.is_slot(slot)) {
-            let value = self.out.either(earlier, value);
-            self.out.fill(slot, value);
-        }
+        self.out.widen(slot, value);
     }
 
     /// Walks a declaration. If it makes a symbol, the uses in it are that symbol's.

@@ -229,7 +229,9 @@ impl Reader<'_> {
 
     /// Treats `const a = require('x').a` and its like as the imports that they are.
     pub(super) fn require(&mut self, variable: &ast::VariableDeclarator<'_>) -> bool {
-        let Some((source, member)) = variable.init.as_ref().and_then(required_by) else { return false };
+        let Some((source, member)) = variable.init.as_ref().and_then(|it| self.required_by(it)) else {
+            return false;
+        };
         let mut value = self.required(source, ImportMode::Eager);
         if let Some(member) = member {
             value = self.out.use_member(value, &member.name, How::IMPORTS, member.span.start);
@@ -252,18 +254,31 @@ impl Reader<'_> {
             ast::BindingPattern::ArrayPattern(_) => {}
         }
     }
-}
 
-/// The module, and the member of it, that an expression requires.
-pub(super) fn required_by<'e, 'a>(
-    value: &'e Expression<'a>,
-) -> Option<(&'e ast::StringLiteral<'e>, Option<&'e ast::IdentifierName<'a>>)> {
-    let (call, member) = match value.get_inner_expression() {
-        Expression::StaticMemberExpression(member) => (&member.object, Some(&member.property)),
-        other => (other, None),
-    };
-    let Expression::CallExpression(call) = call else { return None };
-    Some((call.common_js_require()?, member))
+    /// In a bundle, `require` is a parameter, and names no file.
+    pub(super) fn require_call<'e>(
+        &self,
+        call: &'e ast::CallExpression<'_>,
+    ) -> Option<&'e ast::StringLiteral<'e>> {
+        let (source, declared) =
+            (call.common_js_require()?, self.symbol_of(call.callee.get_identifier_reference()?));
+        declared
+            .is_none_or(|it| self.scoping.symbol_scope_id(it) == self.scoping.root_scope_id())
+            .then_some(source)
+    }
+
+    /// The module, and the member of it, that an expression requires.
+    pub(super) fn required_by<'e>(
+        &self,
+        value: &'e Expression<'_>,
+    ) -> Option<(&'e ast::StringLiteral<'e>, Option<&'e ast::IdentifierName<'e>>)> {
+        let (call, member) = match value.get_inner_expression() {
+            Expression::StaticMemberExpression(member) => (&member.object, Some(&member.property)),
+            other => (other, None),
+        };
+        let Expression::CallExpression(call) = call else { return None };
+        Some((self.require_call(call)?, member))
+    }
 }
 
 /// The kind of a symbol that is given this value.

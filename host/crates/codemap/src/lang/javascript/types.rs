@@ -8,6 +8,9 @@ use super::functions::Signature;
 use super::{NO_THIS, Reader, This, key_name};
 use crate::facts::{CALL, DefId, Expr, ExprId, FOREIGN, How, ImportMode, Kind, UNKNOWN};
 
+/// The member of a type guard's result that holds what it narrows its argument to.
+pub const NARROWS: &str = "is ";
+
 type Arguments<'e, 'a> = Option<&'e ast::TSTypeParameterInstantiation<'a>>;
 
 impl Reader<'_> {
@@ -24,6 +27,12 @@ impl Reader<'_> {
             TSType::TSParenthesizedType(it) => self.typed(&it.type_annotation),
             TSType::TSTypeOperatorType(it) if it.operator == ast::TSTypeOperatorOperator::Readonly => {
                 self.typed(&it.type_annotation)
+            }
+            TSType::TSTypePredicate(it) => {
+                let narrowed =
+                    it.type_annotation.as_ref().map_or(UNKNOWN, |it| self.typed(&it.type_annotation));
+                let field = (self.out.name(NARROWS), narrowed);
+                self.out.expr(Expr::Record([field].into()))
             }
             TSType::TSThisType(_) => self.this.value,
             TSType::TSTypeLiteral(it) => self.signatures(None, &it.members),

@@ -3,6 +3,7 @@
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr as Py};
 
+use super::arguments::Passed;
 use super::{Reader, at, last_name};
 use crate::facts::{Expr, ExprId, FOREIGN, How, ImportMode, TOP, UNKNOWN};
 
@@ -167,7 +168,13 @@ impl Reader<'_> {
     fn call(&mut self, call: &ast::ExprCall) -> ExprId {
         let callee = self.value(&call.func, How::CALLS);
         let called = self.out.call(callee);
-        call.arguments.keywords.iter().for_each(|keyword| self.visit_keyword(keyword));
+        for keyword in &call.arguments.keywords {
+            let value = self.value(&keyword.value, How::VALUE);
+            keyword
+                .arg
+                .iter()
+                .for_each(|name| self.arguments.pass(callee, Passed::Named(self.text(name)), value));
+        }
         let is_receiver =
             |this: &Self, expr: &Py| this.method.filter(|method| this.text(expr) == method.receiver);
         match (last_name(&call.func), &*call.arguments.args, &*call.func) {
@@ -196,6 +203,10 @@ impl Reader<'_> {
             }
             (name, arguments, function) => {
                 let values: Vec<_> = arguments.iter().map(|it| self.value(it, How::VALUE)).collect();
+                values
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, value)| self.arguments.pass(callee, Passed::At(at), *value));
                 let first = self.out.held(values.first().copied().unwrap_or(UNKNOWN));
                 let passed_on = match (name, function) {
                     ("super", Py::Name(_)) => {

@@ -1,6 +1,7 @@
 //! Python, through ruff's parser.
 
 mod annotations;
+mod arguments;
 mod expressions;
 mod roots;
 mod statements;
@@ -55,6 +56,7 @@ struct Reader<'s> {
     in_branch: bool,
     import_mode: ImportMode,
     all: Option<All>,
+    arguments: arguments::Arguments<'s>,
 }
 
 /// What `__all__` lists.
@@ -77,10 +79,12 @@ pub fn read(source: &str) -> Facts {
         in_branch: false,
         import_mode: ImportMode::Eager,
         all: None,
+        arguments: Default::default(),
     };
     reader.visit_body(&parsed.syntax().body);
 
-    let Reader { mut out, all, .. } = reader;
+    let Reader { mut out, all, arguments, .. } = reader;
+    arguments.fill(&mut out);
     let is_public = |name: &str| match &all {
         Some(all) => all.names.contains(name) || (all.has_computed_part && !name.starts_with('_')),
         None => !name.starts_with('_'),

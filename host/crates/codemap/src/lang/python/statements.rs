@@ -14,7 +14,7 @@ impl<'s> Reader<'s> {
     pub(super) fn statement(&mut self, statement: &Stmt) {
         match statement {
             Stmt::FunctionDef(it) => {
-                self.define(statement, &it.name, Kind::Function, &it.body, |this, _| this.function(it))
+                self.define(statement, &it.name, Kind::Function, &it.body, |this, def| this.function(it, def))
             }
             Stmt::ClassDef(it) => {
                 self.define(statement, &it.name, Kind::Class, &it.body, |this, def| this.class(it, def))
@@ -151,7 +151,7 @@ impl<'s> Reader<'s> {
         }
     }
 
-    fn function(&mut self, function: &ast::StmtFunctionDef) -> ExprId {
+    fn function(&mut self, function: &ast::StmtFunctionDef, def: Option<DefId>) -> ExprId {
         let decorated = |names: &[&str]| {
             function.decorator_list.iter().any(|it| names.contains(&last_name(&it.expression)))
         };
@@ -175,6 +175,22 @@ impl<'s> Reader<'s> {
                 Some(class) => self.out.instance_of_def(class),
                 None => self.class_names.get(BASES).unwrap_or(UNKNOWN),
             };
+        }
+        if let Some(def) = def {
+            let receivers = usize::from(self.scope != Scope::Module && !decorated(&["staticmethod"]));
+            let declared = function
+                .parameters
+                .iter()
+                .zip(&mut parameters)
+                .skip(receivers)
+                .filter(|(it, _)| !it.is_variadic());
+            let slots = declared.map(|(declared, (name, value))| {
+                let slot = declared.annotation().is_none().then(|| self.out.slot());
+                slot.into_iter().for_each(|slot| self.out.widen(slot, replace(value, slot)));
+                (*name, slot)
+            });
+            let slots = slots.collect();
+            self.arguments.parameters.insert(def, slots);
         }
         let mut bound = Bound::default();
         bound.visit_body(&function.body);

@@ -209,9 +209,8 @@ impl Reader<'_> {
             "Some" | "Ok" => self.out.container(first),
             "new" | "pin" | "clone" | "new_unchecked" if POINTERS.contains(&owner) => first,
             "new" if matches!(owner, "Mutex" | "RwLock" | "RefCell") => self.out.container(first),
-            "clone" | "to_owned" | "as_mut" | "get_mut" | "get_ref" | "get_unchecked_mut" | "project" => {
-                receiver
-            }
+            "clone" | "to_owned" | "as_ref" | "as_ptr" | "as_mut" | "get_mut" | "get_ref"
+            | "get_unchecked_mut" | "project" => receiver,
             "and_then" | "filter_map" | "flat_map" => self.out.call(first),
             "map" => {
                 let mapped = self.out.call(first);

@@ -224,7 +224,7 @@ impl<'s> Reader<'s> {
         }
         for ((_, slot), bounds) in slots.into_iter().zip(bounds) {
             let value = self.out.any(bounds);
-            self.out.fill(slot, value);
+            self.out.widen(slot, value);
         }
     }
 

@@ -8,9 +8,9 @@ use crate::facts::{Expr, ExprId, FOREIGN, How, UNKNOWN};
 use crate::lang::syntax::NodeExt;
 
 /// Standard types that lend the methods of what they hold.
-pub const POINTERS: [&str; 10] =
-    ["Box", "Arc", "Rc", "Pin", "Cow", "ManuallyDrop", "MutexGuard", "Ref", "RefMut", "LazyLock"];
-const CONTAINERS: [&str; 17] = [
+pub const POINTERS: [&str; 11] =
+    ["Box", "Arc", "Rc", "Pin", "Cow", "ManuallyDrop", "MutexGuard", "Ref", "RefMut", "LazyLock", "NonNull"];
+const CONTAINERS: [&str; 16] = [
     "Option",
     "Result",
     "Poll",
@@ -27,7 +27,6 @@ const CONTAINERS: [&str; 17] = [
     "Weak",
     "Iterator",
     "IntoIterator",
-    "NonNull",
 ];
 
 impl<'s> Reader<'s> {

@@ -1,0 +1,82 @@
+use super::{Project, check};
+
+pub const SHOP: &str = "
+--- pyproject.toml
+[project]
+name = 'shop'
+--- src/shop/__init__.py
+from .models import *
+--- src/shop/models.py
+__all__ = ['Cart', 'helper', 'LIMIT']
+LIMIT = 3
+def helper(): pass
+def hidden(): pass
+class Item:
+    def price(self): pass
+class Cart:
+    def __init__(self):
+        self.item = Item()
+    @property
+    def first(self): return self.item
+    @classmethod
+    def make(cls): return cls()
+    def save(self): pass
+--- src/shop/decoy.py
+def helper(): pass
+def get(): pass
+--- src/shop/jobs/nightly.py
+import shop.models as m
+import shop.decoy
+from shop import *
+from ..models import Item
+def a(): return helper() ⇒ models.py:helper
+def b(): return m.Cart.make().first.price() ⇒ models.py:Cart, models.py:Cart.make, models.py:Cart.first, models.py:Item.price
+def c(): return shop.decoy.helper ⇒ decoy.py:helper
+def d(items: 'list[Item] | None'): return [it.price() for it in items] ⇒ models.py:Item, models.py:Item.price
+def e():
+    from shop.models import hidden as inner
+    inner(LIMIT) ⇒ models.py:hidden, models.py:LIMIT
+def not_starred(): hidden()
+def shadowed():
+    for _ in 'ab':
+        print(helper)
+        helper = 1
+def builtin(): {}.get(1)
+class Big(Cart): ⇒ models.py:Cart
+    def f(self): super().save() ⇒ models.py:Cart.save
+    def g(self): self.h(Item()) ⇒ models.py:Item
+    def h(self, passed): passed.price() ⇒ models.py:Item.price
+@helper ⇒ models.py:helper
+def decorated(x):
+    if isinstance(x, Item): x.price() ⇒ models.py:Item, models.py:Item.price
+";
+
+#[test]
+fn names_resolve_by_scope_import_and_type() {
+    check(SHOP);
+}
+
+#[test]
+fn a_module_named_like_a_package_does_not_take_its_imports() {
+    let project = Project::of(
+        "
+--- tools/redis.py
+import redis
+--- tools/json.py
+--- tools/run.py
+import json, sibling
+--- tools/sibling.py
+",
+    );
+    assert_eq!(
+        project.imports(),
+        ["tools/redis.py -> redis", "tools/run.py -> tools/sibling.py", "tools/run.py -> json"]
+    );
+}
+
+#[test]
+fn a_file_in_mid_edit_gives_the_rest() {
+    check(
+        "\n--- a.py\ndef f(): pass\n--- b.py\nfrom a import f\ndef edited(:\n    x = \ndef after(): f() ⇒ a.py:f\n",
+    );
+}

@@ -1,0 +1,60 @@
+use std::collections::BTreeMap;
+
+use super::{Files, Project, go, javascript, python, rust, split, without_marks};
+use crate::CodeMap;
+
+const PROJECTS: [&str; 6] =
+    [javascript::BARRELS, javascript::TYPES, javascript::WORKSPACE, python::SHOP, go::SHOP, rust::WORKSPACE];
+
+#[test]
+fn an_updated_map_equals_one_built_from_nothing() {
+    for seed in 0..48 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
+            .into_iter()
+            .map(|(path, text)| (path, without_marks(text)))
+            .collect();
+        let mut texts: BTreeMap<_, _> = originals.iter().cloned().collect();
+        let (mut files, mut map) = (Files::default(), Project::of_files(texts.clone()).map);
+        for step in 0..15 {
+            let before = texts.clone();
+            for _ in 0..random.usize(1..3) {
+                let [(path, original), (other, foreign)] =
+                    [(); 2].map(|()| random.choice(&originals).unwrap());
+                let text = texts.remove(path).unwrap_or_else(|| original.clone());
+                match random.u8(..8) {
+                    0 => None,
+                    1 => texts.insert(other, text),
+                    2 => texts.insert(path, original.clone()),
+                    3 => texts.insert(
+                        path,
+                        text + random
+                            .choice(foreign.split_inclusive('\n').collect::<Vec<_>>())
+                            .unwrap_or_default(),
+                    ),
+                    4 => texts.insert(path, text.chars().filter(|_| random.u8(..) > 2).collect()),
+                    _ => texts
+                        .insert(path, text.split_inclusive('\n').filter(|_| random.u8(..5) > 0).collect()),
+                };
+            }
+            let changed =
+                originals.iter().map(|(path, _)| path).filter(|path| before.get(*path) != texts.get(*path));
+            let edits: Vec<_> =
+                changed.map(|path| files.edit(path, texts.get(path).map(String::as_bytes))).collect();
+            map = map.update(&edits, &files).unwrap();
+            if step % 5 == 4 {
+                map = CodeMap::decode(&map.encode().unwrap()).unwrap();
+            }
+            let fresh = Project::of_files(texts.clone()).map;
+            assert_eq!(
+                (&map.layout.tree.paths, &map.links),
+                (&fresh.layout.tree.paths, &fresh.links),
+                "seed {seed}, step {step}"
+            );
+            assert!(
+                map.facts == fresh.facts && map.facts.iter().all(|it| it.skipped.is_none()),
+                "seed {seed}, step {step}"
+            );
+        }
+    }
+}

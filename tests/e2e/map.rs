@@ -1,0 +1,101 @@
+//! The map through the real binary: fresh at each call, and the same after a restart.
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, World, assert_contains, assert_fits};
+
+const SHOP: &[(&str, &str)] = &[
+    ("tsconfig.json", r#"{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }"#),
+    ("src/billing/charge.ts", "export function charge() {}\n"),
+    (
+        "src/deploy/order.ts",
+        "import { charge } from '@/billing/charge';\nexport const order = () => charge();\n",
+    ),
+];
+
+fn users(client: &mut Client, name: &str) -> Vec<String> {
+    let answer = client.call("get_code_context", json!({ "symbols": [{ "name": name }] })).ok().structured;
+    let users = answer["context"]["targets"][0]["dependents"]["items"].as_array().unwrap();
+    users.iter().map(|it| it["symbol"]["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn an_answer_reflects_the_files_at_once_and_leaves_head_alone() {
+    for settings in ["interval_seconds = 3600", "interval_seconds = 3600\nwatch = false"] {
+        let world = World::new();
+        world.write_state("settings.toml", settings);
+        let (project, mut client) = (world.tracked("shop", SHOP), world.serve());
+        assert_eq!(users(&mut client, "charge"), ["order"]);
+        for round in 0..10 {
+            project.write(
+                &format!("src/new{round}/a.ts"),
+                "import { charge } from '../billing/charge';\nconst a = charge;\n",
+            );
+            assert_eq!(users(&mut client, "charge").len(), round + 2);
+        }
+        project.write("tsconfig.json", "{}");
+        assert_eq!(users(&mut client, "charge").len(), 10);
+        assert_contains(
+            &client.call("get_map", json!({})).text,
+            r#"Imports that lead to no file: @/billing/charge (src/deploy/order.ts:1)"#,
+        );
+        assert_eq!(client.call("checkpoint", json!({ "title": "All" })).structured["files_changed"], 11);
+    }
+}
+
+#[test]
+fn answers_fit_their_schemas_and_survive_any_cache() {
+    let world = World::new();
+    world.tracked("shop", SHOP);
+    let mut client = world.serve();
+    let tools = client.tools();
+    let calls = [
+        ("get_map", json!({})),
+        ("get_map", json!({ "area": "billing", "limit": 1 })),
+        (
+            "get_code_context",
+            json!({ "files": ["src/deploy/order.ts", "src"], "symbols": [{ "name": "charge" }, { "name": "chrage" }] }),
+        ),
+    ];
+    let mut answers = || -> Vec<Value> {
+        let answers = calls.iter().map(|(name, arguments)| {
+            let answer = client.call(name, arguments.clone()).ok().structured;
+            assert_fits(&tools.iter().find(|tool| tool["name"] == *name).unwrap()["outputSchema"], &answer);
+            answer
+        });
+        answers.collect()
+    };
+    let first = answers();
+    world.run(&["stop"]).ok();
+    assert_eq!(answers(), first);
+    world.run(&["stop"]).ok();
+    let cache = std::fs::read_dir(world.state.join("maps")).unwrap().next().unwrap().unwrap().path();
+    let mut bytes = std::fs::read(&cache).unwrap();
+    bytes.iter_mut().skip(100).step_by(7).for_each(|byte| *byte ^= 1);
+    std::fs::write(cache, bytes).unwrap();
+    assert_eq!(answers(), first);
+}
+
+#[test]
+fn a_linked_worktree_is_mapped_only_from_inside_it() {
+    let mut world = World::new();
+    let project = world.tracked("shop", SHOP);
+    for command in ["init -q", "add tsconfig.json src", "commit -qm first", "worktree add -q trees/feature"] {
+        project.own_git(&Vec::from_iter(command.split(' ')));
+    }
+    project
+        .write("trees/feature/src/billing/charge.ts", "export function charge() {}\nconst again = charge;\n");
+    assert_eq!(users(&mut world.serve(), "charge"), ["order"]);
+    world.cwd = project.root.join("trees/feature/src");
+    assert_eq!(users(&mut world.serve(), "charge"), ["again", "order"]);
+}
+
+#[test]
+fn wrong_numbers_are_refused_with_the_limit() {
+    let world = World::new();
+    world.tracked("shop", SHOP);
+    let mut client = world.serve();
+    assert_contains(&client.call("get_code_context", json!({})).error(), "1 to 20");
+    assert_contains(&client.call("get_code_context", json!({ "files": vec!["a"; 21] })).error(), "1 to 20");
+    assert_contains(&client.call("get_map", json!({ "limit": 1001 })).error(), "1000");
+}
