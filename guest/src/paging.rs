@@ -23,7 +23,7 @@ impl Paging {
             if self.limit.is_some() { Answer::new(output.text(), &output) } else { output.fitted(host) };
         if let Some(offset) = self.offset.filter(|offset| *offset > 0) {
             answer.text += &format!(
-                "\nEach list starts after its first {offset} items, which count among its \"more\"."
+                "\nThe first {offset} items of each list were skipped, and are counted with those not shown."
             );
         }
         answer

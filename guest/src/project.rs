@@ -7,7 +7,7 @@ use crate::Failure;
 use crate::host::{Host, Owner, Project};
 use crate::text::{name, quoted};
 
-pub const HOW_TO_TRACK: &str = "Run `shadowlens track` in the project's folder, or start this server with `--track`, or add it in the ShadowGit app.";
+pub const HOW_TO_TRACK: &str = "Run `shadowlens track` in the project's folder, or start this server with `--track`, or add it in the ShadowGit app. If a policy lists `projects`, it must be among them.";
 const MAX_LISTED: usize = 50;
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -56,17 +56,24 @@ pub fn cannot_use(file: Option<&Path>, error: &LoadError) -> anyhow::Error {
 }
 
 /// An assistant that can edit a project could otherwise widen its own policy.
-fn refuse_policy_in_project(sandbox: &Sandbox, tracks_start_folder: bool) -> Result<()> {
+fn refuse_policy_in_project(sandbox: &Sandbox, serving: &Serving) -> Result<()> {
     let Some(file) = &sandbox.policy().file else { return Ok(()) };
-    let (place, start) = (Place::of(file), Place::of(&sandbox.start_folder().path));
+    let start = Place::of(&sandbox.start_folder().path);
+    // A link on the way to the file could be pointed elsewhere.
+    let typed =
+        serving.policy.as_deref().map(|it| std::path::absolute(paths::expand_home(it))).transpose()?;
+    let links = typed.iter().flat_map(|path| path.ancestors()).filter(|it| it.is_symlink());
+    let places: Vec<_> = links.filter_map(Path::parent).chain([file.as_path()]).map(Place::of).collect();
     // A folder that holds the state folder or the home folder is never tracked.
     let is_too_wide = paths::user_home()
         .iter()
         .map(PathBuf::as_path)
         .chain([sandbox.home().dir()])
         .any(|it| start.holds(&Place::of(it)));
-    if Catalog::load(sandbox.home())?.holding(&place).is_some()
-        || (tracks_start_folder && !is_too_wide && start.holds(&place))
+    let catalog = Catalog::load(sandbox.home())?;
+    if places
+        .iter()
+        .any(|it| catalog.holding(it).is_some() || (serving.track && !is_too_wide && start.holds(it)))
     {
         bail!(
             "The policy {} lies in a project, where an assistant can edit it. Move it out, or to the state folder.",
@@ -79,7 +86,7 @@ fn refuse_policy_in_project(sandbox: &Sandbox, tracks_start_folder: bool) -> Res
 impl Tools {
     pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
         let sandbox = serving.sandbox(home)?;
-        refuse_policy_in_project(&sandbox, serving.track)?;
+        refuse_policy_in_project(&sandbox, serving)?;
         ensure!(
             !(serving.track && sandbox.policy().read_only),
             "--track writes a history, and the policy is read-only. Use `shadowlens track` instead."

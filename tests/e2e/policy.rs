@@ -105,3 +105,16 @@ fn a_pin_holds_at_start_against_the_flag_and_in_a_swap() {
     eventually("the server complains", || client.stderr().contains("the policy pins"));
     assert_eq!(client.tool_names(), ["hotspots"]);
 }
+
+#[test]
+fn a_link_in_a_project_is_no_policy_and_no_project_stands_in_for_a_hidden_one() {
+    let mut world = World::new();
+    world.tracked("shown", &[]);
+    world.cwd = world.tracked("hidden", &[]).root;
+    fs::write(world.home.join("outside.toml"), "projects = ['~/shown']").unwrap();
+    std::os::unix::fs::symlink("../outside.toml", world.cwd.join("link.toml")).unwrap();
+    let log =
+        |policy| world.run(&["call", "git_command", r#"{"command": "log"}"#, "--policy", policy]).error();
+    assert_contains(&log("link.toml"), "lies in a project");
+    assert_contains(&log("../outside.toml"), "is not inside a tracked project");
+}

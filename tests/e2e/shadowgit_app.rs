@@ -216,7 +216,7 @@ fn get_code_context_words_each_target() {
     insta::assert_snapshot!(context.text, @r#"
     Map of shop at snapshot 22222222 (2026-10-08T12:00:00+02:00), 1 snapshot behind. Changed since: "a b.ts".
 
-    "a.test.ts" is a test file, and tests are not on the map.
+    "a.test.ts" is test code, and tests are not on the map.
 
     method Card.charge (src/pay/card.ts:5), area pay
     Dependents (1):

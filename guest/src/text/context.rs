@@ -26,7 +26,7 @@ pub fn context(text: &mut String, context: &Context) {
             }
             Target::Missing { target, reason, near: similar } => {
                 let why = match reason.as_deref() {
-                    Some("test") => "is a test file, and tests are not on the map",
+                    Some("test") => "is test code, and tests are not on the map",
                     Some("folder") => "is a folder; get_map takes it as `area`",
                     Some("absent") => "is not in the snapshot",
                     Some("language") => "is not in a language that the map reads",
@@ -53,7 +53,8 @@ fn symbol_target(text: &mut String, target: &SymbolTarget) {
     let found = &target.symbol;
     say!(text, "{} {}, {}", name(&found.kind), symbol(found), place(&found.area, Some(&found.layer)));
     section(text, "Dependents", &target.dependents, dependent);
-    say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
+    let heading = if target.dependents.total == 0 { "Dependents" } else { "Dependents by area" };
+    say!(text, "{heading}: {}", by_area(&target.dependents_by_area));
     match &target.possible {
         Some(possible) if possible.total > 0 => {
             let places = listed(possible, |it| format!("{}:{}", name(&it.file), it.line));

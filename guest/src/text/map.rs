@@ -43,7 +43,11 @@ pub fn summary(text: &mut String, summary: &Summary) {
         say!(text, "Layers: {}", join(layers));
     }
     section(text, "Areas", &summary.areas, |area| {
-        let place = if area.path == area.label { String::new() } else { format!(" ({})", name(&area.path)) };
+        let place = if area.path == area.label || area.path.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", name(&area.path))
+        };
         format!(
             "{}{place}: {}, {}",
             name(&area.label),

@@ -36,7 +36,7 @@ pub fn quoted(text: &str) -> String {
 
 /// A path or identifier: bare if it is one plain word, which saves tokens, else quoted.
 pub fn name(text: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./@$#~[]:+".contains(letter);
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./@$#~[]():+".contains(letter);
     if !text.is_empty() && text.chars().all(is_plain) { text.to_owned() } else { quoted(text) }
 }
 

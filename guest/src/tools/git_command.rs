@@ -76,7 +76,7 @@ fn split(command: &str) -> Result<Vec<String>, Failure> {
         ));
     }
     words.extend(word);
-    Ok(words.split_off(usize::from(words.first().is_some_and(|first| first == "git"))))
+    Ok(words.split_off(words.iter().take_while(|word| *word == "git" || *word == "--no-pager").count()))
 }
 
 fn report(output: &GitOutput, size_capped: bool) -> Result<String, Failure> {
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn quotes_group_and_backslashes_stay() {
-        let words = split(r#"git  log --since="1 hour ago" -G'a\("' "" git"#).unwrap();
+        let words = split(r#"git --no-pager  log --since="1 hour ago" -G'a\("' "" git"#).unwrap();
         assert_eq!(words, ["log", "--since=1 hour ago", r#"-Ga\(""#, "", "git"]);
         assert!(split("log --grep=it's").unwrap_err().contains("unclosed quote"));
     }

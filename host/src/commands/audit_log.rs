@@ -46,10 +46,9 @@ impl Options {
         (self.tool.is_none() || self.tool == record.tool)
             && (has_denial || !self.denied)
             && self.since.is_none_or(|since| record.time >= since)
-            && self
-                .digest
-                .as_ref()
-                .is_none_or(|hex| record.component.as_ref().is_some_and(|it| it.starts_with(hex)))
+            && self.digest.as_ref().is_none_or(|hex| {
+                record.component.as_ref().is_some_and(|it| it.starts_with(&hex.to_lowercase()))
+            })
     }
 }
 

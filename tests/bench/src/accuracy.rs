@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, run as run_command};
-use crate::language_server::{DocumentSymbol, LanguageServer, Location, Position};
+use crate::language_server::{DocumentSymbol, LanguageServer, Position};
 use crate::mcp::Client;
 
 const SAMPLE: usize = 200;
@@ -176,7 +176,8 @@ fn dependents(
             groups[usize::from(is_method)].1.push((file, name, at));
         }
     }
-    for (label, mut symbols) in groups {
+    // gopls takes any call through an interface for a use of every method that fits it.
+    for (label, mut symbols) in groups.into_iter().take(if peer == "gopls" { 1 } else { 2 }) {
         fastrand::Rng::with_seed(1).shuffle(&mut symbols);
         let mut score = Score::default();
         for (home, name, at) in symbols {
@@ -185,25 +186,9 @@ fn dependents(
                 line_of(file, line).is_some_and(|line| !line.trim_start().starts_with("//"))
             };
             let users = references.iter().filter_map(|it| {
-                Some((
-                    server
-                        .file_of(it)
-                        .filter(|file| files.contains(*file) && is_code(file, it.range.start.line))?
-                        .to_owned(),
-                    it.range.start,
-                ))
+                server.file_of(it).filter(|file| files.contains(*file) && is_code(file, it.range.start.line))
             });
-            let users: Vec<_> = users.filter(|(file, _)| file != home).collect();
-            // gopls also lists calls through an interface, which Shadowlens calls possible.
-            let mut wanted = BTreeSet::new();
-            for (file, place) in users {
-                let is_it = |all: Vec<Location>| all.iter().any(|it| it.range.start.line == at.line);
-                if !wanted.contains(&file)
-                    && (label != "methods" || is_it(server.locations("definition", &file, place)?))
-                {
-                    wanted.insert(file);
-                }
-            }
+            let mut wanted: BTreeSet<_> = users.filter(|file| file != home).map(str::to_owned).collect();
             if wanted.is_empty() {
                 continue;
             }

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::map::CodeMap;
 use crate::tree::{FileId, file_name, folders_above, is_under, parent};
@@ -52,11 +52,28 @@ impl Areas {
         let holders =
             sizes.iter().filter(|(_, size)| **size * 10 >= total * 9 && total > 0).map(|(folder, _)| *folder);
         let root = holders.max_by_key(|folder| folder.len()).unwrap_or("");
-        let is_split =
-            |folder: &str| is_under(root, folder) || sizes[folder] > AREA_SYMBOLS.max(total / AREA_SHARE);
+        let mut packages: FxHashMap<_, _> =
+            map.layout.packages().into_iter().map(|(name, folder)| (folder, name)).collect();
+        packages.retain(|folder, _| sizes.contains_key(folder.as_str()));
+        // Folders that only gather others, as `packages` and `internal` do, name no area.
+        let holding_files: FxHashSet<_> = files.iter().map(|(_, path, _)| parent(path)).collect();
+        let above_packages: FxHashSet<_> = packages.keys().flat_map(|folder| folders_above(folder)).collect();
+        let gathers = |folder: &str| {
+            above_packages.contains(folder)
+                || (!holding_files.contains(folder)
+                    && GENERIC.contains(&file_name(folder))
+                    && (parent(folder).is_empty() || !packages.contains_key(parent(folder))))
+        };
+        let is_split = |folder: &str| {
+            is_under(root, folder) || gathers(folder) || sizes[folder] > AREA_SYMBOLS.max(total / AREA_SHARE)
+        };
         let stands_alone = |folder: &str| {
             sizes[folder]
-                >= if is_under(root, parent(folder)) { 1.max(total / 1000) } else { 5.max(total / 300) }
+                >= if is_under(root, parent(folder)) || gathers(parent(folder)) {
+                    1.max(total / 1000)
+                } else {
+                    5.max(total / 300)
+                }
         };
 
         let mut by_folder: BTreeMap<&str, (Vec<FileId>, u64)> = BTreeMap::new();
@@ -82,9 +99,7 @@ impl Areas {
         (0..)
             .zip(&areas)
             .for_each(|(at, area)| area.files.iter().for_each(|file| places[*file as usize].0 = at));
-        let mut packages: FxHashMap<_, _> =
-            map.layout.packages().into_iter().map(|(name, folder)| (folder, name)).collect();
-        packages.retain(|folder, _| sizes.contains_key(folder.as_str()));
+
         let mut by_layer: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (file, path, symbols) in &files {
             let package =
@@ -127,7 +142,12 @@ fn labels(folders: &[&str]) -> Vec<String> {
         if folder.is_empty() {
             "(root)".to_owned()
         } else {
-            parts[(telling + 1).saturating_sub(length)..].join("/")
+            // Once nothing above tells two apart, the whole path does.
+            if length > telling + 1 {
+                folder.to_owned()
+            } else {
+                parts[telling + 1 - length..=telling].join("/")
+            }
         }
     };
     let mut lengths = vec![1; folders.len()];

@@ -195,6 +195,10 @@ impl How {
     pub const DECORATOR: Self = Self(256);
     /// The first part of a path, which may name an external package. It is no use of a symbol.
     pub const PATH: Self = Self(512);
+    /// Where this leads nowhere, it is no possible use either.
+    pub const QUIET: Self = Self(1024);
+    /// A key or keyword that may name a member.
+    pub const GIVES: Self = Self::VALUE.and(Self::QUIET);
     pub const RUNS: Self = Self::CALLS.and(Self::JSX);
     const NAMES: [&str; 9] =
         ["calls", "imports", "extends", "implements", "overrides", "value", "type", "jsx", "decorator"];

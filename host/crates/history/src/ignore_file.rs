@@ -57,8 +57,14 @@ fn read_text(path: &Path) -> Result<Option<String>> {
 /// Git would let an indent, a comment at the end, `./` or `\` make a line match nothing, and a
 /// secret would be stored without a word.
 fn pattern(line: &str) -> Option<String> {
-    let comment =
-        line.match_indices('#').find(|(at, _)| *at == 0 || line[..*at].ends_with(char::is_whitespace));
+    // `Notes #1.txt` is a name, and `.env #secret` has a comment.
+    let is_name = |rest: &str| !rest.starts_with(char::is_whitespace) && rest.contains(['.', '/', '*']);
+    let is_comment = |at: usize| {
+        at == 0
+            || (line[..at].ends_with(char::is_whitespace)
+                && (line[..at].trim().is_empty() || !is_name(&line[at + 1..])))
+    };
+    let comment = line.match_indices('#').find(|(at, _)| is_comment(*at));
     let line = comment.map_or(line, |(at, _)| &line[..at]).trim();
     let (negation, line) = line.strip_prefix('!').map_or(("", line), |rest| ("!", rest));
     let mut pattern = String::new();

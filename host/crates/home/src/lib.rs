@@ -24,7 +24,7 @@ pub enum Error {
     NoStateFolder,
     #[error("Cannot use {}: {cause}. Check that the path and its permissions are right and the disk has room.", path.display())]
     Io { path: PathBuf, cause: io::Error },
-    #[error("{} is malformed: {}\nIt was left as it is. Correct it, or move it away to start afresh.", path.display(), cause.trim_end())]
+    #[error("{} is malformed: {}\nIt was left as it is. Correct it and try again.", path.display(), cause.trim_end())]
     Malformed { path: PathBuf, cause: String },
     #[error("{} has format version {found}, and this Shadowlens reads up to {known}. Update Shadowlens.", path.display())]
     NewerFormat { path: PathBuf, found: u32, known: u32 },

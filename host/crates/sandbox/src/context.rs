@@ -74,7 +74,11 @@ impl calls::HostContext for CallState {
     }
 
     fn start_folder_is_named(&mut self, _: Resource<Caller>) -> Result<bool> {
-        Ok(self.sandbox.start_folder.is_named)
+        let Sandbox { start_folder, policy, home, .. } = &*self.sandbox;
+        // No other project may stand in for one that the policy hides.
+        let start = Place::of(&start_folder.path);
+        let is_in_project = || Catalog::load(home).is_ok_and(|all| all.holding(&start).is_some());
+        Ok(start_folder.is_named || (!policy.shows_every_project() && is_in_project()))
     }
 
     fn client_name(&mut self, caller: Resource<Caller>) -> Result<String> {

@@ -134,7 +134,10 @@ impl Toolbox {
         let Some((_, grants)) = self.offered.iter().find(|(tool, _)| tool.name == name) else {
             entry.record.outcome = Outcome::Refused;
             let names: Vec<_> = self.tools().map(|tool| tool.name.as_str()).collect();
-            return Err(format!("No tool named {name:?} is offered. The tools are: {}.", names.join(", ")));
+            let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            return Err(format!(
+                "No tool named {name:?} is offered. With these toolsets and this policy, the tools are: {names}."
+            ));
         };
         let arguments = serde_json::to_string(arguments).map_err(|error| error.to_string())?;
         match self.run(caller, name, grants.clone(), &arguments, entry.ledger.clone()).await {

@@ -86,7 +86,11 @@ impl Language {
         is_test_folder(parent(path))
             || match self {
                 Self::JavaScript => {
-                    in_folder(&["test", "__mocks__"])
+                    // The folders above such a file spell a URL.
+                    let is_route =
+                        ["route.", "page.", "+page.", "+server."].iter().any(|it| name.starts_with(it));
+                    (in_folder(&["test"]) && !is_route)
+                        || in_folder(&["__mocks__"])
                         || [".test.", ".spec.", ".test-d.", ".cy."].iter().any(|it| name.contains(it))
                 }
                 Self::Python => python::is_test(tree, path),

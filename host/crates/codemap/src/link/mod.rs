@@ -142,9 +142,13 @@ impl Linker<'_> {
         let is_test = from != TOP && self.facts.def(from).is_test;
         match (self.facts.expr(expr), &value) {
             (Expr::Member(_, name) | Expr::Lookup(_, name), Value::Unknown)
-                if !how.has_any(How::IMPORTS.and(How::IMPLEMENTS).and(How::PATH)) && !is_test =>
+                if !how.has_any(How::IMPORTS.and(How::QUIET).and(How::PATH)) && !is_test =>
             {
                 self.links.unresolved.push((*name, line));
+            }
+            // A function that an object merely holds, as in `{ helper }`, may be a symbol of that name.
+            (Expr::Member(_, name), Value::Shape(..)) if how == How::CALLS && !is_test => {
+                self.links.unresolved.push((*name, line))
             }
             (Expr::Lookup(_, name), Value::Foreign) if !is_test => {
                 let resolver = self.evaluator.project.layout.resolver(self.file);

@@ -4,7 +4,7 @@ use shadowlens_api::Listed;
 use shadowlens_api::map::{Candidate, SymbolName, Target};
 
 use super::Disk;
-use crate::facts::Kind;
+use crate::facts::{Kind, TOP};
 use crate::lang::Language;
 use crate::link::Sym;
 use crate::map::CodeMap;
@@ -42,6 +42,13 @@ impl Disk<'_> {
 }
 
 impl CodeMap {
+    fn is_in_tests(&self, file: FileId, name: &str) -> bool {
+        let facts = self.facts(file);
+        (0..).zip(&facts.defs).any(|(def, it)| {
+            it.parent == TOP && facts.name(it.name) == name && self.is_test(Sym { file, def })
+        })
+    }
+
     /// The file with this path, else those whose paths end so.
     fn files_named(&self, path: &str) -> Vec<FileId> {
         let ends_so =
@@ -106,6 +113,8 @@ impl CodeMap {
             .trim_end_matches('!')
             .replace("::", ".")
             .replace(".prototype.", ".");
+        let (wants_field, name) =
+            name.strip_prefix("field ").map_or((false, name.as_str()), |rest| (true, rest));
         let last = name.rsplit('.').next().unwrap_or_default();
         let own_name =
             |symbol: Sym| self.facts(symbol.file).name(self.facts(symbol.file).def(symbol.def).name);
@@ -121,9 +130,17 @@ impl CodeMap {
             [first, ..]
                 if found.iter().all(|it| it.file == first.file && self.name(*it) == self.name(first)) =>
             {
-                // A method is meant rather than a field of its name.
-                found.sort_by_key(|it| self.facts(it.file).def(it.def).kind == Kind::Property);
+                // A method is meant rather than a field of its name, unless the caller says `field`.
+                let is_field = |it: &Sym| self.facts(it.file).def(it.def).kind == Kind::Property;
+                if found.iter().any(|it| is_field(it) == wants_field) {
+                    found.retain(|it| is_field(it) == wants_field);
+                }
                 Ok(found)
+            }
+            [] if (0..self.facts.len() as FileId).any(|file| self.is_in_tests(file, last))
+                && wanted.file.is_none() =>
+            {
+                Err(Target::Missing { target, reason: Some("test".to_owned()), near: Vec::new() })
             }
             [] => {
                 let all = self.files().flat_map(|file| self.symbols(file));

@@ -76,6 +76,9 @@ function named() {}
 module.exports = { named, inline() {} };
 --- added.js
 exports.later = () => {};
+const res = (exports.res = {});
+res.set = res.header = function () {};
+Object.assign(module.exports, { res });
 --- use.js
 const Queue = require('./one');
 const { named } = require('./many');
@@ -83,6 +86,7 @@ const a = () => new Queue().push(); ⇒ one.js:Queue, one.js:Queue.push
 const b = () => named(); ⇒ many.js:named
 const c = () => require('./many').inline(); ⇒ many.js:inline
 const d = async () => (await import('./added.js')).later(); ⇒ added.js:later
+const e = () => require('./added').res.set(); ⇒ added.js:res, added.js:res.set
 const bundled = (require) => require('./many').inline();
 ",
     );
@@ -96,6 +100,9 @@ fn jsx_decorators_and_globals() {
 export function Button(props: { onPress(): void }) { return <b /> }
 export const logged = (target: any) => {};
 export namespace Forms { export function Field() { return <i /> } }
+--- card.jsx
+const Card = () => <i />;
+export default memo(Card);
 --- globals.d.ts
 declare const VERSION: string;
 --- use.jsx
@@ -103,6 +110,7 @@ import { Button, logged, Forms } from './ui';
 const a = <Button><button /></Button>; ⇒ ui.tsx:Button
 const b = <Forms.Field />; ⇒ ui.tsx:Forms, ui.tsx:Forms.Field
 @logged class C {} ⇒ ui.tsx:logged
+const lazy = () => import('./card'); ⇒ card.jsx:Card, card.jsx:default
 const d = VERSION; ⇒ globals.d.ts:VERSION
 ",
     );
@@ -160,7 +168,9 @@ fn aliases_workspaces_and_subpaths_lead_to_sources() {
 
 #[test]
 fn a_file_in_mid_edit_gives_the_rest() {
-    for broken in ["cart.", "const x = ;", "call(1,", "if (a) {", "const s = 'open", "}}", "let y: = {"] {
+    for broken in
+        ["cart.", "const x = ;", "call(1,", "if (a) {", "const s = 'open", "}}", "/* open", "let y: = {"]
+    {
         let project = check(&format!(
             "
 --- a.ts

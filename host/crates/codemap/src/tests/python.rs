@@ -36,6 +36,8 @@ def d(items: 'list[Item] | None'): return [it.price() for it in items] ⇒ model
 def e():
     from shop.models import hidden as inner
     inner(LIMIT) ⇒ models.py:hidden, models.py:LIMIT
+def f(): Cart(item=1) ⇒ models.py:Cart, models.py:Cart.__init__, models.py:Cart.item
+def g(): patch('shop.decoy.get') ⇒ decoy.py:get
 def not_starred(): hidden()
 def shadowed():
     for _ in 'ab':

@@ -25,6 +25,7 @@ pub struct Display;
 --- core/src/spawn.rs
 pub fn spawn() {}
 pub struct Task;
+pub const MAX: u8 = 1;
 --- core/src/cart.rs
 use std::fmt;
 pub struct Item { pub len: u8 }
@@ -47,6 +48,9 @@ fn d(it: &Thing) { println!("{}", shop_core::even::f(it.len())) } ⇒ cart.rs:It
 fn e<T>(it: T) where T: Save { it.save() } ⇒ cart.rs:Save, cart.rs:Save.save
 fn f() { shop_core::shout!() } ⇒ lib.rs:shout
 fn g(_: shop_core::spawn::Task) {} ⇒ spawn.rs:Task
+use shop_core::spawn::MAX;
+fn i() { println!("{MAX:?}") } ⇒ spawn.rs:MAX
+struct J { #[serde(default = "shop_core::spawn")] j: u8 } ⇒ spawn.rs:spawn
 fn h() { serde::open() }
 "#;
 

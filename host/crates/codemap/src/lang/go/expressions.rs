@@ -120,8 +120,8 @@ impl Reader<'_> {
         let values = match values[..] {
             [container] if node.kind() == "range_clause" => {
                 let element = self.out.element(container);
-                // One name is a channel's element, or else a key, of which nothing is known.
-                if names.len() == 1 { vec![UNKNOWN] } else { vec![UNKNOWN, element] }
+                // One name is a channel's element, or else a key, which seldom has methods.
+                if names.len() == 1 { vec![element] } else { vec![UNKNOWN, element] }
             }
             _ => self.spread(values, names.len()),
         };

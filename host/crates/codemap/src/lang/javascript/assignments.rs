@@ -39,7 +39,8 @@ impl Reader<'_> {
                     self.object_members(owner, object, UNKNOWN);
                     return UNKNOWN;
                 }
-                _ if kind_of(value, Kind::Property) == Kind::Method => {
+                // In `a.x = a.y = function () {}`, both are methods.
+                _ if kind_of(last_assigned(value), Kind::Property) == Kind::Method => {
                     let def = self.out.define_member(owner, name, Kind::Method, target.property.span.start);
                     let value = self.within(Some(def), span, body_of(value), |reader| {
                         reader.method_value(value, this, UNKNOWN)
@@ -120,11 +121,27 @@ impl Reader<'_> {
                 let held = self
                     .within(Some(def), span, body_of(value), |this| this.initializer(def, value, UNKNOWN));
                 self.out.assign(def, held);
-                self.out.expr(Expr::Def(def))
+                // Whoever uses `memo(Card)` uses `Card`.
+                let wrapped =
+                    wrapped_component(inner).and_then(|it| self.defs.get(&self.symbol_of(it)?)).copied();
+                let all = wrapped.into_iter().chain([def]).map(|def| self.out.expr(Expr::Def(def))).collect();
+                self.out.def(def).is_exported = true;
+                self.out.any(all)
             }
         };
         self.export(TOP, name, exported);
         exported
+    }
+
+    /// `Object.assign(module.exports, {…})`.
+    pub(super) fn export_assigned(&mut self, call: &ast::CallExpression<'_>) -> Option<ExprId> {
+        let [target, added] = &call.arguments[..] else { return None };
+        let is_it = call.callee.is_specific_member_access("Object", "assign")
+            && self.is_exports(target.as_expression()?);
+        Some(self.export_whole(
+            added.as_expression().filter(|it| is_it && matches!(it, Expression::ObjectExpression(_)))?,
+            call.span,
+        ))
     }
 
     /// `module.exports = value`.
@@ -158,4 +175,20 @@ impl Reader<'_> {
         });
         module
     }
+}
+
+fn last_assigned<'e, 'a>(value: &'e Expression<'a>) -> &'e Expression<'a> {
+    let inner = |it: &&'e Expression<'a>| {
+        if let Expression::AssignmentExpression(it) = it { Some(&it.right) } else { None }
+    };
+    std::iter::successors(Some(value), inner).last().unwrap_or(value)
+}
+
+fn wrapped_component<'e, 'a>(value: &'e Expression<'a>) -> Option<&'e ast::IdentifierReference<'a>> {
+    let Expression::CallExpression(call) = value else { return None };
+    let wrapped = call.arguments.first()?.as_expression()?;
+    wrapped
+        .get_identifier_reference()
+        .filter(|it| it.name.starts_with(char::is_uppercase))
+        .or_else(|| wrapped_component(wrapped))
 }

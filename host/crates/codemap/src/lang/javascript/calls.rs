@@ -26,6 +26,8 @@ impl Reader<'_> {
     pub(super) fn call(&mut self, call: &ast::CallExpression<'_>, how: How) -> ExprId {
         if let Some(source) = self.require_call(call) {
             return self.required(source, ImportMode::Eager);
+        } else if let Some(module) = self.export_assigned(call) {
+            return module;
         }
         let named: Vec<_> =
             call.type_arguments.iter().flat_map(|it| &it.params).map(|it| self.typed(it)).collect();

@@ -130,6 +130,12 @@ impl Reader<'_> {
                 self.require(variable);
             }
             return;
+        } else if def.is_none()
+            && let Some(Expression::AwaitExpression(it)) = &variable.init
+            && matches!(it.argument, Expression::ImportExpression(_))
+        {
+            let module = self.value(&it.argument, UNKNOWN);
+            return self.alias_all(&variable.id, module);
         }
         for other in names.iter().skip(1).filter_map(|name| self.def_of(name)).collect::<Vec<_>>() {
             self.out.span(other, variable.span.start..variable.span.end, None);

@@ -168,7 +168,7 @@ impl Reader<'_> {
         if expected == UNKNOWN {
             return UNKNOWN;
         }
-        let both = vec![self.out.use_member(expected, name, How::IMPLEMENTS, at), self.out.element(expected)];
+        let both = vec![self.out.use_member(expected, name, How::GIVES, at), self.out.element(expected)];
         self.out.any(both)
     }
 

@@ -4,7 +4,7 @@ use oxc_ast::ast::{self, Expression};
 use oxc_ast_visit::Visit;
 
 use super::{Reader, Returns, This};
-use crate::facts::{ExprId, Kind, UNKNOWN};
+use crate::facts::{ExprId, How, ImportMode, Kind, UNKNOWN};
 
 /// What functions, methods and function types share.
 pub(super) struct Signature<'e, 'a> {
@@ -45,6 +45,14 @@ impl Reader<'_> {
                 ast::ArrowFunctionBody::FunctionBody(body) => {
                     this.visit_statements(&body.statements);
                     UNKNOWN
+                }
+                // Routers and `lazy` take the default export of `() => import(…)`.
+                ast::ArrowFunctionBody::ImportExpression(import)
+                    if let Expression::StringLiteral(source) = &import.source =>
+                {
+                    let module = this.module(source, ImportMode::Lazy);
+                    this.out.use_member(module, "default", How::VALUE, source.span.start);
+                    module
                 }
                 body => body.as_expression().map_or(UNKNOWN, |value| this.held(value, returns)),
             },

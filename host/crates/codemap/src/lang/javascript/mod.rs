@@ -86,8 +86,8 @@ pub fn read(path: &str, source: &str) -> Facts {
     let mended;
     let allocator = Allocator::default();
     let (mut source, mut parsed) = (source, repair::parse(&allocator, source, source_type));
-    let has_syntax_errors = parsed.panicked;
-    if parsed.panicked {
+    let has_syntax_errors = repair::is_broken(&parsed);
+    if has_syntax_errors {
         mended = repair::mend(source, source_type);
         (source, parsed) = (&mended, repair::parse(&allocator, &mended, source_type));
     }

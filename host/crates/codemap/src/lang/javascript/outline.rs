@@ -240,7 +240,7 @@ impl Reader<'_> {
         true
     }
 
-    fn alias_all(&mut self, pattern: &ast::BindingPattern<'_>, value: ExprId) {
+    pub(super) fn alias_all(&mut self, pattern: &ast::BindingPattern<'_>, value: ExprId) {
         match pattern {
             ast::BindingPattern::BindingIdentifier(name) => self.alias(name, value),
             ast::BindingPattern::ObjectPattern(object) => {

@@ -32,12 +32,17 @@ pub fn parse<'a>(allocator: &'a Allocator, source: &'a str, source_type: SourceT
     Parser::new(allocator, source, source_type).with_options(options).parse()
 }
 
+/// A comment that is never closed takes the rest of the file, and the parser carries on.
+pub fn is_broken(parsed: &ParserReturn<'_>) -> bool {
+    parsed.panicked || parsed.diagnostics.iter().any(|error| error.message.starts_with("Unterminated"))
+}
+
 /// Where the parser gave up.
 fn error_in(source: &str, source_type: SourceType) -> Option<usize> {
     let allocator = Allocator::default();
     let parsed = parse(&allocator, source, source_type);
     let labels = parsed.diagnostics.iter().last().into_iter().flat_map(|error| error.labels.iter());
-    parsed.panicked.then(|| labels.map(|label| label.offset() as usize).max().unwrap_or(source.len()))
+    is_broken(&parsed).then(|| labels.map(|label| label.offset() as usize).max().unwrap_or(source.len()))
 }
 
 pub fn mend(source: &str, source_type: SourceType) -> String {

@@ -62,7 +62,7 @@ impl Reader<'_> {
             Py::Subscript(it) => {
                 let of = self.value(&it.value, How::VALUE);
                 self.visit_expr(&it.slice);
-                let item = self.out.member(of, "__getitem__");
+                let item = self.implied(of, "__getitem__", at(it));
                 let item = vec![
                     self.out.call(item),
                     if it.slice.is_slice_expr() { self.out.held(of) } else { self.out.element(of) },
@@ -90,6 +90,30 @@ impl Reader<'_> {
         };
         self.out.leave();
         value
+    }
+
+    /// A method that syntax calls, such as `__iter__`.
+    pub(super) fn implied(&mut self, of: ExprId, method: &str, offset: u32) -> ExprId {
+        if of == UNKNOWN {
+            UNKNOWN
+        } else {
+            self.out.use_member(of, method, How::CALLS.and(How::QUIET), offset)
+        }
+    }
+
+    /// `mock.patch("a.b.c")` uses what it names.
+    pub(super) fn patched(&mut self, call: &ast::ExprCall) {
+        let ("patch", Some(Py::StringLiteral(path))) = (last_name(&call.func), call.arguments.args.first())
+        else {
+            return;
+        };
+        let mut names = path.value.to_str().split('.');
+        let top = names
+            .next()
+            .filter(|it| !it.is_empty())
+            .map(|top| self.out.import(top, None, ImportMode::Declaration, at(path)));
+        let top = top.map_or(FOREIGN, |import| self.out.expr(Expr::Import(import)));
+        names.fold(top, |of, name| self.out.use_member(of, name, How::GIVES, at(path)));
     }
 
     fn any_of<'e>(&mut self, all: impl IntoIterator<Item = &'e Py>) -> ExprId {
@@ -142,7 +166,7 @@ impl Reader<'_> {
             }
             _ => (std::slice::from_ref(target), self.value(over, How::VALUE)),
         };
-        let iterator = self.out.member(container, "__iter__");
+        let iterator = self.implied(container, "__iter__", at(over));
         let containers = vec![self.out.held(container), self.out.call(iterator)];
         let containers = self.out.any(containers);
         let element = if container == UNKNOWN { UNKNOWN } else { self.out.element(containers) };
@@ -166,10 +190,24 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, call: &ast::ExprCall) -> ExprId {
+        self.patched(call);
         let callee = self.value(&call.func, How::CALLS);
-        let called = self.out.call(callee);
+        let mut called = self.out.call(callee);
+        if call.func.is_name_expr()
+            && matches!(self.out.facts.expr(callee), Expr::Call(_) | Expr::Instance(..))
+        {
+            let method = self.implied(callee, "__call__", at(&*call.func));
+            let result = self.out.call(method);
+            called = self.out.either(called, result);
+        }
         for keyword in &call.arguments.keywords {
             let value = self.value(&keyword.value, How::VALUE);
+            // A keyword to a class may be one of its fields, as in a dataclass.
+            if let Some(name) =
+                keyword.arg.as_ref().filter(|_| last_name(&call.func).starts_with(char::is_uppercase))
+            {
+                self.out.use_member(called, name, How::GIVES, at(name));
+            }
             keyword
                 .arg
                 .iter()

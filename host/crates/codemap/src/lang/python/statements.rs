@@ -50,8 +50,11 @@ impl<'s> Reader<'s> {
                 for item in &it.items {
                     let manager = self.value(&item.context_expr, How::VALUE);
                     if let Some(target) = &item.optional_vars {
-                        let enter =
-                            self.out.member(manager, if it.is_async { "__aenter__" } else { "__enter__" });
+                        let enter = self.implied(
+                            manager,
+                            if it.is_async { "__aenter__" } else { "__enter__" },
+                            at(item),
+                        );
                         // `contextmanager` turns what a generator yields into the value.
                         let entered = vec![self.out.call(enter), self.out.element(manager)];
                         let entered = self.out.any(entered);
@@ -252,6 +255,7 @@ impl<'s> Reader<'s> {
     fn decorator(&mut self, decorator: &ast::Decorator) {
         match &decorator.expression {
             ast::Expr::Call(call) => {
+                self.patched(call);
                 self.value(&call.func, How::DECORATOR);
                 self.visit_arguments(&call.arguments);
             }

@@ -138,6 +138,11 @@ impl<'s> Reader<'s> {
                 .collect();
         }
         let fields = list.parts().into_iter().filter_map(|field| {
+            field
+                .named_child(0)
+                .filter(|_| field.kind() == "attribute_item")
+                .into_iter()
+                .for_each(|it| self.attribute(it));
             let (name, outer) = (field.field("name")?, self.out.from);
             let def = owner
                 .map(|owner| self.out.define(owner, None, name.text(self.source), Kind::Property, name.at()));

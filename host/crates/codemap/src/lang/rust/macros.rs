@@ -10,6 +10,8 @@ use crate::lang::syntax::{self, NodeExt};
 /// Each level is parsed again, so their number is bounded.
 const MAX_MACRO_DEPTH: u32 = 6;
 
+const SERDE_FUNCTIONS: [&str; 4] = ["default", "serialize_with", "deserialize_with", "skip_serializing_if"];
+
 impl Reader<'_> {
     fn macro_name(&mut self, name: &str, at: u32) {
         // One that is imported is found by the import, like any other name.
@@ -90,6 +92,19 @@ impl Reader<'_> {
         let Some(name) = attribute.named_child(0) else { return };
         match attribute.field("arguments") {
             Some(derived) if name.text(self.source) == "derive" => _ = self.tokens(derived, false),
+            Some(options) if name.text(self.source) == "serde" => {
+                // These name a function in a string.
+                let (source, tokens) = (self.source, Vec::from_iter(options.children(&mut options.walk())));
+                for option in tokens
+                    .windows(3)
+                    .filter(|it| SERDE_FUNCTIONS.contains(&it[0].text(source)) && it[1].kind() == "=")
+                {
+                    let mut names = option[2].text(source).trim_matches('"').split("::");
+                    let start = self.path_start(names.next().unwrap_or_default());
+                    let function = names.fold(start, |of, name| self.out.member(of, name));
+                    self.out.refer(function, How::GIVES, option[2].at());
+                }
+            }
             _ if name.kind() == "scoped_identifier" => _ = self.path(name, How::DECORATOR),
             _ => {}
         }
@@ -118,6 +133,15 @@ impl Reader<'_> {
                 _ if token.kind().starts_with("token_") => {
                     self.tokens(*token, only_from_root);
                     current.filter(|_| name.starts_with('(')).map(|callee| self.out.call(callee))
+                }
+                _ if token.kind() == "string_literal" && !only_from_root => {
+                    // What `"{NAME}"` captures. Variables are lower case, and no symbols.
+                    let captured = name.split('{').skip(1).filter_map(|it| it.split(['}', ':']).next());
+                    for name in captured.filter(|it| it.starts_with(char::is_uppercase)) {
+                        let named = self.path_start(name);
+                        self.out.refer(named, How::GIVES, token.at());
+                    }
+                    None
                 }
                 _ if !is_word => None,
                 ("::", Some(of)) => Some(self.out.use_member(of, name, how, token.at())),
