@@ -116,6 +116,10 @@ impl Host for Call<'_> {
         self.context.client_name()
     }
 
+    fn now(&self) -> i64 {
+        self.context.now() / 1000
+    }
+
     fn utc_offset(&self, at: i64) -> i32 {
         self.context.utc_offset(at.saturating_mul(1000))
     }

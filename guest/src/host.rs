@@ -72,6 +72,8 @@ pub trait Host: Git + App {
     fn start_folder(&self) -> String;
     fn start_folder_is_named(&self) -> bool;
     fn client_name(&self) -> String;
+    /// Seconds since the Unix epoch.
+    fn now(&self) -> i64;
     /// Seconds east of UTC at that many seconds since the Unix epoch.
     fn utc_offset(&self, at: i64) -> i32;
     fn size_capped(&self) -> bool;

@@ -8,8 +8,10 @@ mod arguments;
 #[cfg(target_arch = "wasm32")]
 mod component;
 pub mod host;
+mod lens;
 mod paging;
 mod project;
+mod rules;
 mod schema;
 mod size;
 mod text;

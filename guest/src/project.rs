@@ -72,6 +72,17 @@ pub fn reminder(host: &dyn Host, project: &Project) -> String {
     format!("Pass repo {} in each call. ", quoted(repo))
 }
 
+/// For a tool that the ShadowGit app cannot serve.
+pub fn of_engine<'a>(project: &'a Project, tool: &str) -> Result<&'a Project, Failure> {
+    let remedy = "Close the app and run `shadowlens track` in the project, which keeps its history.";
+    match project.owner {
+        Owner::Engine => Ok(project),
+        Owner::ShadowGit => {
+            Err(format!("The ShadowGit app keeps {}, and has no {tool}. {remedy}", name(&project.name)))
+        }
+    }
+}
+
 /// The project that a call without `repo` means.
 pub fn current<'a>(host: &dyn Host, projects: &'a [Project]) -> Option<&'a Project> {
     let only = projects.first().filter(|_| projects.len() == 1 && !host.start_folder_is_named());

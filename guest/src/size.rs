@@ -68,6 +68,7 @@ pub fn keep<const N: usize>(items: usize, lists: [&mut dyn Keep; N]) {
 pub fn keep_in_check(check: &mut RuleCheck, items: usize) {
     check.matches.iter_mut().for_each(|found| keep(items, [&mut found.links, &mut found.steps]));
     check.file.iter_mut().for_each(|edit| keep(items.max(10), [&mut edit.added, &mut edit.removed]));
+    keep(items.max(5), [&mut check.unread, &mut check.unknown]);
     if items == 0 {
         let left_out = check.matches.split_off(check.matches.len().min(20));
         check.rules = check.rules.saturating_sub(left_out.len() as u64);

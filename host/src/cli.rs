@@ -63,6 +63,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Check the rules in .shadowgit-rules. Exits with 1 if they name links, and with 2 if it could not check
+    Check(crate::commands::check::Options),
     /// Show what a component can reach. Exits with 1 if it needs more than the policy gives
     Audit(crate::commands::audit::Options),
     /// Show what tool calls did, from the audit log

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use shadowlens_home::Home;
 use shadowlens_home::paths::{self, Place, StartFolder};
@@ -31,7 +32,7 @@ pub struct Tools {
 }
 
 impl Serving {
-    pub fn sandbox(&self, home: Home) -> Result<Arc<Sandbox>> {
+    pub fn sandbox(&self, home: Home) -> Result<Sandbox> {
         let mut policy = Policy::load(&home, self.policy.as_deref())?;
         if let Some(toolsets) = &self.toolsets {
             policy
@@ -85,7 +86,11 @@ fn refuse_policy_in_project(sandbox: &Sandbox, serving: &Serving) -> Result<()> 
 
 impl Tools {
     pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
-        let sandbox = serving.sandbox(home)?;
+        Self::in_sandbox(serving.sandbox(home)?, serving).await
+    }
+
+    pub async fn in_sandbox(sandbox: Sandbox, serving: &Serving) -> Result<Self> {
+        let sandbox = Arc::new(sandbox);
         refuse_policy_in_project(&sandbox, serving)?;
         ensure!(
             !(serving.track && sandbox.policy().read_only),
@@ -102,6 +107,24 @@ impl Tools {
             tracked: serving.track.then(OnceCell::new),
             sandbox,
         })
+    }
+
+    /// For commands that are a tool underneath. If the chosen component lacks it, the embedded one's is used.
+    pub async fn answer<T: DeserializeOwned>(&self, name: &str, arguments: Value) -> Result<T> {
+        let mut toolbox = self.current();
+        if self.file.is_some() && toolbox.tools().all(|tool| tool.name != name) {
+            toolbox = Arc::new(
+                Toolbox::load(&self.sandbox, binary(None)?)
+                    .await
+                    .map_err(|error| cannot_use(None, &error))?,
+            );
+        }
+        let caller = Caller { name: "Shadowlens CLI".to_owned(), size_capped: false };
+        let answer = toolbox
+            .call(caller, name, &serde_json::from_value(arguments)?)
+            .await
+            .map_err(anyhow::Error::msg)?;
+        Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)
     }
 
     pub fn current(&self) -> Arc<Toolbox> {

@@ -16,7 +16,7 @@ fn a_tool_whose_needs_exceed_the_policy_is_not_offered() {
     let world = World::new();
     world.tracked("shop", &[]);
     assert_eq!(offered(&world, "[app]\nroutes = []"), ["git_command"]);
-    assert_eq!(offered(&world, "git.grants = []\napp.routes = ['post /checkpoint']"), ["checkpoint"]);
+    assert_eq!(offered(&world, "git.grants = []\napp.routes = ['get /history']"), ["get_history"]);
 
     world.write_state("policy.toml", "read_only = true\n[git]\nsubcommands = ['log']");
     let mut client = world.serve();

@@ -1,10 +1,11 @@
 //! A Lens as prose.
 
-use shadowlens_api::lens::{ChangedSymbol, Lens, LensAnswer, Lines, Step};
+use shadowlens_api::lens::{Change, ChangedSymbol, Lens, LensAnswer, Lines, Step};
 
-use super::{fenced, join, name, names, quoted, rules, say};
+use super::{count, fenced, join, name, names, quoted, rules, say};
+use crate::lens::breaks::Breaks;
 
-pub fn answer(repo: &str, answer: &LensAnswer) -> String {
+pub fn answer(repo: &str, answer: &LensAnswer, breaks: &Breaks) -> String {
     let range = rules::range(&answer.range);
     let mut text = String::new();
     match &answer.lens {
@@ -23,6 +24,7 @@ pub fn answer(repo: &str, answer: &LensAnswer) -> String {
         }
         None => say!(text, "No code changed in {} over {range}, so it has no Lens.", name(repo)),
     }
+    breaks.text(&mut text);
     if let Some(Some(check)) = &answer.rules {
         rules::check(&mut text, check, &answer.range);
     }
@@ -62,8 +64,30 @@ fn step(text: &mut String, step: &Step) {
         ("Named by rules", all_quoted(step.rules.as_deref().unwrap_or_default())),
     ];
     lists.iter().filter(|(_, list)| !list.is_empty()).for_each(|(label, list)| say!(text, "{label}: {list}"));
+    step.why.iter().for_each(|why| say!(text, "Why: {}", quoted(&why.quote)));
+    if let Some(it) = &step.excerpt {
+        say!(text, "Excerpt: {} lines {}-{}", name(&it.path), it.lines.start, it.lines.end);
+    }
+    if let Some(whole) = &step.whole {
+        say!(text, "In full it has {} and {}.", count(whole.files, "file"), count(whole.symbols, "symbol"));
+    }
     if !step.diff.is_empty() {
         say!(text, "{}", fenced("diff", &step.diff));
+    }
+}
+
+pub fn change(change: Change) -> &'static str {
+    match change {
+        Change::Unchanged => "unchanged",
+        Change::Spacing => "spacing only",
+        Change::Comments => "comments only",
+        Change::Export | Change::Unexported => "export changed",
+        Change::Code => "changed",
+        Change::Moved => "moved",
+        Change::Signature => "new signature",
+        Change::Renamed => "renamed",
+        Change::Added => "added",
+        Change::Removed => "removed",
     }
 }
 
@@ -74,7 +98,15 @@ fn changed_symbol(symbol: &ChangedSymbol) -> String {
         .as_ref()
         .filter(|from| **from != symbol.path)
         .map(|from| format!("from {}", name(from)));
-    let parts = [Some(name(&symbol.path)), moved, span("base", symbol.base), span("head", symbol.head)];
+    let renamed = symbol.base_name.as_ref().map(|was| format!("was {}", name(was)));
+    let parts = [
+        Some(name(&symbol.path)),
+        symbol.change.map(|it| change(it).to_owned()),
+        renamed,
+        moved,
+        span("base", symbol.base),
+        span("head", symbol.head),
+    ];
     format!("{} ({})", name(&symbol.name), join(parts.into_iter().flatten()))
 }
 

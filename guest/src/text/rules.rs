@@ -1,9 +1,12 @@
 //! Rules, and checks against them, as prose.
 
 use shadowlens_api::lens::Range;
-use shadowlens_api::rules::{CheckpointRules, Rule, RuleCheck, RuleFor, RulesRead};
+use shadowlens_api::rules::{
+    CheckpointRules, Report, Rule, RuleCheck, RuleFor, RulesRead, UnknownName, UnreadLine,
+};
 
-use super::{count, join, names, quoted, say, short, some_of};
+use super::map::{gaps, near};
+use super::{count, join, names, quoted, say, section, short, some_of};
 
 fn rule(rule: &Rule) -> String {
     let reason = rule.because.as_ref().map(|reason| format!(" because {}", quoted(reason)));
@@ -26,10 +29,23 @@ pub fn range_arguments(range: &Range) -> String {
 pub fn read(text: &mut String, read: &RulesRead) {
     say!(text, "Rules in .shadowgit-rules ({}):", read.rules.len());
     read.rules.iter().for_each(|it| say!(text, "  {}", rule(it)));
-    for unread in &read.unread {
+    faults(text, &read.unread, &read.unknown, read.cut_at);
+}
+
+fn faults(text: &mut String, unread: &[UnreadLine], unknown: &[UnknownName], cut_at: Option<u32>) {
+    for it in unknown {
+        say!(
+            text,
+            "  line {}: {} is neither a path nor a package of the project.{}",
+            it.line,
+            quoted(&it.name),
+            near(&it.near)
+        );
+    }
+    for unread in unread {
         say!(text, "  line {} is not read as a rule: {}", unread.line, quoted(&unread.text));
     }
-    if let Some(line) = read.cut_at {
+    if let Some(line) = cut_at {
         say!(text, "  Reading stopped at line {line}: the limits are 100 rules and 64 KB.");
     }
 }
@@ -52,11 +68,8 @@ pub fn check(text: &mut String, check: &RuleCheck, over: &Range) {
         say!(text, "Rule, {}, names {}{steps}:", rule(&found.rule), count(found.count, "link"));
         say!(text, "  {}", some_of(found.links.iter().map(|link| quoted(link)), found.count));
     }
-    match check.rules.saturating_sub(check.matches.len() as u64) {
-        0 => {}
-        1 => say!(text, "1 rule names nothing."),
-        quiet => say!(text, "{quiet} rules name nothing."),
-    }
+    quiet(text, check.rules.saturating_sub(check.matches.len() as u64));
+    faults(text, &check.unread, &check.unknown, check.cut_at);
     for (verb, rules) in
         check.file.iter().flat_map(|edit| [("added to", &edit.added), ("removed from", &edit.removed)])
     {
@@ -66,16 +79,48 @@ pub fn check(text: &mut String, check: &RuleCheck, over: &Range) {
     }
 }
 
+pub fn report(repo: &str, report: &Report) -> String {
+    let Some(read) = &report.rules else {
+        return format!(
+            "{repo} has no .shadowgit-rules. A line of it reads: src/ui never depends on src/db because …"
+        );
+    };
+    let links = report
+        .base
+        .as_ref()
+        .map_or("all links".to_owned(), |base| format!("the links added since {}", short(base)));
+    let mut text = format!("Checked {} against {links} in {repo}.", count(read.rules.len() as u64, "rule"));
+    for named in &report.matches {
+        section(&mut text, &format!("Rule, {}, names", rule(&named.rule)), &named.links, |it| {
+            format!("line {}: {}", it.line, quoted(&it.text))
+        });
+        if named.gone > 0 {
+            say!(text, "Gone since then: {} that line {} named.", count(named.gone, "link"), named.rule.line);
+        }
+    }
+    quiet(
+        &mut text,
+        read.rules.len().saturating_sub(report.matches.iter().filter(|it| it.links.total > 0).count()) as u64,
+    );
+    faults(&mut text, &read.unread, &read.unknown, read.cut_at);
+    gaps(&mut text, report.gaps.as_ref());
+    text
+}
+
+fn quiet(text: &mut String, rules: u64) {
+    match rules {
+        0 => {}
+        1 => say!(text, "1 rule names nothing."),
+        _ => say!(text, "{rules} rules name nothing."),
+    }
+}
+
 pub fn checkpoint(text: &mut String, rules: &CheckpointRules) {
     match rules {
         CheckpointRules::Checked { range, check: found } => check(text, found, range),
         CheckpointRules::Running { range } => {
-            say!(
-                text,
-                "The rules check is still running. Read it with get_lens, {}.",
-                range_arguments(range)
-            );
+            say!(text, "The check is still running. Read it with get_lens, {}.", range_arguments(range));
         }
-        CheckpointRules::Failed { error, .. } => say!(text, "The rules were not checked: {}", quoted(error)),
+        CheckpointRules::Failed { error, .. } => say!(text, "The change was not checked: {}", quoted(error)),
     }
 }

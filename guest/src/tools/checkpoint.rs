@@ -1,13 +1,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::lens::{Changes, Range};
 use shadowlens_api::projects::SkippedFiles;
-use shadowlens_api::rules::CheckpointRules;
+use shadowlens_api::rules::{CheckpointRules, RulesQuery};
 use shadowlens_api::sessions::{self, CheckedByApp, CheckpointSaved, NothingToSave};
 
 use crate::app::{AppError, Cause};
 use crate::arguments::UnknownKeys;
-use crate::host::{Host, Response, SendError};
+use crate::host::{Host, Project, Response, SendError};
+use crate::lens::breaks::Breaks;
 use crate::project::Repo;
+use crate::rules::Rules;
 use crate::size::Shrink;
 use crate::text::{self, count, name, quoted, say, short};
 use crate::tool::{Answer, Effect, Tool};
@@ -40,6 +43,8 @@ pub struct Output {
     skipped: Option<SkippedFiles>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rules: Option<CheckpointRules>,
+    #[serde(flatten)]
+    breaks: Breaks,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut: Option<String>,
 }
@@ -48,10 +53,11 @@ impl Tool for Checkpoint {
     const NAME: &str = "checkpoint";
     const TITLE: &str = "Save a checkpoint";
     const DESCRIPTION: &str = "Save the project's files as a titled snapshot, in or out of a session, and learn which \
-        architecture rules name a link that the change adds. Call it after each working step. The project's own git \
+        dependents the change leaves behind and which architecture rules name a link that it adds. Call it after each working step. The project's own git \
         is not touched.";
     const EFFECT: Effect = Effect::Adds;
-    const NEEDS: &[&str] = &["app.checkpoint"];
+    const NEEDS: &[&str] =
+        &["app.checkpoint", "app.changes", "app.rules.names", "app.rules.links", "app.rules.evidence"];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -65,21 +71,24 @@ impl Tool for Checkpoint {
             author: Some(host.client_name()),
         };
         let blank = Output { title, repo: project.name.clone(), ..Output::default() };
-        let output = match app::post(host, project, "/checkpoint", &request) {
+        let (mut output, range) = match app::post(host, project, "/checkpoint", &request) {
             Ok(reply) => {
-                let CheckpointSaved { commit, files_changed, skipped } = reply.read()?;
-                Output {
-                    commit: Some(commit),
-                    files_changed,
-                    skipped,
-                    rules: checked_by_app(&reply.body),
-                    ..blank
-                }
+                let CheckpointSaved { commit, files_changed, range, skipped } = reply.read()?;
+                (
+                    Output {
+                        commit: Some(commit),
+                        files_changed,
+                        skipped,
+                        rules: checked_by_app(&reply.body),
+                        ..blank
+                    },
+                    range,
+                )
             }
             Err(AppError { cause: Cause::Refused(Response { status: 409, body }), .. }) => {
-                let NothingToSave { saved_in, skipped } = app::parse(&body).unwrap_or_default();
+                let NothingToSave { saved_in, range, skipped } = app::parse(&body).unwrap_or_default();
                 let rules = app::parse::<NothingToSave>(&body).ok().and_then(|_| checked_by_app(&body));
-                Output { saved_in, skipped, rules, ..blank }
+                (Output { saved_in, skipped, rules, ..blank }, range)
             }
             Err(AppError { cause: Cause::Send(SendError::TimedOut { ms }), .. }) => {
                 return Err(format!(
@@ -90,7 +99,41 @@ impl Tool for Checkpoint {
             }
             Err(error) => return Err(error.into()),
         };
+        if let Some(range) = range {
+            output.rules = output
+                .check(host, project, &range)
+                .unwrap_or_else(|error| Some(CheckpointRules::Failed { range: Some(range), error }));
+        }
         Ok(output.fitted(host))
+    }
+}
+
+impl Output {
+    /// Comes after the commit, in requests of its own, so that no failure here can hide the commit.
+    fn check(
+        &mut self,
+        host: &dyn Host,
+        project: &Project,
+        range: &Range,
+    ) -> Result<Option<CheckpointRules>, Failure> {
+        let Changes { breaks, rules: source } = match app::get(host, project, "/changes", range) {
+            Err(AppError { cause: Cause::Refused(Response { status: 202, .. }), .. }) => {
+                return Ok(Some(CheckpointRules::Running { range: range.clone() }));
+            }
+            reply => reply?.read()?,
+        };
+        self.breaks = Breaks::new(breaks, host);
+        let rules = Rules::load(
+            host,
+            project,
+            &source,
+            RulesQuery { range: Some(range.clone()), ..RulesQuery::default() },
+        )?;
+        rules
+            .map(|rules| {
+                Ok(CheckpointRules::Checked { range: range.clone(), check: rules.check(&source, &mut [])? })
+            })
+            .transpose()
     }
 }
 
@@ -120,6 +163,7 @@ impl Shrink for Output {
             }
         };
         text::skipped(&mut text, self.skipped.as_ref());
+        self.breaks.text(&mut text);
         self.rules.iter().for_each(|rules| text::rules::checkpoint(&mut text, rules));
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
@@ -127,6 +171,7 @@ impl Shrink for Output {
 
     fn shrink(&mut self, items: usize) {
         self.skipped.iter_mut().for_each(|skipped| skipped.items.truncate(items));
+        self.breaks.keep(items);
         if let Some(CheckpointRules::Checked { check, .. }) = &mut self.rules {
             crate::size::keep_in_check(check, items);
         }

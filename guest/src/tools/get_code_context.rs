@@ -1,11 +1,15 @@
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::map::{ContextAnswer, ContextQuery, SymbolName, Target};
+use shadowlens_api::rules::RulesQuery;
 
 use crate::arguments::UnknownKeys;
-use crate::host::Host;
+use crate::host::{Host, Owner};
 use crate::paging::Paging;
 use crate::project::Repo;
+use crate::rules::{self, Rules};
 use crate::size::{Shrink, keep};
 use crate::text::{self, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -45,7 +49,7 @@ impl Tool for GetCodeContext {
         depends on it, how far a change can reach, and which architecture rules hold there. Names are resolved \
         through imports, so it is more exact than a text search.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.map.context"];
+    const NEEDS: &[&str] = &["app.map.context", "app.rules.names"];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -61,7 +65,20 @@ impl Tool for GetCodeContext {
             start_folder,
             ai_tool: Some(host.client_name()),
         };
-        let answer: ContextAnswer = app::post(host, project, "/map/context", &query)?.read()?;
+        let reply = app::post(host, project, "/map/context", &query)?;
+        let mut answer: ContextAnswer = reply.read()?;
+        if project.owner == Owner::Engine {
+            let files = answer.context.targets.iter().filter_map(|target| match target {
+                Target::Symbol(it) => Some(it.symbol.file.as_str()),
+                Target::File(it) => Some(it.file.as_str()),
+                _ => None,
+            });
+            let files = Vec::from_iter(BTreeSet::from_iter(files));
+            let scope = RulesQuery { start_folder: query.start_folder, ..RulesQuery::default() };
+            let holding = Rules::load(host, project, &reply.read()?, scope)
+                .map(|rules| rules.map(|it| it.for_files(&files)));
+            (answer.rules, answer.rules_failure) = rules::or_failure(holding);
+        }
         let opening = if answer.rules.iter().flatten().any(|rules| !rules.is_empty()) {
             "Add no link that these rules name, or tell the user why it is needed. Even for one file"
         } else {

@@ -1,11 +1,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::lens::{LensAnswer, LensQuery};
+use shadowlens_api::lens::{Changes, LensAnswer, LensQuery, Step, Whole};
 use shadowlens_api::present;
+use shadowlens_api::rules::RulesQuery;
 
 use crate::arguments::{HASH_PATTERN, UnknownKeys};
-use crate::host::Host;
+use crate::host::{Host, Owner};
+use crate::lens::breaks::Breaks;
+use crate::lens::{titles, words};
 use crate::project::Repo;
+use crate::rules::{self, Rules};
 use crate::size::{Shrink, keep, keep_in_check};
 use crate::text::{self, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -13,6 +17,8 @@ use crate::{Failure, app};
 
 /// How much of a step's diff stays for each item that a list keeps.
 const DIFF_CHARS_PER_ITEM: usize = 50;
+
+const FILES: usize = 40;
 
 pub struct GetLens;
 
@@ -25,6 +31,9 @@ pub struct Input {
     /// The range's last snapshot.
     #[schemars(regex(pattern = HASH_PATTERN))]
     head: Option<String>,
+    /// A step's id, to read it in full.
+    #[schemars(length(min = 1))]
+    step: Option<String>,
     #[serde(flatten)]
     repo: Repo,
 }
@@ -34,6 +43,8 @@ pub struct Output {
     repo: String,
     #[serde(flatten)]
     answer: LensAnswer,
+    #[serde(flatten)]
+    breaks: Breaks,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut: Option<String>,
     #[serde(skip)]
@@ -43,11 +54,11 @@ pub struct Output {
 impl Tool for GetLens {
     const NAME: &str = "get_lens";
     const TITLE: &str = "Read a range's Lens";
-    const DESCRIPTION: &str = "Read a change retold as steps, with diffs, changed symbols, new dependencies and the \
-        rules that name them. Give both `base` and `head`, or neither for the latest session. Call it after \
+    const DESCRIPTION: &str = "Read a change retold as steps, with diffs, changed symbols, dependents left behind, new \
+        dependencies and the rules that name them. Give both `base` and `head`, or neither for the latest session. Call it after \
         end_session, then write_lens_words.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.lens"];
+    const NEEDS: &[&str] = &["app.lens", "app.rules.names", "app.rules.links", "app.rules.evidence"];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -59,28 +70,56 @@ impl Tool for GetLens {
             return Err(format!("`base` and `head` come together. {remedy}"));
         }
         let project = input.repo.resolve(host)?;
-        let query = LensQuery { base: input.base.map(Option::unwrap_or_default), head: input.head };
-        let answer: LensAnswer = app::get(host, project, "/lens", &query)?.read()?;
+        let query =
+            LensQuery { base: input.base.map(Option::unwrap_or_default), head: input.head, step: input.step };
+        let reply = app::get(host, project, "/lens", &query)?;
+        let (mut answer, mut breaks): (LensAnswer, _) = (reply.read()?, Breaks::default());
+        if project.owner == Owner::Engine {
+            let Changes { breaks: found, rules: source } = reply.read()?;
+            (breaks, answer.limits) = (Breaks::new(found, host), words::limits());
+            answer.lens.iter_mut().for_each(titles::fill);
+            let steps = answer.lens.as_mut().map(|lens| &mut lens.steps[..]).unwrap_or_default();
+            let rules = Rules::load(
+                host,
+                project,
+                &source,
+                RulesQuery { range: Some(answer.range.clone()), ..RulesQuery::default() },
+            );
+            (answer.rules, answer.rules_failure) =
+                rules::or_failure(rules.and_then(|it| it.map(|it| it.check(&source, steps)).transpose()));
+        } else if let Some((lens, id)) = answer.lens.as_mut().zip(query.step.as_ref()) {
+            lens.steps.retain(|step| step.id == *id);
+        }
+        if query.step.is_none() && host.size_capped() {
+            answer
+                .lens
+                .iter_mut()
+                .flat_map(|lens| &mut lens.steps)
+                .for_each(|step| keep_in_step(step, FILES));
+        }
         let all_steps = answer.lens.as_ref().map_or(0, |lens| lens.steps.len());
-        Ok(Output { repo: project.name.clone(), answer, cut: None, all_steps }.fitted(host))
+        let output = Output { repo: project.name.clone(), answer, breaks, cut: None, all_steps };
+        Ok(if query.step.is_some() { Answer::new(output.text(), &output) } else { output.fitted(host) })
     }
 }
 
 impl Shrink for Output {
     fn text(&self) -> String {
-        let mut text = text::lens::answer(&self.repo, &self.answer);
+        let mut text = text::lens::answer(&self.repo, &self.answer, &self.breaks);
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
     }
 
     fn shrink(&mut self, items: usize) {
         self.answer.rules.iter_mut().flatten().for_each(|check| keep_in_check(check, items));
+        self.breaks.keep(items);
         let Some(lens) = &mut self.answer.lens else { return };
-        lens.steps.truncate(8 + items * 4);
+        lens.steps.truncate(24 + items * 4);
         for step in &mut lens.steps {
-            step.diff = text::cut(&step.diff, items * DIFF_CHARS_PER_ITEM);
-            keep(items.max(1), [&mut step.files, &mut step.components]);
-            step.symbols.iter_mut().for_each(|symbols| symbols.truncate(items));
+            // A few lines of a diff tell nothing.
+            step.diff =
+                if items < 8 { String::new() } else { text::cut(&step.diff, items * DIFF_CHARS_PER_ITEM) };
+            keep_in_step(step, items);
         }
         lens.components.retain(|card| lens.steps.iter().any(|step| step.components.contains(&card.id)));
         let is_shown = |id: &String| lens.components.iter().any(|card| card.id == *id);
@@ -88,10 +127,22 @@ impl Shrink for Output {
         lens.components.iter_mut().for_each(|card| card.symbols.truncate(items));
         lens.quotes.iter_mut().for_each(|quotes| quotes.truncate(items.max(3)));
         self.cut = Some(format!(
-            "Cut to fit: {} of {} steps, their lists to {items} items, and diffs where they end in …. \
-             git_command `diff BASE HEAD -- PATH` shows a file in full.",
+            "Cut to fit: {} of {} steps, their lists to {items} items, and diffs that are missing or end in …. \
+             Pass `step` to read one in full.",
             lens.steps.len(),
             self.all_steps
         ));
     }
+}
+
+fn keep_in_step(step: &mut Step, items: usize) {
+    let sizes = [step.files.len(), step.symbols.as_ref().map_or(0, Vec::len), step.components.len()];
+    let [files, symbols, components] = sizes.map(|size| size as u64);
+    step.whole = step.whole.take().or(sizes.iter().any(|size| *size > items).then_some(Whole {
+        files,
+        symbols,
+        components,
+    }));
+    keep(items.max(1), [&mut step.files, &mut step.components]);
+    keep(items, [&mut step.symbols]);
 }

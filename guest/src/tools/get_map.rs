@@ -1,11 +1,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::map::{AreaAnswer, MapAnswer, MapQuery};
+use shadowlens_api::rules::RulesQuery;
 
 use crate::arguments::UnknownKeys;
-use crate::host::Host;
+use crate::host::{Host, Owner};
 use crate::paging::Paging;
 use crate::project::Repo;
+use crate::rules::{self, Rules};
 use crate::size::{Shrink, keep};
 use crate::text::{self, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -40,7 +42,7 @@ impl Tool for GetMap {
         depend on which, its main call chains and its architecture rules. With `area`: that part's files, most used \
         symbols and neighbours.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.map"];
+    const NEEDS: &[&str] = &["app.map", "app.rules.names"];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -51,7 +53,12 @@ impl Tool for GetMap {
         let query =
             MapQuery { area: input.area, limit, offset, start_folder, ai_tool: Some(host.client_name()) };
         let reply = app::get(host, project, "/map", &query)?;
-        let map: MapAnswer = reply.read()?;
+        let mut map: MapAnswer = reply.read()?;
+        if project.owner == Owner::Engine && query.area.is_none() {
+            let scope = RulesQuery { start_folder: query.start_folder.clone(), ..RulesQuery::default() };
+            let read = Rules::load(host, project, &reply.read()?, scope).map(|rules| rules.map(|it| it.read));
+            (map.rules, map.rules_failure) = rules::or_failure(read);
+        }
         if if query.area.is_some() { map.area.is_none() } else { map.summary.is_none() } {
             return Err(reply.unknown_shape("it holds no map".to_owned()).into());
         }
@@ -81,7 +88,11 @@ impl Shrink for Output {
             keep(items, [&mut it.areas, &mut it.files, &mut it.most_depended, &mut it.processes]);
             keep(items, [&mut it.depends_on, &mut it.depended_on_by]);
         }
-        self.map.rules.iter_mut().flatten().for_each(|it| keep(items, [&mut it.rules, &mut it.unread]));
+        self.map
+            .rules
+            .iter_mut()
+            .flatten()
+            .for_each(|it| keep(items, [&mut it.rules, &mut it.unread, &mut it.unknown]));
         self.cut = Some(format!(
             "Lists were cut to {items} items. Ask for one `area`, or pass `limit`, to see more."
         ));

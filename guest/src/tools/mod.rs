@@ -1,8 +1,10 @@
 //! The list of tools.
 
+mod check_rules;
 mod checkpoint;
 mod end_session;
 mod get_code_context;
+mod get_history;
 mod get_lens;
 mod get_map;
 mod git_command;
@@ -24,11 +26,13 @@ const TOOLS: &[Entry] = &[
     Entry::of::<end_session::EndSession>(),
     Entry::of::<get_lens::GetLens>(),
     Entry::of::<write_lens_words::WriteLensWords>(),
+    Entry::of::<get_history::GetHistory>(),
+    Entry::of::<check_rules::CheckRules>(),
 ];
 
 const CORE_INSTRUCTIONS: &str = "\
 Shadowlens snapshots the project as it is edited, in a history apart from its own git, and maps its code.
-- What changed, when, or what a file used to hold: git_command.
+- When a symbol or file changed: get_history. Anything else about the past: git_command.
 - How the project is laid out: get_map.
 - Before your first edit: get_code_context on the files or symbols, to see what depends on them and which rules hold.
 - For an edit of several files, or any edit in a project with rules: start_session, edit, checkpoint after each \

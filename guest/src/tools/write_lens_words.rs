@@ -1,9 +1,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::lens::{Words, WordsWritten, WriteWords};
+use shadowlens_api::lens::{LensAnswer, LensQuery, Words, WordsWritten, WriteWords};
 
+use crate::app::{AppError, Cause};
 use crate::arguments::{HASH_PATTERN, UnknownKeys};
-use crate::host::Host;
+use crate::host::{Host, Owner, Response};
+use crate::lens::words::Shaping;
 use crate::project::Repo;
 use crate::text::{count, join, name, names, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -30,6 +32,9 @@ pub struct Output {
     repo: String,
     #[serde(flatten)]
     written: WordsWritten,
+    /// What was cut or dropped, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    adjusted: Vec<String>,
 }
 
 impl Tool for WriteLensWords {
@@ -39,13 +44,28 @@ impl Tool for WriteLensWords {
         step, a role for each card (`components`), and names for layers and flows. Take the ids, range and length \
         limits from get_lens. Say what the code now does, in plain words. Words for an id replace its earlier ones.";
     const EFFECT: Effect = Effect::Replaces;
-    const NEEDS: &[&str] = &["app.lens.words"];
+    const NEEDS: &[&str] = &["app.lens", "app.lens.words"];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
 
-    fn run(host: &dyn Host, Input { base, head, words, repo }: Input) -> Result<Answer, Failure> {
+    fn run(host: &dyn Host, Input { base, head, mut words, repo }: Input) -> Result<Answer, Failure> {
         let project = repo.resolve(host)?;
+        let mut shaping = Shaping::default();
+        if project.owner == Owner::Engine {
+            shaping.lengths(&mut words);
+            for step in &mut words.steps {
+                let query =
+                    LensQuery { base: base.clone(), head: Some(head.clone()), step: Some(step.id.clone()) };
+                match app::get(host, project, "/lens", &query) {
+                    // The write below tells what is wrong with the range or the id.
+                    Err(AppError { cause: Cause::Refused(Response { status: 400, .. }), .. }) => {}
+                    reply => {
+                        reply?.read::<LensAnswer>()?.lens.iter().for_each(|lens| shaping.step(step, lens))
+                    }
+                }
+            }
+        }
         let request = WriteWords { base, head, author: host.client_name(), words };
         let written: WordsWritten = app::post(host, project, "/lens/words", &request)?.read()?;
 
@@ -64,6 +84,7 @@ impl Tool for WriteLensWords {
         if !written.ignored.is_empty() {
             say!(text, "Ignored, since the Lens has no such id: {}.", names(&written.ignored));
         }
-        Ok(Answer::new(text, &Output { repo: project.name.clone(), written }))
+        shaping.0.iter().for_each(|note| say!(text, "{note}"));
+        Ok(Answer::new(text, &Output { repo: project.name.clone(), written, adjusted: shaping.0 }))
     }
 }

@@ -45,7 +45,7 @@ struct Comparison {
 }
 
 pub async fn audit(home: Home, serving: &Serving, options: &Options) -> Result<ExitCode> {
-    let sandbox = serving.sandbox(home)?;
+    let sandbox = std::sync::Arc::new(serving.sandbox(home)?);
     let file = options.file.as_ref().or(sandbox.policy().component.path.as_ref()).map(PathBuf::as_path);
     let audit = examine(&sandbox, file).await?;
     let against = match &options.against {

@@ -3,5 +3,6 @@
 pub mod audit;
 pub mod audit_log;
 pub mod call;
+pub mod check;
 pub mod status;
 pub mod tracking;

@@ -7,6 +7,7 @@ mod accuracy;
 mod bench;
 mod history;
 mod language_server;
+mod lens;
 mod map;
 mod mcp;
 mod report;
@@ -24,6 +25,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("history", history::run),
     ("sandbox", sandbox::run),
     ("map", map::run),
+    ("lens", lens::run),
     ("accuracy", accuracy::run),
 ];
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::rules::RuleCheck;
-use crate::{answer_types, present};
+use crate::map::{Dependent, Symbol};
+use crate::rules::{RuleCheck, RulesSource};
+use crate::{Listed, answer_types, present};
 
 /// The query of `GET /lens`. Without `head` it means the latest session.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -13,6 +14,17 @@ pub struct LensQuery {
     /// Empty for the start of history.
     pub base: Option<String>,
     pub head: Option<String>,
+    /// This step alone, in full.
+    pub step: Option<String>,
+}
+
+/// `GET /changes`, which takes a [`LensQuery`] too.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Changes {
+    pub breaks: Listed<Break>,
+    #[serde(flatten)]
+    pub rules: RulesSource,
 }
 
 /// The body of `POST /lens/words`.
@@ -41,7 +53,63 @@ answer_types! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub rules_failure: Option<String>,
         /// The most characters that each kind of words may have.
+        #[serde(default)]
         pub limits: BTreeMap<String, u32>,
+    }
+
+    /// A symbol that can no longer be used as it was, with the dependents that were not updated.
+    pub struct Break {
+        /// As the base has it.
+        pub symbol: Symbol,
+        /// `removed`, `renamed`, `moved`, `unexported` or `signature`.
+        pub change: Change,
+        /// What it became, if it was renamed or moved.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub now: Option<Symbol>,
+        pub dependents: Listed<Dependent>,
+        /// How many files hold them.
+        pub files: u64,
+        pub tests: Listed<String>,
+    }
+
+    /// From the least to the greatest.
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    pub enum Change {
+        Unchanged,
+        Spacing,
+        Comments,
+        Export,
+        Unexported,
+        Code,
+        Moved,
+        Signature,
+        Renamed,
+        Added,
+        Removed,
+    }
+
+    /// In the order that steps have.
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    pub enum StepKind {
+        Code,
+        Moves,
+        Tests,
+        /// Files that are no code.
+        Other,
+        Comments,
+        Spacing,
+    }
+
+    pub struct NewCall {
+        pub from: String,
+        pub to: String,
+    }
+
+    /// The sizes of a step of which only a part is given.
+    pub struct Whole {
+        pub files: u64,
+        pub symbols: u64,
+        pub components: u64,
     }
 
     pub struct Lens {
@@ -88,6 +156,7 @@ answer_types! {
         pub path: Option<String>,
     }
 
+    #[derive(Default)]
     pub struct Step {
         pub id: String,
         pub title: String,
@@ -101,6 +170,21 @@ answer_types! {
         pub dependencies: Option<Vec<String>>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub rules: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub kind: Option<StepKind>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub whole: Option<Whole>,
+        /// `body` as it was written, if it links cards.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub pieces: Option<Vec<Piece>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub why: Option<Why>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub excerpt: Option<Excerpt>,
+        /// For the guest to word. The engine leaves `title` empty until someone has written one.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(feature = "schemars", schemars(skip))]
+        pub new_calls: Vec<NewCall>,
     }
 
     pub struct ChangedSymbol {
@@ -109,6 +193,10 @@ answer_types! {
         pub base_path: Option<String>,
         pub base: Option<Lines>,
         pub head: Option<Lines>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base_name: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub change: Option<Change>,
     }
 
     /// Counted from 1, both included.

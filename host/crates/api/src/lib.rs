@@ -4,6 +4,7 @@
 //! optional, so the same type reads the ShadowGit app's answer. Unknown fields are ignored.
 //! There is no I/O here.
 
+pub mod history;
 pub mod lens;
 pub mod map;
 pub mod projects;
@@ -26,6 +27,15 @@ pub(crate) use answer_types;
 /// Tells a field that is `null` from one that is absent. Goes with `#[serde(default)]`.
 pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
     T::deserialize(field).map(Some)
+}
+
+/// Two answers' fields in one.
+#[derive(Debug, Serialize)]
+pub struct Both<A, B> {
+    #[serde(flatten)]
+    pub first: A,
+    #[serde(flatten)]
+    pub second: B,
 }
 
 /// The body of any answer but 200.

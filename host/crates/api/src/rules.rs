@@ -1,7 +1,10 @@
 //! Architecture rules, and what they name.
 
-use crate::answer_types;
+use serde::{Deserialize, Serialize};
+
 use crate::lens::Range;
+use crate::map::Gaps;
+use crate::{Listed, answer_types};
 
 answer_types! {
     pub struct Rule {
@@ -12,15 +15,21 @@ answer_types! {
         pub form: String,
         pub from: Vec<String>,
         pub to: Vec<String>,
+        /// Each is a name, or one link as `a -> b`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub except: Vec<String>,
         pub because: Option<String>,
     }
 
+    #[derive(Default)]
     pub struct RulesRead {
         pub rules: Vec<Rule>,
         /// Lines that are no rule.
         pub unread: Vec<UnreadLine>,
         /// The first line past the limits.
         pub cut_at: Option<u32>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub unknown: Vec<UnknownName>,
     }
 
     pub struct UnreadLine {
@@ -40,6 +49,12 @@ answer_types! {
         pub matches: Vec<RuleMatch>,
         /// How the range edits the rules file, if it does.
         pub file: Option<RulesEdit>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub unknown: Vec<UnknownName>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub unread: Vec<UnreadLine>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub cut_at: Option<u32>,
     }
 
     pub struct RuleMatch {
@@ -61,4 +76,118 @@ answer_types! {
         Running { range: Range },
         Failed { range: Option<Range>, error: String },
     }
+}
+
+answer_types! {
+    /// A name in a rule that is neither a path nor a package.
+    pub struct UnknownName {
+        pub line: u32,
+        pub name: String,
+        pub near: Vec<String>,
+    }
+
+    /// What `check_rules` answers.
+    pub struct Report {
+        /// None without a rules file.
+        pub rules: Option<RulesRead>,
+        /// The commit of the project's own git whose links are left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub base: Option<String>,
+        pub matches: Vec<Named>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub gaps: Option<Gaps>,
+    }
+
+    pub struct Named {
+        pub rule: Rule,
+        pub links: Listed<NamedLink>,
+        /// Links that the rule names at the base, and that are gone.
+        pub gone: u64,
+    }
+
+    pub struct NamedLink {
+        pub file: String,
+        pub line: u32,
+        pub to: String,
+        pub text: String,
+    }
+}
+
+/// The rules file as it is on disk. It is part of the engine's answers, for the guest to read.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RulesSource {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_text: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_unreadable: Option<String>,
+    /// Its text before and after, if a range edits it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_edit: Option<[String; 2]>,
+}
+
+/// The body of each `POST /rules/…`, and of `POST /git/rules/links`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RulesQuery {
+    /// Without it, the files as they are now.
+    pub range: Option<Range>,
+    pub start_folder: Option<String>,
+    /// For `/rules/names`.
+    pub names: Vec<String>,
+    /// For `/rules/evidence`.
+    pub links: Vec<Link>,
+    /// For `/git/rules/links`: a commit of the project's own git.
+    pub revision: Option<String>,
+    pub offset: usize,
+}
+
+/// A file's import of another, or of an external package.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Link {
+    pub from: String,
+    /// A package has `/` before each subpath, in any language.
+    pub to: String,
+    pub is_package: bool,
+}
+
+/// A page of all links, or of those that a range adds and removes.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LinkPage {
+    /// What the numbers below stand for, each with whether it is a package.
+    pub ends: Vec<(String, bool)>,
+    pub added: Vec<[u32; 2]>,
+    /// For a position in `added`: the same link before a file was moved.
+    pub former: Vec<(usize, [u32; 2])>,
+    pub removed: Vec<[u32; 2]>,
+    /// The next page's offset.
+    pub next: Option<usize>,
+    pub base: Option<String>,
+    pub gaps: Option<Gaps>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    pub line: u32,
+    /// The import, and each call that goes with it.
+    pub count: u64,
+    /// The first of those.
+    pub sentences: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meaning {
+    /// The file or folder that a name stands for, if it is code of the project.
+    pub path: Option<String>,
+    pub is_known: bool,
+    pub near: Vec<String>,
+}
+
+/// The answer of `/rules/names` and `/rules/evidence`: one item for each that was asked about.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Each<T> {
+    pub items: Vec<T>,
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::lens::Range;
 use crate::projects::SkippedFiles;
 
 /// `GET /session/active`.
@@ -72,6 +73,9 @@ pub struct Checkpoint {
 pub struct CheckpointSaved {
     pub commit: String,
     pub files_changed: u64,
+    /// What to check, which only the engine leaves to its caller.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<SkippedFiles>,
 }
@@ -83,6 +87,8 @@ pub struct NothingToSave {
     /// The snapshot that already holds the files as they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub saved_in: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<SkippedFiles>,
 }

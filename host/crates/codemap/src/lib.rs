@@ -10,6 +10,7 @@
 
 mod areas;
 mod builder;
+mod compare;
 mod cycles;
 mod facts;
 mod graph;
@@ -23,6 +24,7 @@ mod resolve;
 mod tests;
 mod tree;
 
-pub use lang::{is_mapped, read_source};
+pub use compare::{CardKey, Comparison, Story};
+pub use lang::{is_mapped, is_plainly_test, read_source};
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use query::{Disk, Page, Query};

@@ -1,18 +1,16 @@
 //! The engine's life: taking its seat, serving, and stopping with every edit saved.
 
 use std::fs;
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use shadowlens_home::endpoint::{Build, Endpoint, EngineSeat};
+use shadowlens_home::endpoint::EngineSeat;
 use shadowlens_home::{Error, Home, presence};
-use tokio::net::TcpListener;
 use tokio::sync::Notify;
 
 use crate::http;
 use crate::registry::Registry;
-use crate::routes::Engine;
+use crate::routes::{self, Engine};
 
 const SEAT_CHECK: Duration = Duration::from_secs(5);
 /// No call keeps a scratch file for this long.
@@ -25,13 +23,7 @@ pub async fn run(home: Home) -> Result<(), Error> {
     let _ = rustix::process::setsid();
     let Some(seat) = EngineSeat::take(&home)? else { return Ok(()) };
     sweep_scratch(&home)?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(Error::io(home.dir()))?;
-    let endpoint = Endpoint {
-        port: listener.local_addr().map_err(Error::io(home.dir()))?.port(),
-        token: shadowlens_home::random_hex().map_err(Error::io(home.dir()))?,
-        pid: std::process::id(),
-        build: Build::of_this_process().clone(),
-    };
+    let (listener, endpoint) = http::listen().await.map_err(Error::io(home.dir()))?;
     let engine = Arc::new(Engine { projects: Registry::start(&home)?, stop: Notify::new() });
     seat.announce(&endpoint)?;
 
@@ -46,8 +38,9 @@ pub async fn run(home: Home) -> Result<(), Error> {
             }
         }
     };
-    let served =
-        axum::serve(listener, http::router(engine.clone(), &endpoint)).with_graceful_shutdown(stopping).await;
+    let serving = engine.clone();
+    let router = http::router(Arc::new(move |call| routes::answer(&serving, call)), &endpoint);
+    let served = axum::serve(listener, router).with_graceful_shutdown(stopping).await;
     engine.projects.stop();
     served.map_err(Error::io(home.dir()))
 }

@@ -33,9 +33,11 @@ impl Failure {
 
 impl From<shadowlens_history::Error> for Failure {
     fn from(error: shadowlens_history::Error) -> Self {
-        use shadowlens_history::Error::{AmbiguousSnapshot, TooWide, UnknownSnapshot};
+        use shadowlens_history::Error::{AmbiguousSnapshot, TooWide, UnknownRevision, UnknownSnapshot};
         match error {
-            TooWide { .. } | UnknownSnapshot(_) | AmbiguousSnapshot(_) => Self::bad_request(error),
+            TooWide { .. } | UnknownRevision { .. } | UnknownSnapshot(_) | AmbiguousSnapshot(_) => {
+                Self::bad_request(error)
+            }
             _ => Self::internal(error),
         }
     }

@@ -1,6 +1,8 @@
 //! The HTTP server: who may ask, and how requests and answers are framed.
 
+use std::net::Ipv4Addr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
@@ -10,18 +12,32 @@ use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shadowlens_home::endpoint::Endpoint;
+use shadowlens_home::endpoint::{Build, Endpoint};
 use shadowlens_home::{presence, sha256_hex};
+use tokio::net::TcpListener;
 
 use crate::failure::{Failure, Result};
-use crate::routes::{self, Engine};
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 
-pub fn router(engine: Arc<Engine>, endpoint: &Endpoint) -> Router {
+/// Work that a client waits for. Past it the answer is 202, and the work goes on.
+const PATIENCE: Duration = Duration::from_secs(50);
+/// A checkpoint's check, which must leave time to report the commit.
+const CHECK_PATIENCE: Duration = Duration::from_secs(15);
+
+type Answerer = Arc<dyn Fn(&Call) -> Result<Response> + Send + Sync>;
+
+/// On a free loopback port, with a new token.
+pub async fn listen() -> std::io::Result<(TcpListener, Endpoint)> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let (port, token) = (listener.local_addr()?.port(), shadowlens_home::random_hex()?);
+    Ok((listener, Endpoint { port, token, pid: std::process::id(), build: Build::of_this_process().clone() }))
+}
+
+pub fn router(answer: Answerer, endpoint: &Endpoint) -> Router {
     Router::new()
         .fallback(handle)
-        .with_state(engine)
+        .with_state(answer)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(endpoint.clone()), admit))
 }
@@ -51,7 +67,7 @@ async fn admit(State(endpoint): State<Arc<Endpoint>>, request: Request, next: Ne
 }
 
 async fn handle(
-    State(engine): State<Arc<Engine>>,
+    State(answer): State<Answerer>,
     method: Method,
     uri: Uri,
     headers: HeaderMap,
@@ -59,11 +75,20 @@ async fn handle(
 ) -> Response {
     let caller = headers.get(presence::HEADER).and_then(|id| id.to_str().ok()).unwrap_or_default().to_owned();
     // The work goes on to its end even if the client leaves.
-    let work =
-        tokio::task::spawn_blocking(move || routes::answer(&engine, &Call { method, uri, body, caller }));
-    work.await.unwrap_or_else(|_| Err(Failure::panicked())).into_response()
+    let call = Call { method, uri, body, caller };
+    let patience = match call.route() {
+        "/changes" => CHECK_PATIENCE,
+        "/map" | "/map/context" | "/lens" | "/history" => PATIENCE,
+        _ => Duration::MAX,
+    };
+    let work = tokio::time::timeout(patience, tokio::task::spawn_blocking(move || answer(&call))).await;
+    let still_working = |_| {
+        Ok(Err(Failure::new(StatusCode::ACCEPTED, "The map is still being made. Ask again in a minute.")))
+    };
+    work.unwrap_or_else(still_working).unwrap_or_else(|_| Err(Failure::panicked())).into_response()
 }
 
+#[derive(Default)]
 pub struct Call {
     pub method: Method,
     pub uri: Uri,
@@ -73,6 +98,10 @@ pub struct Call {
 }
 
 impl Call {
+    pub fn route(&self) -> &str {
+        self.uri.path().strip_prefix("/api").unwrap_or_default()
+    }
+
     /// The query of a GET, or the body of a POST.
     pub fn input<T: DeserializeOwned>(&self) -> Result<T> {
         let input = match self.method {

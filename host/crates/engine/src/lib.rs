@@ -4,22 +4,31 @@
 //! It deals in facts. Judging them and wording answers is the guest's job.
 
 mod automatic;
+mod changelog;
+mod checkout;
 mod daemon;
 mod failure;
 mod http;
+mod lens_routes;
 mod map_routes;
 mod maps;
+mod moments;
+mod paths;
 mod project;
+mod ranges;
 mod registry;
 mod routes;
+mod rule_routes;
 mod session_book;
 mod sessions;
 mod settings;
 mod sources;
 mod watch;
+mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use checkout::serve_checkout;
 pub use daemon::run;
 pub use project::status_on_disk;
 

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use shadowlens_api::Listed;
 use shadowlens_api::map::{ContextAnswer, ContextQuery, Gaps, MAX_LIMIT, MapAnswer, MapAsOf, MapQuery};
 use shadowlens_api::projects::SkippedFile;
+use shadowlens_api::rules::RulesSource;
+use shadowlens_api::{Both, Listed};
 use shadowlens_codemap::{CodeMap, Page, Query, Sources, is_mapped};
 use shadowlens_history::Recorded;
 use shadowlens_home::paths;
 
 use crate::failure::{Failure, Result};
 use crate::project::Project;
+use crate::rule_routes::rules_on_disk;
 use crate::sources::{Blobs, FolderFiles};
 
 const MAX_TARGETS: usize = 20;
@@ -48,21 +50,22 @@ impl Project {
         Ok(Present { map, sources: Box::new(blobs), root: root.to_owned(), recorded })
     }
 
-    pub fn map(&self, asked: &MapQuery) -> Result<MapAnswer> {
+    pub fn map(&self, asked: &MapQuery) -> Result<Both<MapAnswer, RulesSource>> {
         let (page, present) =
             (page(asked.limit, asked.offset)?, self.present(asked.start_folder.as_deref())?);
         let (query, map_as_of) = (present.query(page), present.as_of());
-        Ok(MapAnswer {
+        let first = MapAnswer {
             summary: asked.area.is_none().then(|| query.summary(&self.listing.name, &map_as_of.snapshot)),
             area: asked.area.as_ref().map(|area| query.area(area)),
             gaps: present.gaps(page),
             map_as_of,
             rules: None,
             rules_failure: None,
-        })
+        };
+        Ok(Both { first, second: rules_on_disk(&present.root) })
     }
 
-    pub fn context(&self, asked: &ContextQuery) -> Result<ContextAnswer> {
+    pub fn context(&self, asked: &ContextQuery) -> Result<Both<ContextAnswer, RulesSource>> {
         let targets = asked.files.len() + asked.symbols.len();
         if !(1..=MAX_TARGETS).contains(&targets) {
             return Err(Failure::bad_request(format!(
@@ -84,13 +87,14 @@ impl Project {
         let context =
             present.query(page).context(asked, &shadowlens_codemap::Disk { root: &root, exists: &exists });
         let (map_as_of, gaps) = (present.as_of(), present.gaps(page));
-        Ok(ContextAnswer {
+        let first = ContextAnswer {
             map_as_of,
             context: context.map_err(Failure::internal)?,
             gaps,
             rules: None,
             rules_failure: None,
-        })
+        };
+        Ok(Both { first, second: rules_on_disk(&present.root) })
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use shadowlens_codemap::CodeMap;
+use shadowlens_codemap::{CodeMap, Comparison};
 use shadowlens_history::ObjectId;
 use shadowlens_home::endpoint::Build;
 use shadowlens_home::{Home, files, sha256_hex};
@@ -20,11 +20,15 @@ const FORGET_AFTER: Duration = Duration::from_secs(30 * 60);
 /// The cache is written again once this many files have been read since.
 const STALE_EDITS: usize = 200;
 
+type Trees = (Option<ObjectId>, ObjectId);
+
 pub struct Maps {
     /// `None` if the state folder has no room for one. A cache may always be missing.
     cache: Option<PathBuf>,
     /// Held while a map is made, so that two questions do not both make it.
     kept: Mutex<Kept>,
+    /// The last one, since a check and a Lens ask about one range several times.
+    compared: Mutex<Option<(Trees, Arc<Comparison>)>>,
 }
 
 #[derive(Default)]
@@ -39,7 +43,7 @@ struct Kept {
 impl Maps {
     pub fn new(home: &Home, project: &str) -> Self {
         let cache = home.folder("maps").ok().map(|folder| folder.join(&sha256_hex(project.as_bytes())[..32]));
-        Self { cache, kept: Mutex::default() }
+        Self { cache, kept: Mutex::default(), compared: Mutex::default() }
     }
 
     /// `None` is the empty tree.
@@ -73,6 +77,17 @@ impl Maps {
         Ok(map)
     }
 
+    pub fn compared(
+        &self,
+        trees: Trees,
+        compare: impl FnOnce() -> Result<Comparison>,
+    ) -> Result<Arc<Comparison>> {
+        let known = lock(&self.compared).clone().filter(|(known, _)| *known == trees);
+        let comparison = known.map_or_else(|| compare().map(Arc::new), |(_, known)| Ok(known))?;
+        *lock(&self.compared) = Some((trees, comparison.clone()));
+        Ok(comparison)
+    }
+
     pub fn of_worktree(&self, files: &FolderFiles) -> Result<Arc<CodeMap>> {
         let mut kept = lock(&self.kept);
         let last =
@@ -90,7 +105,7 @@ impl Maps {
         let is_due = kept.uncached_edits >= if is_done { 1 } else { STALE_EDITS };
         let newest = kept.maps.last().filter(|_| is_due).cloned();
         if is_done {
-            *kept = Kept::default();
+            (*kept, *lock(&self.compared)) = Default::default();
         } else if is_due {
             kept.uncached_edits = 0;
         }

@@ -35,7 +35,7 @@ pub struct Project {
 }
 
 pub struct Recorder {
-    history: History,
+    pub history: History,
     /// `None` before the first snapshot and after a failed one.
     pub last: Option<Recorded>,
     /// When the last full scan began, and how long it took.

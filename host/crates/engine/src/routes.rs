@@ -25,7 +25,7 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
         engine.projects.find(&path()?).inspect(|project| project.note_activity())
     };
     let all = || engine.projects.all().into_iter();
-    Ok(match (call.method.as_str(), call.uri.path().strip_prefix("/api").unwrap_or_default()) {
+    Ok(match (call.method.as_str(), call.route()) {
         ("GET", "/health") => success(()),
         ("GET", "/projects") => {
             success(Projects { projects: all().map(|project| project.status()).collect() })
@@ -49,7 +49,11 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
         },
         ("GET", "/map") => success(project()?.map(&call.input()?)?),
         ("POST", "/map/context") => success(project()?.context(&call.input()?)?),
-        ("GET", "/lens") | ("POST", "/lens/words") => return Err(not_built("The Lens")),
+        ("GET", "/lens") => success(project()?.lens(&call.input()?)?),
+        ("POST", "/lens/words") => success(project()?.write_words(call.input()?)?),
+        ("GET", "/changes") => success(project().and_then(|it| it.changes(&it.asked_span(&call.input()?)?))?),
+        ("GET", "/history") => success(project()?.changelog(&call.input()?)?),
+        ("POST", route) if route.contains("/rules/") => project()?.answer_rules(route, &call.input()?)?,
         ("POST", "/admin/track") => success(engine.projects.track(&path()?)?),
         ("POST", "/admin/untrack") => success(engine.projects.untrack(&path()?)?),
         ("POST", "/admin/stop") => {
@@ -58,10 +62,4 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
         }
         _ => return Err(Failure::new(StatusCode::NOT_FOUND, UNKNOWN_ROUTE)),
     })
-}
-
-fn not_built(what: &str) -> Failure {
-    let message =
-        format!("{what} is not built yet in the Shadowlens engine. git_command reads the history meanwhile.");
-    Failure::new(StatusCode::NOT_IMPLEMENTED, message)
 }

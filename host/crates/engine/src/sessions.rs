@@ -180,14 +180,16 @@ impl Writing<'_> {
 
         let commit = recorded.head.id.to_string();
         let skipped = Some(skipped_files(&recorded.skipped)).filter(|skipped| skipped.total > 0);
-        if !recorded.moved_head {
-            return Ok(Err(NothingToSave { saved_in: Some(commit), skipped }));
-        }
         let reader = self.project.reader()?;
+        // The commit is reported whatever becomes of this.
+        let range = self.project.checked_range(&reader, &recorded.head, recorded.moved_head).ok().flatten();
+        if !recorded.moved_head {
+            return Ok(Err(NothingToSave { saved_in: Some(commit), range, skipped }));
+        }
         let before = recorded.head.parent.map(|parent| reader.snapshot(parent)).transpose()?;
         let files_changed =
             reader.changes(before.map(|before| before.tree), Some(recorded.head.tree))?.len() as u64;
-        Ok(Ok(CheckpointSaved { commit, files_changed, skipped }))
+        Ok(Ok(CheckpointSaved { commit, files_changed, range, skipped }))
     }
 }
 

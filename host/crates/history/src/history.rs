@@ -48,7 +48,7 @@ pub struct Recorded {
 }
 
 pub struct History {
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     pub limits: Limits,
     /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
     seen: Option<Seen>,

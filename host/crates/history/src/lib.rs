@@ -9,6 +9,7 @@
 //! Files are read one by one: an edit that spans several may be caught partway. The next snapshot
 //! records the rest.
 
+mod diff;
 mod filter;
 mod history;
 mod ignore_file;
@@ -18,6 +19,7 @@ mod pack;
 mod reader;
 mod refs;
 mod scan;
+mod shelf;
 mod sink;
 mod snapshot;
 mod stamp;
@@ -29,6 +31,7 @@ mod tree;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
 pub use history::{History, Limits, Line, Recorded};
@@ -65,6 +68,10 @@ pub enum Error {
     UnknownSnapshot(String),
     #[error("Several snapshots have a hash that begins with {0:?}. Give more of it.")]
     AmbiguousSnapshot(String),
+    #[error(
+        "Cannot read {revision:?} from the project's own git: {cause}. Name a commit that it has; in CI, fetch it first."
+    )]
+    UnknownRevision { revision: String, cause: String },
 }
 
 impl Error {

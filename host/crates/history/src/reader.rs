@@ -111,6 +111,49 @@ impl Reader {
             .collect())
     }
 
+    /// The file or folder at `path`.
+    pub fn find(&self, tree: ObjectId, path: &str) -> Result<Option<Version>> {
+        let (mut found, mut bytes) = (Some(Version { id: tree, kind: EntryKind::Tree }), Vec::new());
+        for name in path.split('/').filter(|name| !name.is_empty()) {
+            let Some(Version { id, kind: EntryKind::Tree }) = found else { return Ok(None) };
+            let mut entries = self
+                .objects
+                .find_tree_iter(&id, &mut bytes)
+                .map_err(|_| self.missing("folder", id))?
+                .flatten();
+            found = entries
+                .find(|it| it.filename == name)
+                .map(|it| Version { id: it.oid.to_owned(), kind: it.mode.kind() });
+        }
+        Ok(found)
+    }
+
+    /// A snapshot and all before it, newest first.
+    pub fn ancestry(&self, newest: Snapshot) -> impl Iterator<Item = Result<Snapshot>> {
+        std::iter::successors(Some(Ok(newest)), |it: &Result<Snapshot>| {
+            Some(self.snapshot(it.as_ref().ok()?.parent?))
+        })
+    }
+
+    /// Opens the project's own repository. Gives a commit's hash, and its tree of the project's folder.
+    pub fn of_own_git(root: &Path, revision: &str) -> Result<(Self, ObjectId, Option<ObjectId>)> {
+        let unknown = |cause: &dyn ToString| Error::UnknownRevision {
+            revision: revision.to_owned(),
+            cause: cause.to_string(),
+        };
+        let (top, _) = crate::own_repo::OwnRepo::around(root)
+            .ok_or_else(|| unknown(&"the project is in no git repository"))?;
+        let repo = gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(&error))?;
+        let commit = repo
+            .rev_parse_single(format!("{revision}^{{commit}}").as_str())
+            .map_err(|_| unknown(&"there is no such commit"))?
+            .detach();
+        let reader = Self::of(&Store { dir: repo.common_dir().to_owned() })?;
+        let folder = reader
+            .find(reader.snapshot(commit)?.tree, &root.strip_prefix(top).unwrap_or(root).to_string_lossy())?;
+        Ok((reader, commit, folder.filter(|it| it.kind == EntryKind::Tree).map(|it| it.id)))
+    }
+
     /// The files that differ between two trees. `None` is the empty tree.
     pub fn changes(&self, before: Option<ObjectId>, after: Option<ObjectId>) -> Result<Vec<Change>> {
         let mut changes = Vec::new();

@@ -15,6 +15,13 @@ pub(crate) fn aside(head: ObjectId) -> String {
     format!("refs/shadowlens/aside/{head}")
 }
 
+pub(crate) const SHELF: &str = "refs/shadowlens/shelf";
+
+/// Keeps a snapshot that would otherwise expire.
+pub(crate) fn kept(snapshot: ObjectId) -> String {
+    format!("refs/shadowlens/kept/{snapshot}")
+}
+
 pub(crate) struct Refs {
     store: Store,
     files: gix::refs::file::Store,

@@ -155,7 +155,7 @@ fn one_line(text: &str) -> String {
 }
 
 /// As git quotes a path, so that any bytes fit on one line.
-fn quoted(path: &[u8]) -> String {
+pub(crate) fn quoted(path: &[u8]) -> String {
     let escape = |&byte: &u8| match byte {
         b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),

@@ -33,12 +33,18 @@ pub struct EngineClient {
     home: Home,
     http: Client,
     presence: OnceCell<Presence>,
+    pinned: Option<Endpoint>,
 }
 
 impl EngineClient {
     pub fn new(home: Home) -> Result<Self, Error> {
         Build::of_this_process();
-        Ok(Self { home, http: loopback_http()?, presence: OnceCell::new() })
+        Ok(Self { home, http: loopback_http()?, presence: OnceCell::new(), pinned: None })
+    }
+
+    /// From now on it talks to this engine, and starts none.
+    pub fn pin(&mut self, endpoint: Endpoint) {
+        self.pinned = Some(endpoint);
     }
 
     /// Sends the request that `complete` finishes.
@@ -75,7 +81,7 @@ impl EngineClient {
 
     /// Makes sure that an engine runs which is at least as new as this binary.
     pub async fn start(&self) -> Result<Endpoint, Error> {
-        if let Some(endpoint) = self.current()? {
+        if let Some(endpoint) = self.pinned.clone().map_or_else(|| self.current(), |it| Ok(Some(it)))? {
             return Ok(endpoint);
         }
         let _turn = self.wait_for_turn().await?;

@@ -19,7 +19,13 @@ const MAX_PATH_BYTES: usize = 4096;
 impl Sandbox {
     /// The projects that the policy lets a component see.
     pub fn visible_projects(&self) -> Result<Catalog, shadowlens_home::Error> {
-        let mut catalog = Catalog::load(&self.home)?;
+        let mut catalog = match self.checkout.clone() {
+            Some(listing) => {
+                let project = Project { place: Place::of(listing.root()), listing, owner: Owner::Engine };
+                Catalog { projects: vec![project], owners: vec![Owner::Engine] }
+            }
+            None => Catalog::load(&self.home)?,
+        };
         if !self.policy.shows_every_project() {
             catalog.projects.retain(|project| self.policy.shows(&project.place));
             catalog.owners.retain(|owner| catalog.projects.iter().any(|project| project.owner == *owner));

@@ -43,6 +43,13 @@ pub static ROUTES: &[Route] = &[
     Route::post("app.map.context", "/map/context"),
     Route::get("app.lens", "/lens"),
     Route::post("app.lens.words", "/lens/words").writing(),
+    Route::get("app.changes", "/changes"),
+    Route::get("app.history", "/history"),
+    Route::post("app.rules.file", "/rules/file"),
+    Route::post("app.rules.names", "/rules/names"),
+    Route::post("app.rules.links", "/rules/links"),
+    Route::post("app.rules.evidence", "/rules/evidence"),
+    Route::post("app.git.rules.links", "/git/rules/links"),
 ];
 
 impl Route {

@@ -20,9 +20,9 @@ mod runtime;
 mod toolbox;
 mod wasi;
 
-use std::sync::Arc;
-
+use shadowlens_home::endpoint::Endpoint;
 use shadowlens_home::paths::StartFolder;
+use shadowlens_home::projects::Listing;
 use shadowlens_home::{EngineClient, Home};
 
 pub use audit::{Audit, Import};
@@ -42,13 +42,16 @@ pub struct Sandbox {
     start_folder: StartFolder,
     runtime: runtime::Runtime,
     engine: EngineClient,
+    /// The only project, where a folder is checked without being tracked.
+    checkout: Option<Listing>,
     http: reqwest::Client,
     calls: tokio::sync::Semaphore,
 }
 
 impl Sandbox {
-    pub fn new(home: Home, policy: Policy, start_folder: StartFolder) -> Result<Arc<Self>, LoadError> {
-        Ok(Arc::new(Self {
+    pub fn new(home: Home, policy: Policy, start_folder: StartFolder) -> Result<Self, LoadError> {
+        Ok(Self {
+            checkout: None,
             runtime: runtime::Runtime::new().map_err(|error| LoadError::Runtime(format!("{error:#}")))?,
             engine: EngineClient::new(home.clone())?,
             http: shadowlens_home::loopback_http().map_err(shadowlens_home::Error::from)?,
@@ -56,7 +59,13 @@ impl Sandbox {
             home,
             policy,
             start_folder,
-        }))
+        })
+    }
+
+    /// Shows tools this one project, which the engine at `endpoint` serves.
+    pub fn for_checkout(mut self, project: Listing, endpoint: Endpoint) -> Self {
+        self.engine.pin(endpoint);
+        Self { checkout: Some(project), ..self }
     }
 
     pub fn home(&self) -> &Home {

@@ -2,17 +2,19 @@
 
 mod go;
 mod javascript;
+mod manifests;
 mod python;
 mod rust;
 mod syntax;
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
+pub use manifests::{declared_packages, is_config, manifest_fault};
 
 use crate::builder::MAX_NESTING;
 use crate::facts::Facts;
@@ -31,6 +33,19 @@ pub enum Language {
     Go,
     Rust,
 }
+
+/// What a stretch of source is, where only a parser can tell.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Lexeme {
+    Plain,
+    Comment,
+    /// Its spaces are part of it.
+    Literal,
+    /// Layout that has meaning, as Python's indentation does.
+    Mark(u32),
+}
+
+pub type Lexemes = Vec<(Range<usize>, Lexeme)>;
 
 /// What linking needs to know of a language.
 pub struct Traits {
@@ -99,6 +114,16 @@ impl Language {
             }
     }
 
+    /// For a source that `read` has taken.
+    pub fn lexemes(self, path: &str, source: &str) -> Lexemes {
+        match self {
+            Self::JavaScript => javascript::lexemes(path, source),
+            Self::Python => python::lexemes(source),
+            Self::Go => syntax::lexemes(tree_sitter_go::LANGUAGE.into(), source),
+            Self::Rust => syntax::lexemes(tree_sitter_rust::LANGUAGE.into(), source),
+        }
+    }
+
     /// Needs a deep stack: see `map::workers`.
     pub fn read(self, path: &str, bytes: &[u8]) -> Facts {
         if bytes.len() > MAX_SOURCE_MIB << 20 {
@@ -126,6 +151,11 @@ pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
     file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
 }
 
+/// Whether this is test code in whatever project it stands.
+pub fn is_plainly_test(path: &str) -> bool {
+    Language::of(path).is_some() && is_test_folder(parent(path))
+}
+
 /// Whether all in this folder is test code, in any language.
 pub fn is_test_folder(folder: &str) -> bool {
     folder
@@ -133,27 +163,9 @@ pub fn is_test_folder(folder: &str) -> bool {
         .any(|name| matches!(name, "tests" | "__tests__" | "fixtures" | "__fixtures__" | "e2e" | "testdata"))
 }
 
-/// Why a manifest cannot be read, if it cannot.
-pub fn manifest_fault(path: &str, text: &str) -> Option<String> {
-    let fault = match path.rsplit_once('.')?.1 {
-        "json" => javascript::parse_json::<IgnoredAny>(text).err()?,
-        "toml" => toml::from_str::<IgnoredAny>(text).err()?.message().to_owned(),
-        _ => return None,
-    };
-    Some(format!("it is malformed ({fault}), so imports that rest on it are not followed"))
-}
-
 /// Whether the map reads this file, as a source or as a manifest.
 pub fn is_mapped(path: &str) -> bool {
     Language::of(path).is_some() || is_config(path)
-}
-
-pub fn is_config(path: &str) -> bool {
-    let is_typescript = || ["tsconfig", "jsconfig", "typescript-config"].iter().any(|it| path.contains(it));
-    matches!(
-        file_name(path),
-        "package.json" | "pyproject.toml" | "setup.cfg" | "go.mod" | "Cargo.toml" | "base.json"
-    ) || (path.ends_with(".json") && is_typescript())
 }
 
 /// A rough look, before a parser that recurses sees the file. Brackets in strings count too, but

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::{Lexeme, Lexemes};
 use crate::facts::{ExprId, Facts};
 
 /// Local names, by block.
@@ -64,6 +65,32 @@ pub fn parse(
         None,
         Some(options),
     )
+}
+
+pub fn lexemes(language: tree_sitter::Language, source: &str) -> Lexemes {
+    let Some(tree) = parse(language, source, None) else { return Vec::new() };
+    let (mut found, mut cursor) = (Vec::new(), tree.walk());
+    loop {
+        let lexeme = match cursor.node().kind() {
+            kind if kind.contains("comment") => Some(Lexeme::Comment),
+            kind if cursor.node().is_named()
+                && ["string", "char_literal", "rune", "heredoc", "regex"]
+                    .iter()
+                    .any(|it| kind.contains(it)) =>
+            {
+                Some(Lexeme::Literal)
+            }
+            _ => None,
+        };
+        found.extend(lexeme.map(|lexeme| (cursor.node().byte_range(), lexeme)));
+        if lexeme.is_some() || !cursor.goto_first_child() {
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return found;
+                }
+            }
+        }
+    }
 }
 
 pub trait NodeExt<'t> {

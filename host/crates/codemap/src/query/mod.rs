@@ -1,6 +1,7 @@
 //! Answers about a map, in the shapes of the HTTP API.
 
 mod context;
+mod links;
 mod search;
 mod summary;
 

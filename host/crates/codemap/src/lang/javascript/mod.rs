@@ -7,6 +7,7 @@ mod declarations;
 mod expressions;
 mod functions;
 mod jsx;
+mod lexemes;
 mod modules;
 mod outline;
 mod packages;
@@ -14,6 +15,7 @@ mod repair;
 mod tsconfig;
 mod types;
 
+pub use lexemes::lexemes;
 pub use modules::Modules;
 use oxc_allocator::Allocator;
 use oxc_ast::ast;
@@ -79,10 +81,14 @@ struct Returns {
     found: Vec<ExprId>,
 }
 
-pub fn read(path: &str, source: &str) -> Facts {
+/// Bundlers take JSX in any JavaScript file.
+fn source_type(path: &str) -> SourceType {
     let source_type = SourceType::from_path(path).unwrap_or_default();
-    // Bundlers take JSX in any JavaScript file.
-    let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
+    source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript())
+}
+
+pub fn read(path: &str, source: &str) -> Facts {
+    let source_type = source_type(path);
     let mended;
     let allocator = Allocator::default();
     let (mut source, mut parsed) = (source, repair::parse(&allocator, source, source_type));

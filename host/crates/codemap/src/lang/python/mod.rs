@@ -3,9 +3,11 @@
 mod annotations;
 mod arguments;
 mod expressions;
+mod lexemes;
 mod roots;
 mod statements;
 
+pub use lexemes::lexemes;
 pub use roots::{Roots, is_test};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, PySourceType};

@@ -1,0 +1,48 @@
+//! When a file or symbol changed: `GET /history`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::answer_types;
+use crate::lens::Change;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryQuery {
+    pub symbol: Option<String>,
+    pub file: Option<String>,
+    pub since: Option<String>,
+    pub limit: u32,
+    /// Seconds east of UTC, for a time that names no zone.
+    pub utc_offset: i32,
+}
+
+answer_types! {
+    pub struct HistoryAnswer {
+        /// Newest first.
+        pub entries: Vec<Entry>,
+        /// If older snapshots were not looked at: the newest of them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub stopped_at: Option<String>,
+    }
+
+    pub struct Entry {
+        pub snapshot: String,
+        /// ISO 8601, with an offset.
+        pub time: String,
+        /// `checkpoint`, `automatic`, `pending`, `initial`, `session-start`, `session-end`, `restore` or `foreign`.
+        pub kind: String,
+        pub title: String,
+        pub author: String,
+        /// What the session that it belongs to was for.
+        pub session: Option<String>,
+        /// With no file or symbol asked for, the first of the files that changed.
+        pub file: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub symbol: Option<String>,
+        pub change: Change,
+        /// The earlier name or path, if it had another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub was: Option<String>,
+        pub diff: String,
+    }
+}

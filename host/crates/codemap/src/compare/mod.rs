@@ -1,0 +1,130 @@
+//! What changed between two maps: files, symbols, and what that leaves behind.
+
+mod breaks;
+mod dependencies;
+mod digest;
+mod lens;
+mod pairing;
+mod steps;
+
+use std::sync::Arc;
+
+use digest::Digest;
+pub use lens::{CardKey, Story};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use shadowlens_api::lens::{Change, ChangedSymbol, Lines};
+
+use crate::facts::TOP;
+use crate::link::Sym;
+use crate::map::{CodeMap, Sources, workers};
+use crate::tree::FileId;
+
+/// Something as the base has it, and as the head has it.
+type Sides<T> = [Option<T>; 2];
+const BASE: usize = 0;
+const HEAD: usize = 1;
+
+pub struct Comparison {
+    maps: [Arc<CodeMap>; 2],
+    files: Vec<FileChange>,
+    /// Of every symbol in those files, changed or not.
+    symbols: Vec<SymbolChange>,
+    /// For each side, from a file or symbol to its position above.
+    file_at: [FxHashMap<FileId, usize>; 2],
+    symbol_at: [FxHashMap<Sym, usize>; 2],
+    digests: [FxHashMap<FileId, Digest>; 2],
+}
+
+struct FileChange {
+    sides: Sides<FileId>,
+    /// The greatest change in it.
+    change: Change,
+}
+
+struct SymbolChange {
+    sides: Sides<Sym>,
+    change: Change,
+}
+
+impl Comparison {
+    pub fn new(base: Arc<CodeMap>, head: Arc<CodeMap>, sources: &dyn Sources) -> Result<Self, String> {
+        let maps = [base, head];
+        let digests = |side: usize| {
+            let (own, other) = (&maps[side], &maps[1 - side]);
+            let differs = |file: &FileId| {
+                other
+                    .layout
+                    .tree
+                    .file(own.path(*file))
+                    .is_none_or(|it| other.contents[it as usize] != own.contents[*file as usize])
+            };
+            let files: Vec<_> = (0..own.facts.len() as FileId).filter(differs).collect();
+            files
+                .into_par_iter()
+                .map(|file| Ok((file, Digest::of(own, file, sources)?)))
+                .collect::<Result<_, String>>()
+        };
+        let digests = workers()?.install(|| Ok::<_, String>([digests(BASE)?, digests(HEAD)?]))?;
+        let (files, symbols, file_at, symbol_at) = Default::default();
+        let mut comparison = Self { maps, files, symbols, file_at, symbol_at, digests };
+        comparison.pair_all();
+        Ok(comparison)
+    }
+
+    /// The file that a file of one side is on the other.
+    fn other_file(&self, side: usize, file: FileId) -> Option<FileId> {
+        match self.file_at[side].get(&file) {
+            Some(at) => self.files[*at].sides[1 - side],
+            None => self.maps[1 - side].layout.tree.file(self.maps[side].path(file)),
+        }
+    }
+
+    fn other_symbol(&self, side: usize, symbol: Sym) -> Option<Sym> {
+        match self.symbol_at[side].get(&symbol) {
+            Some(at) => self.symbols[*at].sides[1 - side],
+            None => Some(Sym { file: self.other_file(side, symbol.file)?, ..symbol }),
+        }
+    }
+
+    fn change_of(&self, side: usize, symbol: Sym) -> Change {
+        self.symbol_at[side].get(&symbol).map_or(Change::Unchanged, |at| self.symbols[*at].change)
+    }
+
+    fn lines(&self, side: usize, symbol: Sym) -> Option<Lines> {
+        self.digests[side].get(&symbol.file)?.part(symbol.def).lines
+    }
+
+    /// The side that has it, the head first.
+    fn newest<T: Copy>(sides: &Sides<T>) -> (usize, T) {
+        let found = [HEAD, BASE].into_iter().find_map(|side| Some((side, sides[side]?)));
+        found.expect("a change has a side")
+    }
+
+    fn describe(&self, SymbolChange { sides, change }: &SymbolChange) -> ChangedSymbol {
+        let (side, symbol) = Self::newest(sides);
+        let (map, name) = (&self.maps[side], self.maps[side].name(symbol));
+        ChangedSymbol {
+            path: map.path(symbol.file).to_owned(),
+            base_path: sides[BASE].map(|it| self.maps[BASE].path(it.file).to_owned()),
+            base: sides[BASE].and_then(|it| self.lines(BASE, it)),
+            head: sides[HEAD].and_then(|it| self.lines(HEAD, it)),
+            base_name: sides[BASE].map(|it| self.maps[BASE].name(it)).filter(|it| *it != name),
+            change: Some(*change),
+            name,
+        }
+    }
+
+    /// Each changed file's path before and after. The two differ if it was moved.
+    pub fn paths(&self) -> impl Iterator<Item = Sides<&str>> {
+        self.files
+            .iter()
+            .map(|file| [BASE, HEAD].map(|side| file.sides[side].map(|it| self.maps[side].path(it))))
+    }
+
+    /// All that are declared in those files, changed or not.
+    pub fn symbols(&self) -> impl Iterator<Item = ChangedSymbol> {
+        let named = self.symbols.iter().filter(|it| Self::newest(&it.sides).1.def != TOP);
+        named.map(|it| self.describe(it)).filter(|it| it.base.or(it.head).is_some())
+    }
+}

@@ -1,0 +1,110 @@
+//! Unified diffs, as git prints them.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use gix::bstr::ByteSlice;
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+
+use crate::{Reader, Result, Version};
+
+const CONTEXT: u32 = 3;
+/// Git's own guess: a NUL within this many bytes makes a file binary.
+const BINARY_PROBE: usize = 8000;
+
+/// A file's path and version before and after.
+pub type FileSides = [Option<(String, Version)>; 2];
+
+impl Reader {
+    pub fn file_diff(&self, sides: &FileSides) -> Result<String> {
+        let path =
+            |side: usize| sides[side].as_ref().or(sides[1 - side].as_ref()).map_or("", |(path, _)| path);
+        let [old_path, new_path] =
+            [("a/", 0), ("b/", 1)].map(|(prefix, side)| quoted(&format!("{prefix}{}", path(side))));
+        let mut text = format!("diff --git {old_path} {new_path}\n");
+        let [old, new] = sides.each_ref().map(|side| side.as_ref().map(|(_, version)| *version));
+        let mode = |version: Version| version.kind.as_octal_str();
+        let _ = match (old, new) {
+            (None, Some(new)) => writeln!(text, "new file mode {}", mode(new)),
+            (Some(old), None) => writeln!(text, "deleted file mode {}", mode(old)),
+            (Some(old), Some(new)) if old.kind != new.kind => {
+                writeln!(text, "old mode {}\nnew mode {}", mode(old), mode(new))
+            }
+            _ => Ok(()),
+        };
+        if path(0) != path(1) {
+            let _ = writeln!(text, "rename from {}\nrename to {}", quoted(path(0)), quoted(path(1)));
+        }
+        let (before, after) = (self.content(old)?, self.content(new)?);
+        let [old_path, new_path] = [(old, old_path), (new, new_path)]
+            .map(|(version, path)| version.map_or("/dev/null".to_owned(), |_| path));
+        let _ = match () {
+            () if before == after => Ok(()),
+            () if is_binary(&before) || is_binary(&after) => {
+                writeln!(text, "Binary files {old_path} and {new_path} differ")
+            }
+            () => write!(text, "--- {old_path}\n+++ {new_path}\n{}", hunks(&before, &after, [0, 0], CONTEXT)),
+        };
+        Ok(text)
+    }
+
+    /// Nothing for a file that is absent, or for a submodule.
+    pub fn content(&self, version: Option<Version>) -> Result<Vec<u8>> {
+        version
+            .filter(|it| it.kind != gix::objs::tree::EntryKind::Commit)
+            .map_or(Ok(Vec::new()), |it| self.blob(it.id))
+    }
+}
+
+pub fn is_binary(content: &[u8]) -> bool {
+    content[..content.len().min(BINARY_PROBE)].contains(&0)
+}
+
+fn quoted(path: &str) -> String {
+    if path.contains(|letter: char| letter.is_control() || matches!(letter, '"' | '\\')) {
+        crate::snapshot::quoted(path.as_bytes())
+    } else {
+        path.to_owned()
+    }
+}
+
+/// `skipped` tells how many lines of its file come before each text.
+pub fn hunks(before: &[u8], after: &[u8], skipped: [u32; 2], context: u32) -> String {
+    let input = InternedInput::new(before, after);
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_lines(&input);
+    let (all, mut text) = (Vec::from_iter(diff.hunks()), String::new());
+    for group in all.chunk_by(|a, b| b.before.start - a.before.end <= 2 * context) {
+        let (first, last): (&Hunk, &Hunk) = (&group[0], &group[group.len() - 1]);
+        let (above, below) =
+            (first.before.start.min(context), (input.before.len() as u32 - last.before.end).min(context));
+        let [old, new] = [(&first.before, &last.before, skipped[0]), (&first.after, &last.after, skipped[1])]
+            .map(|(first, last, skipped)| {
+                let length = last.end + below - (first.start - above);
+                format!("{},{length}", skipped + first.start - above + length.min(1))
+            });
+        let _ = writeln!(text, "@@ -{old} +{new} @@");
+        let mut print = |sign: char, lines: Range<u32>| {
+            for token in &(if sign == '+' { &input.after } else { &input.before })
+                [lines.start as usize..lines.end as usize]
+            {
+                let line = input.interner[*token];
+                let _ = write!(
+                    text,
+                    "{sign}{}{}",
+                    line.to_str_lossy(),
+                    if line.ends_with(b"\n") { "" } else { "\n\\ No newline at end of file\n" }
+                );
+            }
+        };
+        let mut at = first.before.start - above;
+        for hunk in group {
+            print(' ', at..hunk.before.start);
+            print('-', hunk.before.clone());
+            print('+', hunk.after.clone());
+            at = hunk.before.end;
+        }
+        print(' ', at..at + below);
+    }
+    text
+}
