@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::commands;
+
 /// The safety net and the map for people who let AI assistants edit their code.
 ///
 /// With no command it serves MCP on stdin and stdout.
@@ -45,7 +47,30 @@ pub enum Command {
     Untrack {
         #[arg(value_name = "DIR", default_value = ".")]
         folder: PathBuf,
+        /// Delete the history and its mirror too
+        #[arg(long)]
+        delete: bool,
+        /// Do not ask before deleting
+        #[arg(long, short, requires = "delete")]
+        yes: bool,
     },
+    /// List sessions and snapshots, newest first
+    Log(commands::browse::LogOptions),
+    /// Show what changed between two snapshots, or since one
+    Diff(commands::browse::DiffOptions),
+    /// Put files back as they were. The present state is saved first
+    Restore(commands::restore::RestoreOptions),
+    /// Take back the last restore
+    Undo(commands::restore::UndoOptions),
+    /// Find the snapshot at which a command began to fail, in a scratch copy
+    Bisect(commands::bisect::Options),
+    /// Remove a file from the whole history, such as a leaked secret
+    Purge(commands::restore::PurgeOptions),
+    /// Check the set-up, and say how to mend it
+    Doctor,
+    /// Start the engine at login, or stop doing so
+    #[command(subcommand)]
+    Service(commands::service::Action),
     /// Show each project's last snapshot, session and error
     Status {
         #[arg(long)]
@@ -64,11 +89,11 @@ pub enum Command {
         json: bool,
     },
     /// Check the rules in .shadowgit-rules. Exits with 1 if they name links, and with 2 if it could not check
-    Check(crate::commands::check::Options),
+    Check(commands::check::Options),
     /// Show what a component can reach. Exits with 1 if it needs more than the policy gives
-    Audit(crate::commands::audit::Options),
+    Audit(commands::audit::Options),
     /// Show what tool calls did, from the audit log
-    AuditLog(crate::commands::audit_log::Options),
+    AuditLog(commands::audit_log::Options),
     /// Run the engine in this process. Other commands start it when they need it
     #[command(hide = true)]
     Engine,

@@ -40,7 +40,18 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         None if std::io::stdin().is_terminal() => Cli::command().print_help()?,
         None => mcp::serve(home, &serving).await?,
         Some(Command::Track { folder }) => commands::tracking::track(home, &folder).await?,
-        Some(Command::Untrack { folder }) => commands::tracking::untrack(home, &folder).await?,
+        Some(Command::Untrack { folder, delete: false, .. }) => {
+            commands::tracking::untrack(home, &folder).await?
+        }
+        Some(Command::Untrack { folder, yes, .. }) => commands::tracking::delete(home, &folder, yes).await?,
+        Some(Command::Log(options)) => commands::browse::log(home, options).await?,
+        Some(Command::Diff(options)) => commands::browse::diff(home, options).await?,
+        Some(Command::Restore(options)) => commands::restore::restore(home, options).await?,
+        Some(Command::Undo(options)) => commands::restore::undo(home, options).await?,
+        Some(Command::Purge(options)) => commands::restore::purge(home, options).await?,
+        Some(Command::Bisect(options)) => commands::bisect::bisect(home, options).await?,
+        Some(Command::Service(action)) => commands::service::service(home, action).await?,
+        Some(Command::Doctor) => return commands::doctor::doctor(home, &serving).await,
         Some(Command::Status { json }) => commands::status::status(home, json).await?,
         Some(Command::Stop) => commands::tracking::stop(home).await?,
         Some(Command::Call { tool, arguments, json }) => {

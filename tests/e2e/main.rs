@@ -2,6 +2,7 @@
 
 mod audit;
 mod contract;
+mod crashes;
 mod daemon;
 mod git_import;
 mod lens;
@@ -10,6 +11,7 @@ mod misbehaving;
 mod policy;
 mod projects;
 mod protocol;
+mod restore;
 mod rules;
 mod sessions;
 mod shadowgit_app;

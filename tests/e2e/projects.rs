@@ -102,7 +102,7 @@ fn a_deleted_project_is_reported_and_the_others_go_on() {
         ("checkpoint", json!({ "title": "a", "repo": "gone" })),
         ("git_command", json!({ "command": "log", "repo": "gone" })),
     ] {
-        assert_contains(&client.call(tool, arguments).error(), "does not exist. If it was moved");
+        assert_contains(&client.call(tool, arguments).error(), "does not exist. If it was deleted");
     }
     let repos = &client.call("list_repos", json!({})).ok().structured["repos"];
     assert!(

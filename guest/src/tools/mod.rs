@@ -9,6 +9,7 @@ mod get_lens;
 mod get_map;
 mod git_command;
 mod list_repos;
+mod restore;
 mod start_session;
 mod write_lens_words;
 
@@ -26,6 +27,7 @@ const TOOLS: &[Entry] = &[
     Entry::of::<end_session::EndSession>(),
     Entry::of::<get_lens::GetLens>(),
     Entry::of::<write_lens_words::WriteLensWords>(),
+    Entry::of::<restore::Restore>(),
     Entry::of::<get_history::GetHistory>(),
     Entry::of::<check_rules::CheckRules>(),
 ];
@@ -33,6 +35,7 @@ const TOOLS: &[Entry] = &[
 const CORE_INSTRUCTIONS: &str = "\
 Shadowlens snapshots the project as it is edited, in a history apart from its own git, and maps its code.
 - When a symbol or file changed: get_history. Anything else about the past: git_command.
+- To bring back lost or broken work: restore.
 - How the project is laid out: get_map.
 - Before your first edit: get_code_context on the files or symbols, to see what depends on them and which rules hold.
 - For an edit of several files, or any edit in a project with rules: start_session, edit, checkpoint after each \

@@ -1,8 +1,14 @@
-//! The commands, each a thin layer over the engine or the tools.
+//! The commands for people.
 
 pub mod audit;
 pub mod audit_log;
+pub mod bisect;
+pub mod browse;
 pub mod call;
 pub mod check;
+pub mod doctor;
+mod project;
+pub mod restore;
+pub mod service;
 pub mod status;
 pub mod tracking;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use shadowlens_api::projects::{Folder, ProjectStatus, Tracked};
 use shadowlens_home::paths::{self, Place};
-use shadowlens_home::projects::{Catalog, Owner};
+use shadowlens_home::projects::{Catalog, Listing, Owner};
 use shadowlens_home::shadowgit::AppAddress;
 use shadowlens_home::{EngineClient, Home};
 
@@ -61,6 +61,24 @@ pub async fn untrack(home: Home, folder: &Path) -> Result<()> {
     Ok(say(format!("No longer tracking {} ({shown}).{history}", project.name))?)
 }
 
+pub async fn delete(home: Home, folder: &Path, has_agreed: bool) -> Result<()> {
+    let root = paths::real(&paths::expand_home(folder));
+    let (shown, folder) = (paths::display(&root), Folder { delete: true, ..named(&root)? });
+    let key = Listing { name: String::new(), path: folder.repo_path.clone() }.key();
+    match owner_of(&home, &root)? {
+        Some(Owner::ShadowGit) => bail!("{shown} is tracked by the ShadowGit app. Remove it there."),
+        None if !home.file("mirrors").join(key).exists() => {
+            bail!("Shadowlens keeps no history of {shown}. `shadowlens status` lists its projects.")
+        }
+        _ => super::project::confirm(
+            &format!("Delete every snapshot of {shown}, and the mirror?"),
+            has_agreed,
+        )?,
+    }
+    EngineClient::new(home)?.post::<ProjectStatus>("/admin/untrack", &folder).await?;
+    Ok(say(format!("Deleted the history of {shown}, which is no longer tracked. Its files are untouched."))?)
+}
+
 pub async fn stop(home: Home) -> Result<()> {
     let was_running = EngineClient::new(home)?.stop().await?;
     let stopped = "The engine has stopped. Snapshots resume when a server starts or a tool needs it.";
@@ -80,7 +98,7 @@ fn named(root: &Path) -> Result<Folder> {
     let path = root
         .to_str()
         .with_context(|| format!("The path {} is not UTF-8. Rename the folder.", root.display()))?;
-    Ok(Folder { repo_path: path.to_owned() })
+    Ok(Folder { repo_path: path.to_owned(), delete: false })
 }
 
 /// Two writers that do not know of each other could drop each other's snapshots.

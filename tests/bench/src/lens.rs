@@ -11,7 +11,7 @@ use crate::bench::{Bench, append, medians, run as run_command, time};
 use crate::history::git_snapshot;
 use crate::report::{Target, heading, row};
 
-const EDITED: [&str; 10] = [
+pub const EDITED: [&str; 10] = [
     "db/models/query",
     "db/models/base",
     "forms/fields",

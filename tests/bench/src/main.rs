@@ -11,6 +11,7 @@ mod lens;
 mod map;
 mod mcp;
 mod report;
+mod safety;
 mod sandbox;
 mod server;
 mod supplies;
@@ -26,6 +27,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("sandbox", sandbox::run),
     ("map", map::run),
     ("lens", lens::run),
+    ("safety", safety::run),
+    ("disk", safety::disk),
     ("accuracy", accuracy::run),
 ];
 

@@ -8,6 +8,7 @@ pub mod history;
 pub mod lens;
 pub mod map;
 pub mod projects;
+pub mod restore;
 pub mod rules;
 pub mod sessions;
 

@@ -53,6 +53,9 @@ pub struct SkippedFile {
 #[serde(rename_all = "camelCase")]
 pub struct Folder {
     pub repo_path: String,
+    /// When untracking: delete the history and its mirror too.
+    #[serde(default)]
+    pub delete: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

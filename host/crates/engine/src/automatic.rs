@@ -14,6 +14,7 @@ use shadowlens_history::{Change, Kind, Line, Note, Recorded};
 
 use crate::failure::{Failure, Result};
 use crate::project::{Look, Project, Writing};
+use crate::tidying::Tidying;
 
 /// Finds what no watcher reports, such as a write through a hard link.
 const FULL_SCAN_EVERY: Duration = Duration::from_secs(600);
@@ -30,17 +31,20 @@ impl Automatic {
     pub fn start(project: Arc<Project>) -> Self {
         let (stop, stopped) = channel();
         let thread = std::thread::spawn(move || {
+            let mut tidying = Tidying::default();
             loop {
                 let outcome = catch_unwind(AssertUnwindSafe(|| project.writing().tick()));
                 if let Err(failure) = outcome.unwrap_or_else(|_| Err(Failure::panicked())) {
                     project.note_failure(&failure.message);
                 }
                 project.maps.tidy(false);
+                tidying.start_if_due(&project);
                 if stopped.recv_timeout(project.settings.current().interval) != Err(RecvTimeoutError::Timeout)
                 {
                     // Nothing watches from now on. A failure has nobody left to tell.
                     let _ = project.writing().save_aside(Look::Everywhere);
                     project.maps.tidy(true);
+                    tidying.stop();
                     return;
                 }
             }

@@ -4,6 +4,7 @@
 //! It deals in facts. Judging them and wording answers is the guest's job.
 
 mod automatic;
+mod browsing;
 mod changelog;
 mod checkout;
 mod daemon;
@@ -17,12 +18,14 @@ mod paths;
 mod project;
 mod ranges;
 mod registry;
+mod restoring;
 mod routes;
 mod rule_routes;
 mod session_book;
 mod sessions;
 mod settings;
 mod sources;
+mod tidying;
 mod watch;
 mod words;
 

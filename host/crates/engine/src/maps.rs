@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use shadowlens_codemap::{CodeMap, Comparison};
 use shadowlens_history::ObjectId;
 use shadowlens_home::endpoint::Build;
-use shadowlens_home::{Home, files, sha256_hex};
+use shadowlens_home::projects::Listing;
+use shadowlens_home::{Home, files};
 
 use crate::failure::{Failure, Result};
 use crate::lock;
@@ -41,8 +42,8 @@ struct Kept {
 }
 
 impl Maps {
-    pub fn new(home: &Home, project: &str) -> Self {
-        let cache = home.folder("maps").ok().map(|folder| folder.join(&sha256_hex(project.as_bytes())[..32]));
+    pub fn new(home: &Home, project: &Listing) -> Self {
+        let cache = home.folder("maps").ok().map(|folder| folder.join(project.key()));
         Self { cache, kept: Mutex::default(), compared: Mutex::default() }
     }
 
@@ -96,6 +97,13 @@ impl Maps {
             Arc::new(last.update(&last.edits_towards(&files.mapped), files).map_err(Failure::internal)?);
         (kept.worktree, kept.used) = (Some(map.clone()), Some(Instant::now()));
         Ok(map)
+    }
+
+    /// Leaves no trace of what the maps held.
+    pub fn discard(&self) {
+        *lock(&self.kept) = Kept::default();
+        *lock(&self.compared) = None;
+        self.cache.iter().for_each(|file| _ = std::fs::remove_file(file));
     }
 
     /// Called now and then, and with `is_last` before the engine stops.

@@ -40,6 +40,28 @@ pub enum Moment {
 }
 
 impl Project {
+    /// For a time, the newest snapshot that had been taken by then.
+    pub fn snapshot_at(&self, reader: &Reader, typed: &str, utc_offset: i32) -> Result<Snapshot> {
+        let time = match self.moment(reader, typed, utc_offset)? {
+            Moment::Snapshot(snapshot) => return Ok(snapshot),
+            Moment::Time(time) if time > Timestamp::now().as_second() => {
+                return Err(Failure::bad_request(format!("{typed:?} is in the future. {FORMS}")));
+            }
+            Moment::Time(time) => time,
+        };
+        let mut oldest = String::new();
+        for entry in reader.timeline()? {
+            let (snapshot, _) = entry?;
+            if snapshot.time <= time {
+                return Ok(snapshot);
+            }
+            oldest = snapshot.id.to_hex_with_len(8).to_string();
+        }
+        Err(Failure::bad_request(format!(
+            "The history begins after {typed:?}. Its first snapshot is {oldest}."
+        )))
+    }
+
     pub fn moment(&self, reader: &Reader, typed: &str, utc_offset: i32) -> Result<Moment> {
         let (text, lower) = (typed.trim(), typed.trim().to_lowercase().replace(['-', '_'], " "));
         let sessions = self.sessions.read(|all| {

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use crate::failure::{Failure, Result};
 
+const MAX_PATHS: usize = 5000;
+
 /// From the project's root, with `/`, and empty for the root itself.
 pub fn inside(root: &Path, typed: &str) -> Result<String> {
     let outside =
@@ -21,4 +23,13 @@ pub fn inside(root: &Path, typed: &str) -> Result<String> {
         if part == ".." { _ = parts.pop().ok_or_else(outside)? } else { parts.push(part) }
     }
     Ok(parts.join("/"))
+}
+
+pub fn all_inside(root: &Path, typed: &[String]) -> Result<Vec<String>> {
+    if typed.len() > MAX_PATHS || typed.iter().any(|path| path.trim().is_empty()) {
+        return Err(Failure::bad_request(format!(
+            "Give at most {MAX_PATHS} paths, none of them empty. A folder stands for all in it."
+        )));
+    }
+    typed.iter().map(|path| inside(root, path)).collect()
 }

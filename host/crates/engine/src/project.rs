@@ -1,7 +1,7 @@
 //! One tracked project: its history, its watcher and what is known of its health.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -28,6 +28,9 @@ pub struct Project {
     pub watch: Watch,
     pub sessions: SessionBook,
     pub maps: Maps,
+    /// Held during a repack, which a purge must not overlap.
+    pub repacking: Mutex<()>,
+    pub repack_error: Mutex<Option<String>>,
     /// Held for the whole of anything that writes, so that each sees the state the last one left.
     recorder: Mutex<Recorder>,
     /// Apart from the recorder, so that asking for it never waits for a snapshot.
@@ -61,13 +64,15 @@ pub struct Writing<'a> {
 
 impl Project {
     pub fn new(listing: Listing, home: &Home, settings: &Arc<SettingsFile>) -> Self {
-        let history = History::new(listing.root(), Limits::default());
+        let history = History::new(listing.root(), Limits::default()).mirrored_in(mirror(home, &listing));
         Self {
             home: home.clone(),
             settings: settings.clone(),
             watch: Watch::start(listing.root(), home, settings.current().watch),
             sessions: SessionBook::new(home, &listing),
-            maps: Maps::new(home, &listing.path),
+            maps: Maps::new(home, &listing),
+            repacking: Mutex::default(),
+            repack_error: Mutex::default(),
             recorder: Mutex::new(Recorder { history, last: None, full_scan: None }),
             status: Mutex::new(status_on_disk(&listing)),
             listing,
@@ -88,10 +93,47 @@ impl Project {
         let store_error =
             shadowlens_history::check_store(self.listing.root()).err().map(|error| error.to_string());
         let other_error = || self.sessions.read(|_| ()).err().map(|error| error.message);
+        let interrupted = || {
+            let last = self.sessions.read(|all| all.last_restore.clone()).ok()??;
+            let remedy = "Run it again to finish it, or run `shadowlens undo`.";
+            (last.result.is_none() && self.recorder.try_lock().is_ok())
+                .then(|| format!("A restore to {:.8} was interrupted. {remedy}", last.to))
+        };
         let settings_error = || self.settings.read().err().map(|error| error.to_string());
-        status.error =
-            status.error.or_else(|| store_error.or_else(other_error).or_else(settings_error).map(error_now));
+        status.error = status.error.or_else(|| {
+            store_error
+                .or_else(other_error)
+                .or_else(settings_error)
+                .or_else(interrupted)
+                .or_else(|| lock(&self.repack_error).clone())
+                .map(error_now)
+        });
         status
+    }
+
+    /// Those of earlier histories at this path.
+    pub fn set_aside_mirrors(&self) -> Vec<PathBuf> {
+        let all = std::fs::read_dir(self.home.file("mirrors"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        all.filter(|it| {
+            it.extension().is_some() && it.with_extension("") == mirror(&self.home, &self.listing)
+        })
+        .collect()
+    }
+
+    /// For a project that is no longer tracked.
+    pub fn delete_history(&self) -> Result<()> {
+        self.maps.discard();
+        self.sessions.change(|all| *all = Default::default())?;
+        let stores =
+            [self.listing.root().join(shadowlens_history::STORE_DIR), mirror(&self.home, &self.listing)];
+        let mut folders = stores.into_iter().chain(self.set_aside_mirrors()).filter(|it| it.exists());
+        folders
+            .try_for_each(|it| std::fs::remove_dir_all(&it).map_err(shadowlens_home::Error::io(&it)))
+            .map_err(Into::into)
     }
 
     pub fn note_failure(&self, message: &str) {
@@ -143,9 +185,17 @@ impl Writing<'_> {
         let mut status = lock(&project.status);
         status.last_snapshot = Some(stamp(&recorded.latest));
         status.skipped = skipped_files(&recorded.skipped);
-        status.error = None;
+        status.error = recorder
+            .history
+            .mirror_error
+            .as_ref()
+            .map(|error| error_now(format!("The mirror of the history lags. {error}")));
         Ok(recorded)
     }
+}
+
+fn mirror(home: &Home, listing: &Listing) -> PathBuf {
+    home.file("mirrors").join(listing.key())
 }
 
 /// What a project's history tells without an engine.

@@ -58,6 +58,7 @@ impl Registry {
         };
         let mut writing = project.writing();
         shadowlens_history::check_root(project.listing.root(), None)?;
+        writing.recorder.history.revive()?;
         writing.create_store()?;
         let recorded = match project.reader().and_then(|reader| Ok(reader.head()?)) {
             Ok(Some(_)) if project.open_session_id().is_some() => writing.save_aside(Look::Everywhere)?,
@@ -96,16 +97,27 @@ impl Registry {
         })
     }
 
-    /// Saves pending edits, and keeps the history.
-    pub fn untrack(&self, path: &str) -> Result<ProjectStatus> {
+    /// Saves pending edits, and keeps the history unless told to delete it.
+    pub fn untrack(&self, path: &str, delete: bool) -> Result<ProjectStatus> {
         let _changing = lock(&self.changing);
-        let project = self.find(path)?;
+        // The history of a project that was untracked earlier can be deleted too.
+        let untracked = || Listing { name: String::new(), path: path.to_owned() };
+        let project = self.find(path).or_else(|error| {
+            if delete {
+                Ok(Arc::new(Project::new(untracked(), &self.home, &self.settings)))
+            } else {
+                Err(error)
+            }
+        })?;
         self.save(self.all().iter().filter(|other| !Arc::ptr_eq(other, &project)))?;
         let removed: Vec<_> =
             lock(&self.running).extract_if(.., |(other, _)| Arc::ptr_eq(other, &project)).collect();
         removed.into_iter().for_each(|(_, automatic)| automatic.stop());
         // An unreadable sessions file must not make a project impossible to untrack.
         let _ = project.writing().end_any_session();
+        if delete {
+            project.delete_history()?;
+        }
         Ok(project.status())
     }
 

@@ -55,7 +55,14 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
         ("GET", "/history") => success(project()?.changelog(&call.input()?)?),
         ("POST", route) if route.contains("/rules/") => project()?.answer_rules(route, &call.input()?)?,
         ("POST", "/admin/track") => success(engine.projects.track(&path()?)?),
-        ("POST", "/admin/untrack") => success(engine.projects.untrack(&path()?)?),
+        ("POST", "/admin/untrack") => {
+            success(engine.projects.untrack(&path()?, call.input::<Folder>()?.delete)?)
+        }
+        ("POST", "/restore") => success(project()?.writing().restore(&call.input()?)?),
+        ("POST", "/admin/undo") => success(project()?.writing().undo(&call.input()?)?),
+        ("POST", "/admin/purge") => success(project()?.writing().purge(&call.input()?)?),
+        ("POST", "/admin/log") => success(project()?.log(&call.input()?)?),
+        ("POST", "/admin/diff") => success(project()?.diff(&call.input()?)?),
         ("POST", "/admin/stop") => {
             engine.stop.notify_one();
             success(())

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use shadowlens_home::Home;
 use shadowlens_home::files::Stored;
 use shadowlens_home::projects::Listing;
-use shadowlens_home::{Home, sha256_hex};
 
 use crate::failure::Result;
 use crate::lock;
@@ -17,6 +17,18 @@ pub struct Sessions {
     pub open: Option<Session>,
     /// Oldest first.
     pub finished: Vec<Session>,
+    #[serde(default)]
+    pub last_restore: Option<LastRestore>,
+}
+
+/// Written before the first file is touched.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LastRestore {
+    pub to: String,
+    pub paths: Vec<String>,
+    pub undo: String,
+    /// The snapshot after it. `None` if it was interrupted.
+    pub result: Option<String>,
 }
 
 impl Stored for Sessions {
@@ -54,7 +66,7 @@ pub struct SessionBook {
 
 impl SessionBook {
     pub fn new(home: &Home, project: &Listing) -> Self {
-        let file_name = format!("{}.json", &sha256_hex(project.path.as_bytes())[..32]);
+        let file_name = format!("{}.json", project.key());
         Self { home: home.clone(), file_name, loaded: Mutex::default() }
     }
 

@@ -25,6 +25,10 @@ pub struct Settings {
     #[serde(rename = "session_idle_seconds", deserialize_with = "seconds")]
     pub session_idle: Duration,
     pub max_file_bytes: u64,
+    /// How long snapshots beside `HEAD` are kept.
+    #[serde(rename = "keep_aside_seconds", deserialize_with = "seconds")]
+    pub keep_aside: Duration,
+    pub repack_after_objects: usize,
     /// Off, edits are found by scanning.
     pub watch: bool,
 }
@@ -38,6 +42,8 @@ impl Default for Settings {
             small_change_wait: Duration::from_secs(180),
             session_idle: Duration::from_secs(3600),
             max_file_bytes: shadowlens_history::Limits::default().max_file_bytes,
+            keep_aside: Duration::from_secs(14 * 86_400),
+            repack_after_objects: 500,
             watch: true,
         }
     }

@@ -93,6 +93,14 @@ pub(crate) enum Verdict {
     /// Ignored, yet tracked by git. In such a folder only tracked paths are stored.
     Tracked,
     LeftOut,
+    /// See [`crate::withheld`].
+    Withheld,
+}
+
+impl Verdict {
+    pub fn is_stored(self) -> bool {
+        matches!(self, Self::Stored | Self::Tracked)
+    }
 }
 
 /// The rules that hold for a whole project.
@@ -100,6 +108,7 @@ pub(crate) enum Verdict {
 pub struct Filter {
     root: PathBuf,
     own: Patterns,
+    withheld: std::collections::BTreeSet<BString>,
     /// For a subfolder of a repository: the folders above, innermost first, each with the way from
     /// it down to the project.
     above: Vec<(BString, GitRules)>,
@@ -130,7 +139,7 @@ impl Filter {
         if above.iter().any(ignores_project) {
             above.clear();
         }
-        Ok(Self { root: root.to_owned(), own, above })
+        Ok(Self { root: root.to_owned(), own, withheld: crate::withheld::read(root)?, above })
     }
 
     /// `path` is from the project's root, and `within` is the verdict on its folder.
@@ -148,8 +157,9 @@ impl Filter {
         let is_tracked =
             || self.innermost(level, path, |rules, path| Some(rules.repo.as_ref()?.1.covers(path)));
         match is_ignored {
+            false if self.withheld.contains(path) => Verdict::Withheld,
             false => Verdict::Stored,
-            true if is_tracked() == Some(true) => Verdict::Tracked,
+            true if is_tracked() == Some(true) && !self.withheld.contains(path) => Verdict::Tracked,
             true => Verdict::LeftOut,
         }
     }
@@ -170,16 +180,36 @@ impl Filter {
 
     /// The regular files that a snapshot would store, without reading any.
     pub fn stored_files(&self) -> Result<Vec<String>> {
-        self.list(&self.root, "", None, Verdict::Stored)
+        Ok(self
+            .survey()?
+            .into_iter()
+            .filter(|(_, verdict)| verdict.is_stored())
+            .map(|(path, _)| path.to_string())
+            .collect())
+    }
+
+    /// The topmost files and folders that it would leave out, git directories aside.
+    pub fn left_out(&self) -> Result<Vec<PathBuf>> {
+        Ok(self
+            .survey()?
+            .into_iter()
+            .filter(|(_, verdict)| !verdict.is_stored())
+            .map(|(path, _)| path.to_path_lossy().into_owned())
+            .collect())
+    }
+
+    /// Both of these.
+    pub(crate) fn survey(&self) -> Result<Vec<(BString, Verdict)>> {
+        self.list(&self.root, &[], None, Verdict::Stored)
     }
 
     fn list(
         &self,
         folder: &Path,
-        prefix: &str,
+        prefix: &[u8],
         outer: Option<&Level<'_>>,
         within: Verdict,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<(BString, Verdict)>> {
         let entries = std::fs::read_dir(folder).and_then(|all| {
             all.map(|it| it.and_then(|it| Ok((it.file_name(), it.file_type()?))))
                 .collect::<std::io::Result<Vec<_>>>()
@@ -191,16 +221,21 @@ impl Filter {
         }
         let rules = GitRules::load(folder, has, None)?;
         let level = Level { rules: &rules, path_len: prefix.len(), outer };
-        let found = entries.par_iter().map(|(name, kind)| {
-            let path = format!("{prefix}{}", name.display());
-            match self.judge(&level, within, path.as_bytes(), kind.is_dir()) {
-                Verdict::LeftOut => Ok(Vec::new()),
-                verdict if kind.is_dir() => {
-                    self.list(&folder.join(name), &(path + "/"), Some(&level), verdict)
+        let found =
+            entries.par_iter().filter(|(name, _)| name != ".git" && name != STORE_DIR).map(|(name, kind)| {
+                let path = [prefix, name.as_encoded_bytes()].concat();
+                match self.judge(&level, within, &path, kind.is_dir()) {
+                    verdict if verdict.is_stored() && kind.is_dir() => self.list(
+                        &folder.join(name),
+                        &[&path, b"/".as_slice()].concat(),
+                        Some(&level),
+                        verdict,
+                    ),
+                    verdict => Ok(Vec::from_iter(
+                        (kind.is_file() || !verdict.is_stored()).then(|| (path.into(), verdict)),
+                    )),
                 }
-                _ => Ok(Vec::from_iter(kind.is_file().then_some(path))),
-            }
-        });
+            });
         Ok(found.collect::<Result<Vec<_>>>()?.concat())
     }
 
@@ -226,7 +261,7 @@ impl Filter {
         let path = [prefix, name.as_encoded_bytes()].concat();
         let inner = folder.join(name);
         match self.judge(&level, within, &path, !rest.is_empty()) {
-            Verdict::LeftOut => false,
+            Verdict::LeftOut | Verdict::Withheld => false,
             _ if rest.is_empty() => true,
             _ if inner.is_symlink() || is_linked_worktree(&inner) => false,
             verdict => self.admits(&inner, &[&path, b"/".as_slice()].concat(), rest, Some(&level), verdict),

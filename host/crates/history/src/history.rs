@@ -7,6 +7,7 @@ use gix::ObjectId;
 use gix::objs::Kind as ObjectKind;
 
 use crate::filter::{Filter, Verdict};
+use crate::mirror::Mirror;
 use crate::own_repo::OwnRepo;
 use crate::reader::Reader;
 use crate::scan::{Scan, Scope, Visit};
@@ -52,6 +53,10 @@ pub struct History {
     pub limits: Limits,
     /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
     seen: Option<Seen>,
+    pub(crate) mirror: Option<Mirror>,
+    mirror_is_current: bool,
+    /// Why the mirror lags, if it does. That fails no snapshot.
+    pub mirror_error: Option<Error>,
 }
 
 /// The project at the last snapshot.
@@ -64,7 +69,65 @@ struct Seen {
 impl History {
     /// Does not touch the disk yet. `root` is a real path.
     pub fn new(root: &Path, limits: Limits) -> Self {
-        Self { root: root.to_owned(), limits, seen: None }
+        Self {
+            root: root.to_owned(),
+            limits,
+            seen: None,
+            mirror: None,
+            mirror_is_current: false,
+            mirror_error: None,
+        }
+    }
+
+    /// Keeps a second copy of the store in `folder`.
+    pub fn mirrored_in(self, folder: PathBuf) -> Self {
+        Self { mirror: Some(Mirror(Store::at(folder))), ..self }
+    }
+
+    pub(crate) fn store(&self) -> Result<Store> {
+        Store::open(&self.root)
+    }
+
+    pub(crate) fn forget(&mut self) {
+        (self.seen, self.mirror_is_current) = (None, false);
+    }
+
+    /// Brings back from the mirror what the store lacks, and the project's folder if that is gone too.
+    /// Returns whether there is a mirror of this history.
+    pub fn revive(&mut self) -> Result<bool> {
+        let Some((mirror, head)) = self.mirror.as_ref().and_then(|it| Some((it, it.head()?))) else {
+            return Ok(false);
+        };
+        if Reader::open(&self.root).is_ok_and(|it| {
+            it.head().is_ok_and(|own| own.is_some()) && it.resolve(&head.to_string()).is_err()
+        }) {
+            return Ok(false);
+        }
+        std::fs::create_dir_all(&self.root).map_err(Error::io(&self.root))?;
+        let store = Store::create(&self.root)?;
+        let _writing = store.lock()?;
+        mirror.give_back(&store)?;
+        self.forget();
+        Ok(true)
+    }
+
+    /// Reads the store, or else its mirror.
+    pub fn reader_or_mirror(&self) -> Result<Reader> {
+        Reader::open(&self.root).or_else(|error| {
+            self.mirror.as_ref().filter(|it| it.head().is_some()).map_or(Err(error), |it| Reader::of(&it.0))
+        })
+    }
+
+    /// Comes last in each write, under its lock.
+    pub(crate) fn update_mirror(&mut self, store: &Store) {
+        let Some(mirror) = &self.mirror else { return };
+        let written = store.take_written();
+        let outcome = if self.mirror_is_current && mirror.0.dir.is_dir() {
+            mirror.add(store, &written)
+        } else {
+            mirror.catch_up(store)
+        };
+        (self.mirror_is_current, self.mirror_error) = (outcome.is_ok(), outcome.err());
     }
 
     /// Makes the store if there is none.
@@ -93,7 +156,7 @@ impl History {
         note: &Note,
     ) -> Result<Recorded> {
         let seen = self.seen.take();
-        let store = Store::open(&self.root)?;
+        let store = self.store()?;
         let _writing = store.lock()?;
         let is_current = |seen: &Seen| {
             Reader::of(&store)
@@ -102,7 +165,10 @@ impl History {
         };
         let (known, known_filter) = match seen.filter(is_current) {
             Some(seen) => (Some(seen.tree), Some(seen.filter)),
-            None => (self.recover(&store)?.map(Arc::new), None),
+            None => {
+                self.mirror_is_current = false;
+                (self.recover(&store)?.map(Arc::new), None)
+            }
         };
 
         let sink = Sink::new(&store);
@@ -128,6 +194,7 @@ impl History {
         };
         let recorded = commit(&store, sink, &tree, line, note)?;
         self.seen = Some(Seen { latest: recorded.latest.id, tree, filter });
+        self.update_mirror(&store);
         Ok(recorded)
     }
 

@@ -34,6 +34,18 @@ pub(crate) fn install(root: &Path) -> Result<()> {
     write().map_err(Error::io(&path))
 }
 
+/// Adds a line for this path, so that no snapshot stores it again.
+pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
+    let escaped: String = path
+        .chars()
+        .flat_map(|letter| "#![]? ".contains(letter).then_some('\\').into_iter().chain([letter]))
+        .collect();
+    if !root.join(IGNORE_FILE).exists() {
+        install(root)?;
+    }
+    crate::own_repo::ensure_line(&root.join(IGNORE_FILE), &format!("/{}", escaped.replace('*', "[*]")))
+}
+
 /// The file's patterns in git's syntax, one on each line. With no file, the defaults apply.
 pub(crate) fn patterns(root: &Path) -> Result<String> {
     let text = read_text(&root.join(IGNORE_FILE))?;

@@ -1,6 +1,6 @@
 //! Records a project's files as commits in a shadow git directory, and reads them back.
 //!
-//! Invariant: a snapshot writes only inside that directory. The project's own repository stays as
+//! Invariant: but for a restore, it writes only inside that directory. The project's own repository stays as
 //! it was but for one line in `info/exclude`, and no configuration of either is obeyed.
 //!
 //! A ref moves last, once its objects are on disk. A crash can strand objects, but cannot publish
@@ -14,10 +14,14 @@ mod filter;
 mod history;
 mod ignore_file;
 mod index;
+mod mirror;
 mod own_repo;
 mod pack;
+mod purge;
 mod reader;
 mod refs;
+mod repack;
+mod restore;
 mod scan;
 mod shelf;
 mod sink;
@@ -27,6 +31,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod withheld;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -35,7 +40,10 @@ pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
 pub use history::{History, Limits, Line, Recorded};
+pub use purge::Purged;
 pub use reader::{Change, Reader, Version};
+pub use repack::Repacker;
+pub use restore::{Restored, is_within};
 pub use scan::Scope;
 pub use snapshot::{Kind, Note, Skipped, Snapshot};
 pub use store::{check_root, check_store};
@@ -48,9 +56,9 @@ const HASH: gix::hash::Kind = gix::hash::Kind::Sha1;
 /// Each message names the cause and what to do.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("The folder {} does not exist. If it was moved, run `shadowlens track` there; if it is gone for good, run `shadowlens untrack` with this path.", root.display())]
+    #[error("The folder {} does not exist. If it was deleted, `shadowlens restore --project` with this path brings it back; if it was moved, run `shadowlens track` there; if it is gone for good, run `shadowlens untrack` with this path.", root.display())]
     ProjectGone { root: PathBuf },
-    #[error("{} has no history ({STORE_DIR} is missing). Run `shadowlens track` there to start one.", root.display())]
+    #[error("{} has no history ({STORE_DIR} is missing). Run `shadowlens track` there, which brings back the mirror if there is one.", root.display())]
     NoStore { root: PathBuf },
     #[error("Cannot track {}: it is {what}. Name the folder of one project.", root.display())]
     TooWide { root: PathBuf, what: &'static str },
@@ -58,7 +66,7 @@ pub enum Error {
     Untrusted { store: PathBuf, why: String },
     #[error("The history {} has format version {found}, which is newer than this Shadowlens. Update Shadowlens.", store.display())]
     NewerFormat { store: PathBuf, found: String },
-    #[error("The history {} is damaged: {cause}. Run `git fsck` in it to see what is missing, or move it away and run `shadowlens track` to start a new one.", store.display())]
+    #[error("The history {} is damaged: {cause}. Run `shadowlens track` there to mend it from its mirror. If that fails, `git fsck` in it shows what is missing, and `shadowlens untrack --delete` lets you start anew.", store.display())]
     Damaged { store: PathBuf, cause: String },
     #[error("{} is not UTF-8 text, so what to leave out of snapshots is unknown and none is taken. Save it as UTF-8.", path.display())]
     IgnoreFileEncoding { path: PathBuf },
@@ -68,6 +76,8 @@ pub enum Error {
     UnknownSnapshot(String),
     #[error("Several snapshots have a hash that begins with {0:?}. Give more of it.")]
     AmbiguousSnapshot(String),
+    #[error("The history {} could not be repacked, and grows meanwhile: {cause}. Check that git is on the PATH and the disk has room.", store.display())]
+    Repack { store: PathBuf, cause: io::Error },
     #[error(
         "Cannot read {revision:?} from the project's own git: {cause}. Name a commit that it has; in CI, fetch it first."
     )]

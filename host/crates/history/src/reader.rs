@@ -77,7 +77,7 @@ impl Reader {
         Ok(Snapshot::decode(id, &commit))
     }
 
-    /// The snapshot whose hash begins so.
+    /// The snapshot whose hash begins so, or did before a purge.
     pub fn resolve(&self, hex: &str) -> Result<Snapshot> {
         let unknown = || Error::UnknownSnapshot(hex.to_owned());
         let prefix = gix::hash::Prefix::from_hex(hex).map_err(|_| unknown())?;
@@ -89,8 +89,50 @@ impl Reader {
         match (snapshots.next(), snapshots.next()) {
             (Some(only), None) => Ok(only),
             (Some(_), Some(_)) => Err(Error::AmbiguousSnapshot(hex.to_owned())),
-            (None, _) => Err(unknown()),
+            (None, _) => {
+                let rewritten = crate::read_if_present(&self.store.dir.join(crate::purge::REWRITTEN))?
+                    .unwrap_or_default();
+                let pairs = rewritten.lines().filter_map(|line| line.to_str().ok()?.split_once(' '));
+                let newest =
+                    pairs.fold(hex, |known, (old, new)| if old.starts_with(known) { new } else { known });
+                ObjectId::from_hex(newest.as_bytes())
+                    .ok()
+                    .and_then(|id| self.snapshot(id).ok())
+                    .ok_or_else(unknown)
+            }
         }
+    }
+
+    pub(crate) fn commit(&self, id: ObjectId) -> Result<gix::objs::Commit> {
+        let mut bytes = Vec::new();
+        self.objects
+            .find_commit(&id, &mut bytes)
+            .ok()
+            .and_then(|it| it.into_owned().ok())
+            .ok_or_else(|| self.missing("commit", id))
+    }
+
+    /// Every snapshot, in `HEAD` or beside it, newest first. Each comes with whether it is in `HEAD`.
+    pub fn timeline(&self) -> Result<impl Iterator<Item = Result<(Snapshot, bool)>>> {
+        let chains = self.refs.all()?;
+        Ok(self.head()?.into_iter().flat_map(|head| self.ancestry(head)).flat_map(move |own| {
+            let Ok(own) = own else { return vec![own.map(|it| (it, true))] };
+            let tip = chains.get(&refs::aside(own.id)).and_then(|tip| self.snapshot(*tip).ok());
+            let beside = tip
+                .into_iter()
+                .flat_map(|tip| self.ancestry(tip))
+                .take_while(|it| !it.as_ref().is_ok_and(|it| it.id == own.id));
+            let mut all: Vec<_> = beside.map(|it| it.map(|it| (it, false))).collect();
+            all.push(Ok((own, true)));
+            all
+        }))
+    }
+
+    /// Fails if the store lacks it.
+    pub fn require(&self, version: Version) -> Result<()> {
+        let is_there =
+            version.kind == EntryKind::Commit || gix::objs::Exists::exists(&self.objects, &version.id);
+        if is_there { Ok(()) } else { Err(self.missing("file", version.id)) }
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
@@ -148,7 +190,7 @@ impl Reader {
             .rev_parse_single(format!("{revision}^{{commit}}").as_str())
             .map_err(|_| unknown(&"there is no such commit"))?
             .detach();
-        let reader = Self::of(&Store { dir: repo.common_dir().to_owned() })?;
+        let reader = Self::of(&Store::at(repo.common_dir().to_owned()))?;
         let folder = reader
             .find(reader.snapshot(commit)?.tree, &root.strip_prefix(top).unwrap_or(root).to_string_lossy())?;
         Ok((reader, commit, folder.filter(|it| it.kind == EntryKind::Tree).map(|it| it.id)))

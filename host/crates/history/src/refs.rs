@@ -1,5 +1,6 @@
 //! Reads and moves the store's refs. Moving one is what publishes a snapshot.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use gix::ObjectId;
@@ -12,8 +13,10 @@ use crate::{Error, HASH, Result};
 /// Snapshots outside `HEAD` form a chain from the `HEAD` commit that they came after. One ref for
 /// each chain lets old ones expire without changing any other hash.
 pub(crate) fn aside(head: ObjectId) -> String {
-    format!("refs/shadowlens/aside/{head}")
+    format!("{ASIDE}{head}")
 }
+
+pub(crate) const ASIDE: &str = "refs/shadowlens/aside/";
 
 pub(crate) const SHELF: &str = "refs/shadowlens/shelf";
 
@@ -52,6 +55,32 @@ impl Refs {
     fn target(&self, name: &str) -> Result<Option<Target>> {
         let found = self.files.try_find(name).map_err(|error| self.store.damaged(error))?;
         Ok(found.map(|reference| reference.target))
+    }
+
+    /// Those that name an object, by name.
+    pub fn all(&self) -> Result<BTreeMap<String, ObjectId>> {
+        let platform = self.files.iter().map_err(|error| self.store.damaged(error))?;
+        let all = platform
+            .all()
+            .map_err(|error| self.store.damaged(error))?
+            .map(|it| it.map_err(|error| self.store.damaged(error)));
+        all.filter_map(|it| {
+            it.map(|it| Some((it.name.to_string(), it.target.try_id()?.to_owned()))).transpose()
+        })
+        .collect()
+    }
+
+    /// Leaves exactly these. Ours are packed into one file, since each would take a block of the disk.
+    pub fn replace_all(&self, wanted: &BTreeMap<String, ObjectId>) -> Result<()> {
+        let (before, is_ours) = (self.all()?, |name: &str| name.starts_with("refs/shadowlens/"));
+        wanted.iter().filter(|(name, _)| !is_ours(name)).try_for_each(|(name, id)| self.set(name, *id))?;
+        let lines =
+            wanted.iter().filter(|(name, _)| is_ours(name)).map(|(name, id)| format!("{id} {name}\n"));
+        self.store.replace(
+            "packed-refs",
+            format!("# pack-refs with: sorted \n{}", lines.collect::<String>()).as_bytes(),
+        )?;
+        before.keys().filter(|name| is_ours(name)).try_for_each(|name| self.store.remove(name))
     }
 
     /// Written by hand, because gix does not sync a ref to disk.

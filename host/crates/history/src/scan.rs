@@ -184,12 +184,11 @@ impl Scan<'_> {
             }
             _ => {
                 let verdict = self.filter.judge(level, visit.verdict, &path(), kind.is_dir());
-                let mode = kind.is_symlink().then_some(Mode::Symlink);
                 if verdict == Verdict::LeftOut {
                     return Ok(Found::Nothing);
-                } else if gix::validate::path::component(name.as_encoded_bytes().as_bstr(), mode, NAMES)
-                    .is_err()
-                {
+                } else if verdict == Verdict::Withheld {
+                    return Ok(Found::Skipped(crate::withheld::REASON.to_owned()));
+                } else if !is_valid_name(name.as_encoded_bytes().as_bstr(), kind.is_symlink()) {
                     return Ok(Found::Skipped("git does not accept its name".to_owned()));
                 }
                 verdict
@@ -271,6 +270,10 @@ impl Scan<'_> {
         }
         Ok(Found::Node(Node::File(File { id, kind, stamp })))
     }
+}
+
+pub(crate) fn is_valid_name(name: &gix::bstr::BStr, is_link: bool) -> bool {
+    gix::validate::path::component(name, is_link.then_some(Mode::Symlink), NAMES).is_ok()
 }
 
 pub(crate) fn kind_of(file: &Metadata) -> Option<EntryKind> {

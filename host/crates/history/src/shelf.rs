@@ -12,7 +12,6 @@ use gix::objs::{Kind as ObjectKind, Tree, WriteTo};
 use crate::refs::{self, SHELF};
 use crate::sink::Sink;
 use crate::snapshot::{self, Kind, Note};
-use crate::store::Store;
 use crate::{History, Reader, Result, Version};
 
 impl Reader {
@@ -28,7 +27,7 @@ impl Reader {
 impl History {
     /// `named` are the snapshots that these files speak of, which then never expire.
     pub fn shelve(&mut self, files: &[(String, Vec<u8>)], named: &[ObjectId]) -> Result<()> {
-        let store = Store::open(&self.root)?;
+        let store = self.store()?;
         let (_writing, reader, sink) = (store.lock()?, Reader::of(&store)?, Sink::new(&store));
         let (mut shelf, parent) = (reader.shelf()?, reader.refs.read(SHELF)?);
         let mut write = || {
@@ -49,7 +48,9 @@ impl History {
         let id = write().map_err(|error| sink.failed(error))?;
         sink.finish()?;
         named.iter().try_for_each(|snapshot| reader.refs.set(&refs::kept(*snapshot), *snapshot))?;
-        reader.refs.set(SHELF, id)
+        reader.refs.set(SHELF, id)?;
+        self.update_mirror(&store);
+        Ok(())
     }
 }
 

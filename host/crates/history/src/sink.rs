@@ -78,7 +78,9 @@ impl Sink {
         let added = loose
             .iter()
             .try_for_each(|(id, kind, content)| pack.add(&PackEntry::whole(*id, *kind, content)?));
-        added.and_then(|()| pack.finish()).map(drop).map_err(|error| self.failed(error))
+        let pack = added.and_then(|()| pack.finish()).map_err(|error| self.failed(error))?;
+        ["pack", "idx"].iter().for_each(|ending| self.store.note_written(&pack.with_extension(ending)));
+        Ok(())
     }
 
     pub fn failed(&self, cause: io::Error) -> Error {
@@ -91,6 +93,7 @@ impl Sink {
             let header = gix::objs::encode::loose_header(kind, content.len() as u64);
             let mut file = store::temporary_in(&folder)?;
             file.write_all(&pack::deflate(Vec::new(), &[&header, content])?)?;
+            self.store.note_written(&self.loose_path(id));
             store::publish(file, &self.loose_path(id))
         };
         write().map_err(|error| self.failed(error))

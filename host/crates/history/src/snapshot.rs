@@ -25,18 +25,21 @@ pub enum Kind {
     SessionStart,
     Checkpoint,
     SessionEnd,
+    /// The files just before or just after a restore.
+    Restore,
     /// Made by ShadowGit or by hand.
     Foreign,
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 6] = [
+    const NAMES: [(Self, &str); 7] = [
         (Self::Initial, "initial"),
         (Self::Automatic, "automatic"),
         (Self::Pending, "pending"),
         (Self::SessionStart, "session-start"),
         (Self::Checkpoint, "checkpoint"),
         (Self::SessionEnd, "session-end"),
+        (Self::Restore, "restore"),
     ];
 
     pub fn name(self) -> &'static str {

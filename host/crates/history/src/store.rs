@@ -5,6 +5,7 @@
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::config::file::{Metadata, init::Options};
 use tempfile::NamedTempFile;
@@ -15,7 +16,7 @@ const FORMAT_FILE: &str = "shadowlens-format";
 const FORMAT: &str = "1";
 const LOCK_FILE: &str = "shadowlens-writer";
 /// Git's own prefix for unfinished files, so that `git gc` sweeps ours too.
-const TEMPORARY: &str = "tmp_";
+pub(crate) const TEMPORARY: &str = "tmp_";
 const CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n\tautocrlf = false\n\
     \texcludesFile = .shadowgit-ignore\n[gc]\n\tauto = 0\n";
 /// Makes plain git compare raw bytes, as we store them.
@@ -60,6 +61,7 @@ pub fn check_store(root: &Path) -> Result<PathBuf> {
             .into_iter()
             .flatten()
             .flatten()
+            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(TEMPORARY.as_bytes()))
             .any(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()))
         {
             return untrusted("it holds a symbolic link");
@@ -71,11 +73,32 @@ pub fn check_store(root: &Path) -> Result<PathBuf> {
 #[derive(Debug, Clone)]
 pub(crate) struct Store {
     pub dir: PathBuf,
+    /// The files written through this handle and its clones, from `dir`, for the mirror.
+    written: Arc<Mutex<Vec<PathBuf>>>,
 }
 
 impl Store {
     pub fn open(root: &Path) -> Result<Self> {
-        Ok(Self { dir: check_store(root)? })
+        check_store(root).map(Self::at)
+    }
+
+    pub fn at(dir: PathBuf) -> Self {
+        Self { dir, written: Arc::default() }
+    }
+
+    pub fn note_written(&self, file: &Path) {
+        self.written
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(file.strip_prefix(&self.dir).map(Path::to_owned));
+    }
+
+    pub fn take_written(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.written.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        if_present(fs::remove_file(self.dir.join(name))).map(drop).map_err(Error::io(&self.dir))
     }
 
     pub fn create(root: &Path) -> Result<Self> {
@@ -148,7 +171,10 @@ impl Store {
                 let name = entry.file_name().to_string_lossy().into_owned();
                 let is_temporary = name.starts_with(TEMPORARY) && (holds_objects || folder == self.dir);
                 let is_empty_object = holds_objects && found.len() == 0 && !name.contains('.');
-                if found.is_symlink() {
+                if is_temporary && (found.is_dir() || found.is_symlink()) {
+                    // A repack that still works there fails, and is tried again.
+                    let _ = fs::remove_dir_all(entry.path());
+                } else if found.is_symlink() {
                     let why = "it holds a symbolic link".to_owned();
                     return Err(Error::Untrusted { store: self.dir.clone(), why });
                 } else if found.is_dir() {
@@ -195,6 +221,7 @@ impl Store {
             let mut file = temporary_in(&self.dir)?;
             file.write_all(content)?;
             publish(file, &path)?;
+            self.note_written(&path);
             sync_folder(&folder)
         };
         write().map_err(Error::io(&path))

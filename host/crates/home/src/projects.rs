@@ -25,6 +25,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Names the project's files in the state folder.
+    pub fn key(&self) -> String {
+        crate::sha256_hex(self.path.as_bytes())[..32].to_owned()
+    }
+
     pub fn root(&self) -> &Path {
         Path::new(&self.path)
     }

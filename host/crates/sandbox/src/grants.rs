@@ -1,5 +1,5 @@
 //! Everything that a component can be granted. What is not in this file cannot be: engine
-//! administration (track, untrack, stop) has no entry.
+//! administration (track, untrack, stop, purge) has no entry.
 
 use std::fmt;
 use std::time::Duration;
@@ -43,6 +43,7 @@ pub static ROUTES: &[Route] = &[
     Route::post("app.map.context", "/map/context"),
     Route::get("app.lens", "/lens"),
     Route::post("app.lens.words", "/lens/words").writing(),
+    Route::post("app.restore", "/restore").writing(),
     Route::get("app.changes", "/changes"),
     Route::get("app.history", "/history"),
     Route::post("app.rules.file", "/rules/file"),

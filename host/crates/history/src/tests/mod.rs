@@ -3,6 +3,7 @@
 mod damage;
 mod leaving_out;
 mod random_trees;
+mod restoring;
 mod storing;
 
 use std::fs;

@@ -1,0 +1,99 @@
+//! The project that a command for people is about, and requests about it to the engine.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shadowlens_api::Both;
+use shadowlens_api::projects::Folder;
+use shadowlens_home::paths::{self, Place};
+use shadowlens_home::projects::{Catalog, Listing, Owner};
+use shadowlens_home::{EngineClient, Home};
+
+#[derive(Args)]
+pub struct Chosen {
+    /// The project's name or folder [default: the one around the working directory]
+    #[arg(long, short = 'C', value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+pub struct Project {
+    pub listing: Listing,
+    engine: EngineClient,
+    /// Where typed paths start.
+    base: PathBuf,
+}
+
+impl Chosen {
+    pub fn open(&self, home: Home) -> Result<Project> {
+        let catalog = Catalog::load(&home)?;
+        // A shell can still stand in a folder that was deleted.
+        let here = std::env::current_dir().ok().or_else(|| paths::from_env("PWD")).unwrap_or_default();
+        let folder =
+            paths::real(&self.project.as_ref().map_or(here.clone(), |it| here.join(paths::expand_home(it))));
+        let mut named =
+            catalog.projects.iter().filter(|it| self.project.as_deref() == Some(Path::new(&it.listing.name)));
+        let found =
+            named.next().filter(|_| named.next().is_none()).or_else(|| catalog.holding(&Place::of(&folder)));
+        let found = found.with_context(|| {
+            format!(
+                "{} is not in a tracked project. `shadowlens status` lists them, and --project names one.",
+                paths::display(&folder)
+            )
+        })?;
+        ensure!(
+            found.owner == Owner::Engine,
+            "The ShadowGit app keeps this project. Close the app and run `shadowlens track` there, which keeps its history."
+        );
+        let here = paths::real(&here);
+        let base = here
+            .strip_prefix(found.listing.root())
+            .ok()
+            .filter(|_| self.project.is_none())
+            .map(Path::to_owned)
+            .unwrap_or_default();
+        Ok(Project { listing: found.listing.clone(), engine: EngineClient::new(home)?, base })
+    }
+}
+
+impl Project {
+    pub async fn ask<T: DeserializeOwned>(&self, route: &str, body: impl Serialize) -> Result<T> {
+        let first = Folder { repo_path: self.listing.path.clone(), delete: false };
+        Ok(self.engine.post(route, &Both { first, second: body }).await?)
+    }
+
+    /// Paths are typed from the working directory, as for git.
+    pub fn paths(&self, typed: &[String]) -> Vec<String> {
+        typed
+            .iter()
+            .map(|path| {
+                if path.is_empty() {
+                    String::new()
+                } else {
+                    self.base.join(path).to_string_lossy().into_owned()
+                }
+            })
+            .collect()
+    }
+}
+
+pub fn utc_offset() -> i32 {
+    jiff::tz::TimeZone::system().to_offset(jiff::Timestamp::now()).seconds()
+}
+
+/// Fails unless the user agrees.
+pub fn confirm(question: &str, has_agreed: bool) -> Result<()> {
+    if has_agreed {
+        return Ok(());
+    } else if !io::stdin().is_terminal() {
+        bail!("{question} This cannot be undone, so nothing was done. Pass --yes to go ahead.");
+    }
+    write!(io::stderr(), "{question} This cannot be undone. Type yes to go ahead: ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    ensure!(answer.trim().eq_ignore_ascii_case("yes"), "Nothing was done.");
+    Ok(())
+}
