@@ -123,6 +123,25 @@ fn breaks_list_the_dependents_that_were_not_updated() {
 }
 
 #[test]
+fn a_lost_re_export_or_a_private_method_breaks_its_users() {
+    let world = World::new();
+    let user =
+        "import { charge, Card } from './index';\nexport const pay = (card: Card) => charge(card.id());\n";
+    let files = [
+        ("charge.ts", CHARGE),
+        ("index.ts", "export * from './charge';\nexport class Card { id() {} }"),
+        ("pay.ts", user),
+    ];
+    let (project, mut client) = (world.tracked("shop", &files), world.serve());
+    project.write("index.ts", "export class Card { private id() {} }");
+    let breaks = save(&mut client, "Hide")["breaks"].take();
+    assert_eq!(
+        (pluck(&breaks, "/symbol/name"), pluck(&breaks, "/change")),
+        (json!(["charge", "Card.id"]), json!(["unexported", "unexported"]))
+    );
+}
+
+#[test]
 fn a_move_breaks_only_the_imports_that_stay_behind() {
     let world = World::new();
     let (project, mut client) = (world.tracked("shop", SHOP), world.serve());

@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use shadowlens_api::lens::Step;
 use shadowlens_api::map::Gaps;
 use shadowlens_api::rules::{
-    Each, Evidence, Link, LinkPage, Meaning, RuleCheck, RuleFor, RuleMatch, RulesEdit, RulesQuery, RulesRead,
-    RulesSource, UnknownName,
+    Each, Evidence, Link, LinkPage, Meaning, Rule, RuleCheck, RuleFor, RuleMatch, RulesEdit, RulesQuery,
+    RulesRead, RulesSource, UnknownName, UnreadLine,
 };
 
 use crate::host::{Host, Project};
@@ -62,6 +62,15 @@ impl<'a> Rules<'a> {
         let Each { items } =
             rules.ask("/rules/names", RulesQuery { names: names.clone(), ..rules.scope.clone() })?;
         let meanings: BTreeMap<String, Meaning> = names.into_iter().zip(items).collect();
+        // No import of an external package is ever seen.
+        let is_of_package =
+            |rule: &mut Rule| rule.from.iter().any(|name| meanings.get(name).is_some_and(|it| it.is_package));
+        let void = rules
+            .read
+            .rules
+            .extract_if(.., is_of_package)
+            .map(|rule| UnreadLine { line: rule.line, text: rule.text });
+        rules.read.unread.extend(void);
         for rule in &rules.read.rules {
             rules.matchers.push(Matcher::new(rule, &meanings));
             rules.read.unknown.extend(matching::names_in(rule).filter_map(|name| {

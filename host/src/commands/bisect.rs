@@ -41,6 +41,7 @@ pub struct Options {
 
 struct Bench<'a> {
     options: &'a Options,
+    root: &'a Path,
     reader: Reader,
     /// The project's copy, and the folder in it where the command runs.
     copy: PathBuf,
@@ -52,6 +53,7 @@ struct Bench<'a> {
 
 pub async fn bisect(home: Home, options: Options) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("shadowlens-bisect-").tempdir()?;
+    shadowlens_home::files::create_private_dir(&scratch.path().join("own"))?;
     let project = options.project.open(home)?;
     let (root, browse) = (project.listing.root(), || Browse {
         utc_offset: utc_offset(),
@@ -73,14 +75,16 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
         }
         found => found.is_ok_and(|it| it.is_file() && it.len() <= MAX_SETTINGS_BYTES),
     };
-    let (copy, kept) = (scratch.path().join("work").join(&project.listing.name), scratch.path().join("kept"));
+    let (copy, kept) =
+        (scratch.path().join("own/work").join(&project.listing.name), scratch.path().join("own/kept"));
     let carried: Vec<_> = Filter::load(root)?.left_out()?.into_iter().filter(is_needed).collect();
     carried.iter().try_for_each(|path| {
-        copy_all(&root.join(path), &kept.join(path))
+        copy_all(&root.join(path), &kept.join(path), (root, &copy))
             .with_context(|| format!("Cannot copy {}", path.display()))
     })?;
     let bench = Bench {
         options: &options,
+        root,
         reader: Reader::open(root)?,
         start: copy.join(project.paths(&[".".to_owned()]).concat()),
         copy,
@@ -139,7 +143,7 @@ impl Bench<'_> {
 
     fn passes(&self, snapshot: &Logged) -> Result<Option<bool>> {
         self.move_carried(&self.kept, &self.copy)?;
-        self.reader.export(&self.reader.resolve(&snapshot.stamp.snapshot)?, &self.copy)?;
+        self.reader.export(&self.reader.resolve(&snapshot.stamp.snapshot)?, self.root, &self.copy)?;
         fs::create_dir_all(&self.start)?;
         let (program, output) = (&self.options.command[0], || {
             if self.options.verbose { Stdio::from(io::stderr()) } else { Stdio::null() }
@@ -180,15 +184,22 @@ impl Bench<'_> {
 }
 
 /// A copy, not a link: the command may write there, and a workspace's links must lead into the copy.
-fn copy_all(from: &Path, to: &Path) -> io::Result<()> {
+fn copy_all(from: &Path, to: &Path, (root, copy): (&Path, &Path)) -> io::Result<()> {
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     match from.symlink_metadata()?.file_type() {
         kind if kind.is_dir() => fs::create_dir(to).and_then(|()| {
-            fs::read_dir(from)?
-                .try_for_each(|it| it.and_then(|it| copy_all(&it.path(), &to.join(it.file_name()))))
+            fs::read_dir(from)?.try_for_each(|it| {
+                it.and_then(|it| copy_all(&it.path(), &to.join(it.file_name()), (root, copy)))
+            })
         }),
         #[cfg(unix)]
-        kind if kind.is_symlink() => std::os::unix::fs::symlink(fs::read_link(from)?, to),
+        kind if kind.is_symlink() => {
+            let target = fs::read_link(from)?;
+            std::os::unix::fs::symlink(
+                target.strip_prefix(root).map_or(target.clone(), |inside| copy.join(inside)),
+                to,
+            )
+        }
         kind if kind.is_file() => fs::copy(from, to).map(drop),
         _ => Ok(()),
     }

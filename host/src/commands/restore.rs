@@ -108,6 +108,9 @@ pub async fn purge(home: Home, options: PurgeOptions) -> Result<()> {
         "Removed {path:?} from {}, and added it to .shadowgit-ignore. The file itself is untouched.",
         count(purged.snapshots, "snapshot")
     ))?;
+    purged.other_histories.iter().try_for_each(|it| {
+        say(format!("An earlier history of this folder is kept in {it}, and was not purged."))
+    })?;
     Ok(purged
         .copies
         .iter()

@@ -89,7 +89,7 @@ fn unit(program: &str, home: &str, path: &str) -> String {
     let [program, home, path] = [program, home, path].map(quoted);
     format!(
         "[Unit]\nDescription=Shadowlens engine\n\n[Service]\nExecStart=\"{program}\" engine\n\
-         Environment=\"{}={home}\" \"PATH={path}\"\nRestart=on-failure\n\n[Install]\nWantedBy=default.target\n",
+         Environment=\"{}={home}\" \"PATH={path}\" MALLOC_ARENA_MAX=2\nRestart=on-failure\n\n[Install]\nWantedBy=default.target\n",
         Home::VARIABLE
     )
 }

@@ -124,4 +124,6 @@ pub struct Purged {
     pub snapshots: u64,
     /// Other paths that have had the same content.
     pub copies: Vec<String>,
+    /// Mirrors of earlier histories at the same path, which were not looked at.
+    pub other_histories: Vec<String>,
 }

@@ -182,6 +182,7 @@ pub struct Evidence {
 pub struct Meaning {
     /// The file or folder that a name stands for, if it is code of the project.
     pub path: Option<String>,
+    pub is_package: bool,
     pub is_known: bool,
     pub near: Vec<String>,
 }

@@ -168,8 +168,18 @@ impl Builder {
 
     /// Makes a symbol reachable from any file as `name!`.
     pub fn publish(&mut self, def: DefId, name: &str) {
-        let (name, line) = (self.name(&format!("{name}!")), self.def(def).line);
-        self.facts.extensions.push(Extension { name, of: UNKNOWN, base: UNKNOWN, members: vec![def], line });
+        self.publish_in(def, name, "");
+    }
+
+    pub fn publish_in(&mut self, def: DefId, name: &str, namespace: &str) {
+        let (name, namespace) = (self.name(&format!("{name}!")), Some(self.name(namespace)));
+        self.facts.extensions.push(Extension {
+            name,
+            of: UNKNOWN,
+            base: UNKNOWN,
+            members: vec![def],
+            namespace,
+        });
     }
 
     /// What a local variable holds once `value` is assigned to it.
@@ -180,7 +190,7 @@ impl Builder {
     fn is_name(&self, expr: ExprId) -> bool {
         matches!(
             self.facts.expr(expr),
-            Expr::Def(_) | Expr::Lookup(..) | Expr::Member(..) | Expr::Required(_)
+            Expr::Def(_) | Expr::Visible(_) | Expr::Lookup(..) | Expr::Member(..) | Expr::Required(_)
         )
     }
 
@@ -209,6 +219,8 @@ impl Builder {
                 is_test,
                 is_type,
                 is_assigned,
+                is_declaration: false,
+                is_extension: false,
                 value,
                 alias,
                 bases,

@@ -42,6 +42,10 @@ pub enum Expr {
     Scope(DefId),
     /// A name that is looked up in that module, then by the language's own rules.
     Lookup(DefId, Name),
+    /// A name in a language with namespaces.
+    Visible(Box<Visible>),
+    /// Instances of the types around some code, the innermost first.
+    Scopes(Box<[ExprId]>),
     Member(ExprId, Name),
     /// What calling it gives.
     Call(ExprId),
@@ -65,6 +69,38 @@ pub enum Expr {
     Either(ExprId, ExprId),
     /// The value of a name that is not thereby used again, such as through a local variable.
     Same(ExprId),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Visible {
+    /// What stands before the dot, which may be a namespace.
+    pub qualifier: Option<ExprId>,
+    pub name: Name,
+    pub scopes: ExprId,
+    /// The namespace that it is written in.
+    pub within: Name,
+    pub wants: Wants,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Wants {
+    Any,
+    Type,
+    /// Anything, but not through another import.
+    Import,
+    /// An extension function, unless this member exists.
+    Extension(ExprId),
+}
+
+impl Expr {
+    /// The name that it is written with.
+    pub fn name(&self) -> Option<Name> {
+        match self {
+            Self::Member(_, name) | Self::Lookup(_, name) => Some(*name),
+            Self::Visible(visible) => Some(visible.name),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,6 +156,10 @@ pub struct Def {
     pub is_type: bool,
     /// Only assigned to, so a member of that name in a base is meant too.
     pub is_assigned: bool,
+    /// It is defined elsewhere, as a function in a C header is.
+    pub is_declaration: bool,
+    /// A function that is called as a method of its first parameter.
+    pub is_extension: bool,
     /// What it holds. For a function, its signature.
     pub value: ExprId,
     /// For a type alias: a value of the type that it stands for.
@@ -156,7 +196,8 @@ pub struct Extension {
     /// An instance of the trait that it implements.
     pub base: ExprId,
     pub members: Vec<DefId>,
-    pub line: u32,
+    /// For a published symbol, the namespace that it is in.
+    pub namespace: Option<Name>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -238,6 +279,8 @@ pub struct Facts {
     pub bindings: Vec<Binding>,
     /// Modules whose names a scope takes over.
     pub globs: Vec<(DefId, ExprId)>,
+    /// Namespaces whose names are in scope.
+    pub opens: Vec<Name>,
     pub extensions: Vec<Extension>,
     pub imports: Vec<Import>,
     pub references: Vec<Reference>,
@@ -271,7 +314,12 @@ impl Facts {
 
     /// What the file contributes to the layout: each specifier, with its member.
     pub fn declared_modules(&self) -> impl Iterator<Item = (&str, &str)> {
-        let declared = self.imports.iter().filter(|import| import.mode == ImportMode::Declaration);
+        let is_include =
+            |import: &Import| import.member.is_some_and(|it| self.name(it) == crate::lang::INCLUDE);
+        let declared = self
+            .imports
+            .iter()
+            .filter(move |import| import.mode == ImportMode::Declaration || is_include(import));
         declared.filter_map(|import| Some((self.name(import.specifier), self.name(import.member?))))
     }
 

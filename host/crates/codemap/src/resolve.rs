@@ -14,7 +14,9 @@ pub enum Target {
     Folder(FolderId),
     /// `name` is as imported, with any subpath.
     External { name: String, is_standard: bool },
-    /// No code of the map, such as a style sheet.
+    /// A file of the project that is no code, such as a style sheet.
+    Data(String),
+    /// Nothing to link to.
     Asset,
     /// It should be in the project, and is not.
     Missing,
@@ -33,13 +35,20 @@ pub trait Resolver: Send + Sync {
         None
     }
 
-    /// False for files that are meant for different platforms.
+    /// False if `one` cannot see `other`, as when they are meant for different platforms.
     fn are_built_together(&self, _tree: &Tree, _one: FileId, _other: FileId) -> bool {
         true
     }
 
     /// The project's own packages: name and folder.
-    fn packages(&self) -> Vec<(String, String)>;
+    fn packages(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// Namespaces that are in scope in this file, though it does not say so.
+    fn opens(&self, _tree: &Tree, _from: FileId) -> &[String] {
+        &[]
+    }
 }
 
 /// All that linking needs to know besides the facts. It changes only when files come or go, or a

@@ -165,15 +165,26 @@ impl Writing<'_> {
         let purged = self.recorder.history.purge(&path, asked.preview)?;
         if !asked.preview {
             self.project.maps.discard();
-            self.project
-                .set_aside_mirrors()
-                .iter()
-                .try_for_each(std::fs::remove_dir_all)
-                .map_err(Failure::internal)?;
+
             self.save_aside(Look::Everywhere)?;
         }
-        Ok(Purged { snapshots: purged.snapshots, copies: Vec::from_iter(purged.copies) })
+        Ok(Purged {
+            snapshots: purged.snapshots,
+            copies: Vec::from_iter(purged.copies),
+            other_histories: self
+                .project
+                .set_aside_mirrors()
+                .iter()
+                .map(|it| it.display().to_string())
+                .collect(),
+        })
     }
+}
+
+/// Once an ignore file is deleted, what it hid seems to be added.
+fn is_deletion(changes: &[Change]) -> bool {
+    changes.iter().all(|it| it.after.is_none())
+        || changes.iter().any(|it| it.after.is_none() && it.path.ends_with(b"ignore"))
 }
 
 /// The newest snapshot that is more than a deletion, since an `rm -rf` may itself have been saved.
@@ -183,9 +194,7 @@ fn before_deletion(reader: &Reader, is_lost: bool) -> Result<Snapshot> {
     for entry in reader.timeline()?.take_while(|_| is_lost) {
         let (older, _) = entry?;
         if let Some(newer) = newer.filter(|newer| {
-            reader
-                .changes(Some(older.tree), Some(newer.tree))
-                .is_ok_and(|all| all.iter().any(|it| it.after.is_some()))
+            reader.changes(Some(older.tree), Some(newer.tree)).is_ok_and(|all| !is_deletion(&all))
         }) {
             return Ok(newer);
         }

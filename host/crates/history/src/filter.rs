@@ -108,7 +108,7 @@ impl Verdict {
 pub struct Filter {
     root: PathBuf,
     own: Patterns,
-    withheld: std::collections::BTreeSet<BString>,
+    pub(crate) withheld: std::collections::BTreeSet<BString>,
     /// For a subfolder of a repository: the folders above, innermost first, each with the way from
     /// it down to the project.
     above: Vec<(BString, GitRules)>,
@@ -139,7 +139,7 @@ impl Filter {
         if above.iter().any(ignores_project) {
             above.clear();
         }
-        Ok(Self { root: root.to_owned(), own, withheld: crate::withheld::read(root)?, above })
+        Ok(Self { root: root.to_owned(), own, withheld: crate::withheld::WITHHELD.read(root)?, above })
     }
 
     /// `path` is from the project's root, and `within` is the verdict on its folder.

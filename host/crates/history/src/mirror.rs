@@ -9,7 +9,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::purge::REWRITTEN;
 use crate::store::{self, Store};
+use crate::withheld::{PRIVATE, PURGED, WITHHELD};
 use crate::{Error, Reader, Result, if_present};
 
 #[derive(Clone)]
@@ -23,7 +25,7 @@ fn files(store: &Path) -> io::Result<Vec<PathBuf>> {
             let entry = entry?;
             let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
             let is_kept =
-                ["objects", "refs", "HEAD", "packed-refs", "shadowlens-withheld", "shadowlens-rewritten"]
+                ["objects", "refs", "HEAD", "packed-refs", WITHHELD.0, PURGED.0, PRIVATE.0, REWRITTEN]
                     .iter()
                     .any(|it| path.starts_with(it));
             if is_kept

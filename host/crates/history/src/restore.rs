@@ -3,6 +3,7 @@
 //! Invariant: a file is replaced or removed only if its bytes are those of the snapshot that was
 //! just taken, so that all of it can be taken back. Nothing is written through a link.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -57,6 +58,7 @@ struct Restorer<'a> {
     reader: &'a Reader,
     /// `None` where the rules that will hold are not known yet.
     filter: Option<Filter>,
+    private: HashSet<PathBuf>,
     /// In a preview: what would have been removed by now.
     previewed: Option<Vec<PathBuf>>,
 }
@@ -76,14 +78,21 @@ impl History {
         changes.sort_by_key(|change| (!is_ignore_file(change), change.after.is_some()));
         let others = changes.split_off(changes.partition_point(is_ignore_file));
         let (mut restored, changes_rules) = (Restored::default(), !changes.is_empty());
-        if changes_rules && !is_preview {
-            withheld::hold_all_ignored(&store, &self.root)?;
+        if !is_preview {
+            withheld::note_private(&store, &self.root, &others)?;
+            if changes_rules {
+                withheld::hold_all_ignored(&store, &self.root)?;
+            }
+            self.update_mirror(&store);
         }
+        let private =
+            withheld::PRIVATE.read(&self.root)?.iter().map(|it| self.root.join(it.to_path_lossy())).collect();
         let mut restorer = Restorer {
             root: &self.root,
             target,
             reader: &reader,
             filter: None,
+            private,
             previewed: is_preview.then(Vec::new),
         };
         // An ignore file may wait for a link or file to make way for its folder.
@@ -91,12 +100,12 @@ impl History {
             changes.into_iter().partition(|it| restorer.clear_way(&it.path.to_path_lossy()).is_ok());
         restorer.apply(first, &mut restored)?;
         if changes_rules && !is_preview {
-            withheld::release_harmless(&store, &self.root, target)?;
+            restored.withheld = withheld::release_harmless(&store, &self.root, target)?;
         }
         restorer.filter = (!changes_rules || !is_preview).then(|| Filter::load(&self.root)).transpose()?;
         restorer.apply([others, late].concat(), &mut restored)?;
-        if changes_rules && !is_preview {
-            restored.withheld = withheld::read(&self.root)?.iter().map(ToString::to_string).collect();
+        if !is_preview {
+            self.update_mirror(&store);
         }
         restored.changed.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(restored)
@@ -204,7 +213,12 @@ impl Restorer<'_> {
         fs::remove_file(&staged)?;
         create(&staged, after.kind, content, found.filter(fs::Metadata::is_file))?;
         if before.is_none() {
+            let made = Vec::from_iter(file.ancestors().skip(1).take_while(|it| !it.exists()));
             fs::create_dir_all(file.parent().unwrap_or(self.root))?;
+            made.into_iter().filter(|it| self.private.contains(*it)).try_for_each(make_private)?;
+            if self.private.contains(&file) && after.kind != EntryKind::Link {
+                make_private(&staged)?;
+            }
             if is_folder {
                 remove_empty(&file)?;
             }
@@ -265,6 +279,16 @@ fn remove_empty(folder: &Path) -> io::Result<()> {
     fs::remove_dir(folder)
 }
 
+fn make_private(path: &Path) -> io::Result<()> {
+    let mut permissions = path.metadata()?.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        permissions.set_mode(permissions.mode() & 0o700);
+    }
+    fs::set_permissions(path, permissions)
+}
+
 /// A file that replaces another keeps who may read it.
 #[cfg(unix)]
 fn create(path: &Path, kind: EntryKind, content: &[u8], replaced: Option<fs::Metadata>) -> io::Result<()> {
@@ -311,8 +335,8 @@ fn swap(_: &Path, _: &Path) -> io::Result<()> {
 }
 
 impl Reader {
-    /// Writes a snapshot's files into a scratch folder, beside what is there.
-    pub fn export(&self, snapshot: &Snapshot, folder: &Path) -> Result<()> {
+    /// Writes a snapshot's files into a scratch folder, beside what is there. Links into `root` lead into that folder.
+    pub fn export(&self, snapshot: &Snapshot, root: &Path, folder: &Path) -> Result<()> {
         let files =
             self.changes(None, Some(snapshot.tree))?.into_iter().filter(|it| is_safe(it.path.as_bstr()));
         let mut files: Vec<_> =
@@ -320,7 +344,11 @@ impl Reader {
         // Links come last, so that nothing is written through one.
         files.sort_by_key(|(_, version)| version.kind == EntryKind::Link);
         for (path, version) in files {
-            let content = self.content(Some(version))?;
+            let mut content = self.content(Some(version))?;
+            if let (EntryKind::Link, Ok(inside)) = (version.kind, content.to_path_lossy().strip_prefix(root))
+            {
+                content = folder.join(inside).into_os_string().into_encoded_bytes();
+            }
             if path.ancestors().take_while(|it| *it != folder).all(|it| !it.is_symlink()) && !path.exists() {
                 fs::create_dir_all(path.parent().unwrap_or(folder))
                     .and_then(|()| create(&path, version.kind, &content, None))

@@ -1,61 +1,94 @@
-//! Paths that were ignored before a restore brought back older ignore rules. They stay out of snapshots.
+//! Paths that a restore must not expose: what was ignored or purged before it brought back older
+//! ignore rules, and what only its owner could read when it removed it.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use gix::bstr::{BString, ByteSlice};
 
-use crate::filter::{Filter, Verdict};
+use crate::filter::Filter;
 use crate::restore::version_at;
 use crate::store::Store;
-use crate::{Reader, Result, STORE_DIR, Snapshot, read_if_present, snapshot};
+use crate::{Change, Reader, Result, STORE_DIR, Snapshot, read_if_present, snapshot};
 
-const FILE: &str = "shadowlens-withheld";
 pub(crate) const REASON: &str =
     "it was ignored before a restore; to save it, take its line out of .shadowgit.git/shadowlens-withheld";
 
-pub(crate) fn read(root: &Path) -> Result<BTreeSet<BString>> {
-    let text = read_if_present(&root.join(STORE_DIR).join(FILE))?.unwrap_or_default();
-    Ok(text
-        .lines()
-        .filter_map(|line| Some(gix::quote::ansi_c::undo(line.trim().as_bstr()).ok()?.0.into_owned()))
-        .filter(|it| !it.is_empty())
-        .collect())
-}
+/// A file of the store, with a quoted path on each line.
+#[derive(Clone, Copy)]
+pub(crate) struct PathList(pub &'static str);
 
-fn write(store: &Store, paths: impl Iterator<Item = BString>) -> Result<()> {
-    store.replace(FILE, paths.map(|path| snapshot::quoted(&path) + "\n").collect::<String>().as_bytes())
+pub(crate) const WITHHELD: PathList = PathList("shadowlens-withheld");
+pub(crate) const PURGED: PathList = PathList("shadowlens-purged");
+pub(crate) const PRIVATE: PathList = PathList("shadowlens-private");
+
+impl PathList {
+    pub fn read(self, root: &Path) -> Result<BTreeSet<BString>> {
+        let text = read_if_present(&root.join(STORE_DIR).join(self.0))?.unwrap_or_default();
+        let paths = text
+            .lines()
+            .filter_map(|line| Some(gix::quote::ansi_c::undo(line.trim().as_bstr()).ok()?.0.into_owned()));
+        Ok(paths.filter(|it| !it.is_empty()).collect())
+    }
+
+    fn write(self, store: &Store, paths: &BTreeSet<BString>) -> Result<()> {
+        store.replace(
+            self.0,
+            paths.iter().map(|path| snapshot::quoted(path) + "\n").collect::<String>().as_bytes(),
+        )
+    }
+
+    pub fn add(self, store: &Store, root: &Path, paths: impl IntoIterator<Item = BString>) -> Result<()> {
+        let (known, new) = (self.read(root)?, BTreeSet::from_iter(paths));
+        if new.is_subset(&known) { Ok(()) } else { self.write(store, &(&known | &new)) }
+    }
 }
 
 /// Comes before any ignore file changes, so that a crash exposes nothing.
 pub(crate) fn hold_all_ignored(store: &Store, root: &Path) -> Result<()> {
-    write(
-        store,
-        Filter::load(root)?
-            .survey()?
-            .into_iter()
-            .filter(|(_, verdict)| !verdict.is_stored())
-            .map(|(path, _)| path),
-    )
+    let ignored = Filter::load(root)?
+        .survey()?
+        .into_iter()
+        .filter(|(_, verdict)| !verdict.is_stored())
+        .map(|(path, _)| path);
+    WITHHELD.add(store, root, ignored.chain(PURGED.read(root)?))
 }
 
-/// Lets go of what the rules still ignore, and of what `target` holds byte for byte anyway.
-pub(crate) fn release_harmless(store: &Store, root: &Path, target: &Snapshot) -> Result<()> {
-    let reader = Reader::of(store)?;
-    let exposed =
-        Filter::load(root)?.survey()?.into_iter().filter(|(_, verdict)| *verdict == Verdict::Withheld);
-    write(
-        store,
-        exposed.map(|(path, _)| path).filter(|path| !is_in(&reader, target, root, &path.to_str_lossy())),
-    )
-}
-
-fn is_in(reader: &Reader, target: &Snapshot, root: &Path, path: &str) -> bool {
-    let Ok(Some(saved)) = reader.find(target.tree, path) else { return false };
-    match std::fs::read_dir(root.join(path)) {
-        Ok(mut entries) if !root.join(path).is_symlink() => entries.all(|it| {
-            it.is_ok_and(|it| is_in(reader, target, root, &format!("{path}/{}", it.file_name().display())))
-        }),
-        _ => version_at(&root.join(path)).is_ok_and(|found| found == Some(saved)),
+/// Keeps only what would now let in a file that `target` does not hold byte for byte anyway. Returns those.
+pub(crate) fn release_harmless(store: &Store, root: &Path, target: &Snapshot) -> Result<Vec<String>> {
+    let (reader, mut filter) = (Reader::of(store)?, Filter::load(root)?);
+    let (held, mut exposing) = (std::mem::take(&mut filter.withheld), BTreeSet::new());
+    for (file, _) in filter.survey()?.into_iter().filter(|(_, verdict)| verdict.is_stored()) {
+        let mut above = file.find_iter("/").chain([file.len()]).map(|end| &file[..end]);
+        let Some(entry) = above.find(|path| held.contains(*path)).filter(|path| !exposing.contains(*path))
+        else {
+            continue;
+        };
+        let saved = reader.find(target.tree, &file.to_str_lossy())?;
+        if saved.is_none() || version_at(&root.join(file.to_path_lossy())).ok().flatten() != saved {
+            exposing.insert(BString::from(entry));
+        }
     }
+    WITHHELD.write(store, &(&exposing | &PURGED.read(root)?))?;
+    Ok(exposing.iter().map(ToString::to_string).collect())
+}
+
+/// Notes which of the files that are about to go, and of their folders, others cannot read.
+pub(crate) fn note_private(store: &Store, root: &Path, changes: &[Change]) -> Result<()> {
+    let removed = changes.iter().filter(|it| it.after.is_none()).map(|it| &it.path);
+    let paths = BTreeSet::from_iter(
+        removed.flat_map(|path| path.find_iter("/").chain([path.len()]).map(|end| &path[..end])),
+    );
+    #[cfg(unix)]
+    let is_private = |found: std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(&found) & 0o004 == 0;
+    #[cfg(not(unix))]
+    let is_private = |_| false;
+    PRIVATE.add(
+        store,
+        root,
+        paths
+            .into_iter()
+            .filter(|it| root.join(it.to_path_lossy()).symlink_metadata().is_ok_and(is_private))
+            .map(BString::from),
+    )
 }

@@ -140,6 +140,8 @@ impl EngineClient {
         let mut command = tokio::process::Command::new(std::env::current_exe().map_err(cannot_run)?);
         // It outlives this process, so it must hold neither the client's pipes nor its folder.
         command.arg("engine").env(Home::VARIABLE, self.home.dir()).current_dir(self.home.dir());
+        // Otherwise glibc keeps freed memory apart for each thread that has ever made a map.
+        command.env("MALLOC_ARENA_MAX", "2");
         let mut engine =
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
 

@@ -90,7 +90,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Error> {
     write().map_err(Error::io(path))
 }
 
-pub(crate) fn create_private_dir(dir: &Path) -> Result<(), Error> {
+pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

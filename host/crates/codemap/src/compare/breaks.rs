@@ -1,13 +1,13 @@
 //! Symbols that code can no longer use as it did, with the dependents that were not updated.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shadowlens_api::Listed;
 use shadowlens_api::lens::Break;
 
 use super::{BASE, Change, Comparison, HEAD, SymbolChange};
-use crate::facts::{Expr, How, Reference, TOP};
+use crate::facts::{How, Reference, TOP};
 use crate::graph::User;
 use crate::link::Sym;
 use crate::map::Sources;
@@ -22,13 +22,16 @@ impl Comparison {
     pub fn breaks(&self, sources: &dyn Sources) -> Result<Listed<Break>, String> {
         let [base, head] = &self.maps;
         let mut found = Vec::new();
-        for symbol in &self.symbols {
-            let Some(old) = symbol.sides[BASE].filter(|it| it.def != TOP && !base.is_test(*it)) else {
-                continue;
-            };
-            let Some(change) = self.breaking(symbol) else { continue };
+        let changed = self
+            .symbols
+            .iter()
+            .filter_map(|it| Some((it.sides[BASE].filter(|it| it.def != TOP)?, self.breaking(it)?)));
+        let candidates: BTreeMap<_, _> =
+            self.out_of_reach().map(|old| (old, Change::Unexported)).chain(changed).collect();
+        for (old, change) in candidates.into_iter().filter(|(old, _)| !base.is_test(*old)) {
+            let new = self.other_symbol(BASE, old);
             let is_test = |user: &&User| base.is_test(user.from);
-            let left = |user: User| self.left_behind(user, old, symbol.sides[HEAD], change);
+            let left = |user: User| self.left_behind(user, old, new, change);
             let tests: BTreeSet<_> = base
                 .graph()
                 .users(old)
@@ -38,18 +41,18 @@ impl Comparison {
                 .map(|it| it.from.file)
                 .collect();
             let users: Vec<_> = base.dependents(old).into_iter().filter_map(left).collect();
-            found.extend((users.len() + tests.len() > 0).then_some((symbol, old, change, users, tests)));
+            found.extend((users.len() + tests.len() > 0).then_some((new, old, change, users, tests)));
         }
         found.sort_by_key(|(_, old, _, users, _)| (Reverse(users.len()), *old));
         let (total, query) = (
             found.len() as u64,
             Query { map: head, sources, page: Page { limit: Some(DEPENDENTS), offset: 0 } },
         );
-        let items = found.into_iter().take(BREAKS).map(|(symbol, old, change, users, tests)| {
+        let items = found.into_iter().take(BREAKS).map(|(new, old, change, users, tests)| {
             Ok(Break {
                 symbol: base.describe(old),
                 change,
-                now: symbol.sides[HEAD]
+                now: new
                     .filter(|_| matches!(change, Change::Renamed | Change::Moved))
                     .map(|it| head.describe(it)),
                 files: BTreeSet::from_iter(users.iter().map(|user| user.from.file)).len() as u64,
@@ -58,6 +61,24 @@ impl Comparison {
             })
         });
         Ok(Listed { items: items.collect::<Result<_, String>>()?, total })
+    }
+
+    /// Symbols that an unedited file used and no longer finds, as when a re-export is gone.
+    fn out_of_reach(&self) -> impl Iterator<Item = Sym> {
+        let [base, head] = &self.maps;
+        let unedited = (0..base.links.len() as u32).filter(|file| !self.file_at[BASE].contains_key(file));
+        let links = unedited.filter_map(|file| {
+            Some((&base.links[file as usize], &head.links[self.other_file(BASE, file)? as usize]))
+        });
+        links.filter(|(old, new)| old.edges.len() > new.edges.len()).flat_map(move |(old, new)| {
+            let kept: BTreeSet<_> = new.edges.iter().map(|edge| edge.to).collect();
+            let top_level = old
+                .edges
+                .iter()
+                .map(|edge| edge.to)
+                .filter(|to| base.facts(to.file).def(to.def).parent == TOP);
+            top_level.filter(move |to| self.other_symbol(BASE, *to).is_some_and(|now| !kept.contains(&now)))
+        })
     }
 
     fn breaking(&self, SymbolChange { sides, change }: &SymbolChange) -> Option<Change> {
@@ -95,9 +116,14 @@ impl Comparison {
             let edge = edges.find(|edge| Some(edge.to) == new && edge.how != How::IMPORTS);
             return edge.filter(|_| is_same_code).map(|edge| User { from, how: edge.how, line: edge.line });
         }
-        // Where nothing enforces exports, or a call cannot tell, the name still resolves.
-        let is_enforced =
-            change == Change::Unexported && head.layout.language(from.file).traits().links_by_reference;
+        // A private name may still resolve here, though the compiler would refuse it.
+        let is_hidden = |it: Sym| {
+            Some(head.facts(it.file).def(it.def)).is_some_and(|def| {
+                !def.is_exported
+                    && (def.parent != TOP || head.layout.language(it.file).traits().links_by_reference)
+            })
+        };
+        let is_enforced = change == Change::Unexported && new.is_some_and(is_hidden);
         let is_elsewhere = new.is_some_and(|it| {
             !crate::tree::is_under(head.path(from.file), head.path(it.file).trim_end_matches(".rs"))
                 && it.file != from.file
@@ -109,7 +135,9 @@ impl Comparison {
         } else if !self.file_at[HEAD].contains_key(&from.file) {
             return Some(User { from, ..user });
         }
-        let names_it = |it: &&Reference| matches!(facts.expr(it.expr), Expr::Member(_, used) | Expr::Lookup(_, used) if facts.name(*used).trim_matches(['.', '!']) == name);
+        let names_it = |it: &&Reference| {
+            facts.expr(it.expr).name().is_some_and(|used| facts.name(used).trim_matches(['.', '!']) == name)
+        };
         let still = facts
             .references
             .iter()

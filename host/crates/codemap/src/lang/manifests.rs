@@ -16,7 +16,9 @@ pub fn is_config(path: &str) -> bool {
             | "go.mod"
             | "Cargo.toml"
             | "base.json"
-    ) || (path.ends_with(".json") && is_typescript())
+            | "compile_commands.json"
+    ) || path.ends_with(".csproj")
+        || (path.ends_with(".json") && is_typescript())
 }
 
 /// Why a manifest cannot be read, if it cannot.

@@ -1,10 +1,18 @@
 //! The languages. Each is a folder that reads a file into facts and resolves its imports.
 
+mod c;
+mod csharp;
 mod go;
+mod java;
 mod javascript;
+mod kotlin;
 mod manifests;
+mod php;
 mod python;
+mod ruby;
 mod rust;
+mod shaped;
+mod swift;
 mod syntax;
 
 use std::fs::File;
@@ -15,6 +23,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use manifests::{declared_packages, is_config, manifest_fault};
+
+pub use shaped::INCLUDE;
 
 use crate::builder::MAX_NESTING;
 use crate::facts::Facts;
@@ -27,11 +37,42 @@ const MAX_OPERATORS: u32 = 50_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
-    /// With TypeScript.
+    /// With TypeScript, and the scripts of Vue and Svelte files.
     JavaScript,
     Python,
     Go,
     Rust,
+    Java,
+    Kotlin,
+    CSharp,
+    /// With C++.
+    C,
+    Php,
+    Ruby,
+    Swift,
+}
+
+/// How a name that is not imported is found in other files.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scoping {
+    /// It is not: each file is a module.
+    Modules,
+    /// In the same namespace.
+    Flat,
+    /// There, and then outside all.
+    FlatWithRoot,
+    /// There, and in each around it.
+    Nested,
+    /// As `Nested`, among the files that are included.
+    Included,
+    /// As `Nested`, where each class is a namespace.
+    Constants,
+}
+
+impl Scoping {
+    pub fn nests(self) -> bool {
+        matches!(self, Self::Nested | Self::Included | Self::Constants)
+    }
 }
 
 /// What a stretch of source is, where only a parser can tell.
@@ -61,19 +102,76 @@ pub struct Traits {
     pub container_methods: &'static [&'static str],
     /// The package that an external import belongs to.
     pub package_of: fn(&str) -> &str,
+    pub scoping: Scoping,
+    /// Declarations of one type in several files are parts of it.
+    pub reopens_types: bool,
+}
+
+impl Traits {
+    const fn namespaced(scoping: Scoping, constructor: &'static str) -> Self {
+        Self {
+            constructor,
+            links_by_reference: true,
+            folder_is_scope: false,
+            element_methods: &[],
+            container_methods: &[],
+            package_of: |name| name.match_indices('.').nth(1).map_or(name, |(end, _)| &name[..end]),
+            scoping,
+            reopens_types: false,
+        }
+    }
 }
 
 impl Language {
-    pub const ALL: [Self; 4] = [Self::JavaScript, Self::Python, Self::Go, Self::Rust];
+    pub const ALL: [Self; 11] = [
+        Self::JavaScript,
+        Self::Python,
+        Self::Go,
+        Self::Rust,
+        Self::Java,
+        Self::Kotlin,
+        Self::CSharp,
+        Self::C,
+        Self::Php,
+        Self::Ruby,
+        Self::Swift,
+    ];
 
     pub fn of(path: &str) -> Option<Self> {
         match file_name(path).rsplit_once('.')? {
             (stem, "js") if stem.ends_with(".min") => None,
-            (_, "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs") => Some(Self::JavaScript),
+            (_, "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" | "vue" | "svelte") => {
+                Some(Self::JavaScript)
+            }
             (_, "py" | "pyi") => Some(Self::Python),
             (_, "go") => Some(Self::Go),
             (_, "rs") => Some(Self::Rust),
+            (_, "java") => Some(Self::Java),
+            (_, "kt") => Some(Self::Kotlin),
+            (_, "cs") => Some(Self::CSharp),
+            (_, "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "inl" | "ipp") => Some(Self::C),
+            (_, "php") => Some(Self::Php),
+            (_, "rb" | "rake") => Some(Self::Ruby),
+            (_, "swift") => Some(Self::Swift),
             _ => None,
+        }
+    }
+
+    /// Languages of one family use each other's names.
+    pub fn family(self) -> Self {
+        if self == Self::Kotlin { Self::Java } else { self }
+    }
+
+    /// For the languages that the shared reader reads.
+    fn grammar(self) -> &'static shaped::Grammar {
+        match self {
+            Self::Kotlin => &kotlin::GRAMMAR,
+            Self::CSharp => &csharp::GRAMMAR,
+            Self::C => &c::GRAMMAR,
+            Self::Php => &php::GRAMMAR,
+            Self::Ruby => &ruby::GRAMMAR,
+            Self::Swift => &swift::GRAMMAR,
+            _ => &java::GRAMMAR,
         }
     }
 
@@ -83,6 +181,7 @@ impl Language {
             Self::Python => &python::TRAITS,
             Self::Go => &go::TRAITS,
             Self::Rust => &rust::TRAITS,
+            _ => &self.grammar().traits,
         }
     }
 
@@ -92,6 +191,12 @@ impl Language {
             Self::Python => Box::new(python::Roots::new(tree)),
             Self::Go => Box::new(go::Modules::new(tree)),
             Self::Rust => Box::new(rust::Crates::new(tree, facts)),
+            Self::C => Box::new(c::Includes::new(tree, facts)),
+            Self::Ruby => Box::new(ruby::Requires::new(tree)),
+            Self::Java | Self::Kotlin => Box::new(shaped::Namespaces::new(tree, facts, self, java::STANDARD)),
+            Self::CSharp => Box::new(shaped::Namespaces::new(tree, facts, self, csharp::STANDARD)),
+            Self::Swift => Box::new(shaped::Namespaces::new(tree, facts, self, swift::STANDARD)),
+            Self::Php => Box::new(shaped::Namespaces::new(tree, facts, self, &[])),
         }
     }
 
@@ -111,6 +216,7 @@ impl Language {
                 Self::Python => python::is_test(tree, path),
                 Self::Go => name.ends_with("_test.go"),
                 Self::Rust => name == "tests.rs" || in_folder(&["benches"]),
+                _ => (self.grammar().is_test)(path),
             }
     }
 
@@ -121,6 +227,7 @@ impl Language {
             Self::Python => python::lexemes(source),
             Self::Go => syntax::lexemes(tree_sitter_go::LANGUAGE.into(), source),
             Self::Rust => syntax::lexemes(tree_sitter_rust::LANGUAGE.into(), source),
+            _ => syntax::lexemes((self.grammar().parser)(path), source),
         }
     }
 
@@ -139,6 +246,7 @@ impl Language {
             Self::Python => python::read(&source),
             Self::Go => go::read(&source),
             Self::Rust => rust::read(&source),
+            _ => shaped::read(self.grammar(), path, &source),
         });
         facts.unwrap_or_else(|_| Facts::skipped("the parser failed on it".to_owned()))
     }

@@ -96,6 +96,8 @@ pub fn lexemes(language: tree_sitter::Language, source: &str) -> Lexemes {
 pub trait NodeExt<'t> {
     fn field(self, name: &str) -> Option<Node<'t>>;
     fn fields(self, name: &str) -> Vec<Node<'t>>;
+    /// The first child of this kind, named or not.
+    fn child_of(self, kind: &str) -> Option<Node<'t>>;
     /// The named children, without comments.
     fn parts(self) -> Vec<Node<'t>>;
     fn text(self, source: &str) -> &str;
@@ -110,6 +112,10 @@ impl<'t> NodeExt<'t> for Node<'t> {
 
     fn fields(self, name: &str) -> Vec<Node<'t>> {
         self.children_by_field_name(name, &mut self.walk()).filter(Node::is_named).collect()
+    }
+
+    fn child_of(self, kind: &str) -> Option<Node<'t>> {
+        self.children(&mut self.walk()).find(|child| child.kind() == kind)
     }
 
     fn parts(self) -> Vec<Node<'t>> {

@@ -105,6 +105,8 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Scope(scope) => Value::Module(file, *scope),
             Expr::Lookup(scope, name) => self.lookup(file, *scope, facts.name(*name)),
+            Expr::Visible(visible) => self.visible(file, visible),
+            Expr::Scopes(_) => Value::Unknown,
             Expr::Member(of, name) => {
                 let of = self.eval(file, *of, arguments);
                 self.member(&of, facts.name(*name))
@@ -155,7 +157,7 @@ impl<'a> Evaluator<'a> {
         match target {
             Target::Module(file, scope) => Value::Module(*file, *scope),
             Target::Folder(folder) => Value::Folder(*folder, seen_from),
-            Target::External { .. } | Target::Asset => Value::Foreign,
+            Target::External { .. } | Target::Asset | Target::Data(_) => Value::Foreign,
             Target::Missing => Value::Unknown,
         }
     }

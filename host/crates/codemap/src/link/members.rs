@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::eval::Evaluator;
 use super::value::{Arguments, Sym, Value};
 use crate::facts::{Expr, Extension, Facts, TOP, UNKNOWN};
+use crate::lang::Language;
 use crate::resolve::Target;
 use crate::tree::{FileId, FolderId};
 
@@ -119,12 +120,29 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// Kotlin reads Java's `getName()` as `name`, and Java reads Kotlin's `name` as `getName()`.
+    fn accessor(&mut self, symbol: Sym, arguments: &Arguments, name: &str) -> Value {
+        let (head, rest) = name.strip_prefix("get").unwrap_or(name).split_at_checked(1).unwrap_or_default();
+        match (self.project.language, self.project.layout.language(symbol.file)) {
+            (Language::Kotlin, Language::Java) if !name.starts_with("get") => {
+                let getter = self.own_member(symbol, arguments, &format!("get{}{rest}", head.to_uppercase()));
+                getter.or(self.own_member(symbol, arguments, &format!("is{}{rest}", head.to_uppercase())))
+            }
+            (Language::Java, Language::Kotlin) if name.starts_with("get") => {
+                self.own_member(symbol, arguments, &(head.to_lowercase() + rest))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
     /// Looks along the lineage, after skipping its first `skip` types.
     pub fn type_member(&mut self, instance: &Value, skip: usize, name: &'a str) -> Value {
         let mut found = Value::Unknown;
         for ancestor in self.lineage(instance).iter().skip(skip) {
             let own = match ancestor {
-                Value::Instance(symbol, arguments) => self.own_member(*symbol, arguments, name),
+                Value::Instance(symbol, arguments) => {
+                    self.own_member(*symbol, arguments, name).or(self.accessor(*symbol, arguments, name))
+                }
                 Value::Unknown => continue,
                 other => self.member(other, name),
             };
@@ -162,7 +180,7 @@ impl<'a> Evaluator<'a> {
         symbol: Sym,
         pick: impl Fn(&'a Facts, &Extension) -> Option<T>,
     ) -> Vec<(FileId, &'a Extension, T)> {
-        if !self.project.layout.language(symbol.file).traits().links_by_reference {
+        if matches!(self.project.layout.language(symbol.file), Language::JavaScript | Language::Python) {
             return Vec::new();
         }
         let facts = self.facts(symbol.file);

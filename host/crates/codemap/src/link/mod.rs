@@ -2,21 +2,26 @@
 
 mod eval;
 mod members;
+mod namespaces;
 mod value;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use eval::Evaluator;
+pub use namespaces::shared_folders;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 pub use value::Sym;
 use value::Value;
 
 use crate::facts::{DefId, Expr, ExprId, Facts, How, ImportMode, Kind, Name, Reference, TOP};
-use crate::lang::Language;
+use crate::lang::{Language, Scoping};
 use crate::resolve::{Layout, Target};
 use crate::tree::FileId;
+
+/// A type with more parts than this, and no home, serves as a namespace.
+const MAX_PARTS: usize = 8;
 
 /// For each name of a type: the files that extend such a type, with the extension's position.
 pub type Extensions<'a> = FxHashMap<&'a str, Vec<(FileId, u32)>>;
@@ -63,7 +68,7 @@ pub struct FileLink {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PackageLink {
-    /// As imported, with any subpath.
+    /// As imported, with any subpath. With a leading `/`, a file of the project that is no code.
     pub name: String,
     pub is_standard: bool,
     pub mode: ImportMode,
@@ -121,6 +126,12 @@ impl Linker<'_> {
                 Target::External { name, is_standard } => {
                     self.links.packages.push(PackageLink { name, is_standard, mode, line })
                 }
+                Target::Data(path) => self.links.packages.push(PackageLink {
+                    name: format!("/{path}"),
+                    is_standard: true,
+                    mode,
+                    line,
+                }),
                 // With no name used, as in Go's `import _`, the package's first file stands for it.
                 Target::Folder(folder)
                     if mode == ImportMode::Lazy && layout.language(self.file).traits().folder_is_scope =>
@@ -141,10 +152,10 @@ impl Linker<'_> {
         let traits = self.evaluator.project.language.traits();
         let is_test = from != TOP && self.facts.def(from).is_test;
         match (self.facts.expr(expr), &value) {
-            (Expr::Member(_, name) | Expr::Lookup(_, name), Value::Unknown)
+            (named, Value::Unknown)
                 if !how.has_any(How::IMPORTS.and(How::QUIET).and(How::PATH)) && !is_test =>
             {
-                self.links.unresolved.push((*name, line));
+                self.links.unresolved.extend(named.name().map(|name| (name, line)))
             }
             // A function that an object merely holds, as in `{ helper }`, may be a symbol of that name.
             (Expr::Member(_, name), Value::Shape(..)) if how == How::CALLS && !is_test => {
@@ -165,13 +176,13 @@ impl Linker<'_> {
             }
             _ => {}
         }
-        for to in value.symbols().filter(|_| how != How::PATH) {
+        for to in self.main_parts(&value).into_iter().filter(|_| how != How::PATH) {
             let def = self.evaluator.facts(to.file).def(to.def);
             if def.kind == Kind::Module && traits.links_by_reference {
                 continue;
             }
             self.links.edges.push(Edge { from, to, how, line });
-            if how.has_any(How::RUNS) && def.kind == Kind::Class {
+            if how.has_any(How::RUNS) && matches!(def.kind, Kind::Class | Kind::Struct) {
                 let constructor =
                     self.evaluator.type_member(&Value::Instance(to, None), 0, traits.constructor);
                 self.links.edges.extend(constructor.symbols().map(|to| Edge {
@@ -192,10 +203,30 @@ impl Linker<'_> {
         }
     }
 
+    /// A type that many files add to is used where it is at home: in the file of its name, if there is one.
+    fn main_parts(&mut self, value: &Value) -> Vec<Sym> {
+        let (mut symbols, project) = (Vec::from_iter(value.symbols()), self.evaluator.project);
+        let is_at_home = |it: &Sym| {
+            let (facts, file) =
+                (&project.facts[it.file as usize], crate::tree::file_name(project.layout.tree.path(it.file)));
+            file.rsplit_once('.').is_some_and(|(stem, _)| {
+                stem.replace('_', "").eq_ignore_ascii_case(facts.name(facts.def(it.def).name))
+            })
+        };
+        if project.language.traits().reopens_types && symbols.len() > 1 && symbols.iter().any(is_at_home) {
+            symbols.retain(is_at_home);
+        } else if symbols.len() > MAX_PARTS && project.language.traits().reopens_types {
+            symbols.clear();
+        }
+        symbols
+    }
+
     /// How the name was imported, if it is a module's own and not a member of some value.
     fn import_behind(&mut self, expr: ExprId) -> Option<ImportMode> {
         let mode_of = |import: &u32| self.facts.imports[*import as usize].mode;
+        let traits = self.evaluator.project.language.traits();
         match self.facts.expr(expr) {
+            _ if traits.scoping != Scoping::Modules => traits.links_by_reference.then_some(ImportMode::Eager),
             Expr::Required(import) => Some(mode_of(import)),
             Expr::Member(of, _) => {
                 if let Expr::Import(import) | Expr::Required(import) = self.facts.expr(*of) {

@@ -56,7 +56,8 @@ impl Query<'_> {
         let (symbol, set) = (namesakes[0], namesakes.iter().copied().collect());
         let (map, facts) = (self.map, self.map.facts(symbol.file));
         let is_inside = |other: Sym| {
-            other.file == symbol.file && namesakes.iter().any(|it| facts.is_within(other.def, it.def))
+            other.file == symbol.file
+                && namesakes.iter().any(|it| it.file == other.file && facts.is_within(other.def, it.def))
         };
         let mut uses: BTreeMap<_, (Sym, How)> = BTreeMap::new();
         for edge in map
@@ -123,7 +124,8 @@ impl Query<'_> {
     fn possible(&self, symbol: Sym) -> Listed<Place> {
         let (map, home) = (self.map, self.map.facts(symbol.file));
         let name = home.name(home.def(symbol.def).name);
-        let is_same_language = |file: FileId| map.layout.language(file) == map.layout.language(symbol.file);
+        let is_same_language =
+            |file: FileId| map.layout.language(file).family() == map.layout.language(symbol.file).family();
         let mut places: BTreeSet<_> =
             map.unresolved(name).filter(|(file, _)| is_same_language(*file)).collect();
         // A call through an interface, or through a method that this one overrides, may end here.

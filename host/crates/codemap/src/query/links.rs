@@ -27,7 +27,10 @@ impl CodeMap {
             .iter()
             .filter(|it| !self.layout.is_test[it.to as usize])
             .map(|it| (self.path(it.to).to_owned(), false));
-        let packages = links.packages.iter().map(move |it| (self.package_path(file, &it.name), true));
+        let packages = links
+            .packages
+            .iter()
+            .map(move |it| (self.package_path(file, &it.name), !it.name.starts_with('/')));
         files.chain(packages).map(move |(to, is_package)| Link {
             from: self.path(file).to_owned(),
             to,
@@ -37,8 +40,8 @@ impl CodeMap {
 
     /// With `/` before each subpath, whatever the language writes there.
     fn package_path(&self, file: FileId, name: &str) -> String {
-        let name = name.trim_start_matches("node:");
-        if matches!(self.layout.language(file), Language::JavaScript | Language::Go) {
+        let name = name.trim_start_matches("node:").trim_start_matches('/');
+        if matches!(self.layout.language(file), Language::JavaScript | Language::Go | Language::C) {
             name.to_owned()
         } else {
             name.replace(['.', '\\'], "/")
@@ -60,7 +63,11 @@ impl CodeMap {
         let Some(found) = links.files.iter().find(|it| Some(it.to) == to) else {
             let package = links.packages.iter().find(|it| self.package_path(from, &it.name) == link.to);
             return package
-                .map(|it| Evidence { line: it.line, count: 1, sentences: vec![import(it.mode, &it.name)] })
+                .map(|it| Evidence {
+                    line: it.line,
+                    count: 1,
+                    sentences: vec![import(it.mode, it.name.trim_start_matches('/'))],
+                })
                 .unwrap_or_default();
         };
         let direct = links
@@ -111,7 +118,7 @@ impl CodeMap {
             .or(in_package.filter(is_mapped))
             .or_else(|| self.python_module(name));
         if path.is_some() {
-            return Meaning { path, is_known: true, near: Vec::new() };
+            return Meaning { path, is_package: false, is_known: true, near: Vec::new() };
         }
         let imported = self.files().flat_map(|file| {
             self.links[file as usize].packages.iter().map(move |it| self.package_path(file, &it.name))
@@ -125,7 +132,7 @@ impl CodeMap {
             spellings.iter().any(|it| is_under(&fold(package), it) || is_under(it, &fold(package)))
         };
         if packages.iter().any(is_package) || exists(name) {
-            return Meaning { path: None, is_known: true, near: Vec::new() };
+            return Meaning { path: None, is_package: !exists(name), is_known: true, near: Vec::new() };
         }
         let paths = self.files().map(|file| self.path(file)).chain(tree.folders.iter().map(|it| &*it.path));
         let all: Vec<_> = paths
@@ -141,7 +148,7 @@ impl CodeMap {
                 .map(|it| (*it).to_owned())
                 .collect::<Vec<_>>(),
         );
-        Meaning { path: None, is_known: false, near: close }
+        Meaning { path: None, is_package: false, is_known: false, near: close }
     }
 
     /// The folder or file of a dotted name, as `django.db`.

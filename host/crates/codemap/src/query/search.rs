@@ -42,6 +42,23 @@ impl Disk<'_> {
 }
 
 impl CodeMap {
+    /// That of the symbol, or of the type that it is in.
+    fn namespace(&self, symbol: Sym) -> Option<&str> {
+        let facts = self.facts(symbol.file);
+        let published = facts
+            .extensions
+            .iter()
+            .find(|it| it.namespace.is_some() && facts.is_within(symbol.def, it.members[0]))?;
+        published.namespace.map(|it| facts.name(it))
+    }
+
+    /// Whether `typed` is its name after the end of its namespace.
+    fn is_known_as(&self, symbol: Sym, typed: &str) -> bool {
+        self.namespace(symbol).is_some_and(|namespace| {
+            format!(".{namespace}.{}", self.name(symbol)).ends_with(&format!(".{}", typed.replace('\\', ".")))
+        })
+    }
+
     fn is_in_tests(&self, file: FileId, name: &str) -> bool {
         let facts = self.facts(file);
         (0..).zip(&facts.defs).any(|(def, it)| {
@@ -115,7 +132,7 @@ impl CodeMap {
             .replace(".prototype.", ".");
         let (wants_field, name) =
             name.strip_prefix("field ").map_or((false, name.as_str()), |rest| (true, rest));
-        let last = name.rsplit('.').next().unwrap_or_default();
+        let last = name.rsplit(['.', '\\']).next().unwrap_or_default();
         let own_name =
             |symbol: Sym| self.facts(symbol.file).name(self.facts(symbol.file).def(symbol.def).name);
         let mut found: Vec<_> =
@@ -126,10 +143,21 @@ impl CodeMap {
         } else {
             found.retain(|symbol| self.name(*symbol).ends_with(&format!(".{name}")));
         }
+        // A declaration is one with its definition, and the parts of a type are one type.
+        let def = |it: &Sym| self.facts(it.file).def(it.def);
+        if found.is_empty() {
+            found.extend(self.named(last).filter(|it| self.is_known_as(*it, name)));
+        }
+        found.sort_by_key(|it| def(it).is_declaration);
+        let is_one = |first: Sym, other: &Sym| {
+            let is_part = self.layout.language(first.file).traits().reopens_types
+                && def(other).is_type
+                && self.namespace(first) == self.namespace(*other);
+            self.name(*other) == self.name(first)
+                && (other.file == first.file || def(other).is_declaration || is_part)
+        };
         match found[..] {
-            [first, ..]
-                if found.iter().all(|it| it.file == first.file && self.name(*it) == self.name(first)) =>
-            {
+            [first, ..] if found.iter().all(|it| is_one(first, it)) => {
                 // A method is meant rather than a field of its name, unless the caller says `field`.
                 let is_field = |it: &Sym| self.facts(it.file).def(it.def).kind == Kind::Property;
                 if found.iter().any(|it| is_field(it) == wants_field) {

@@ -158,6 +158,7 @@ fn aliases_workspaces_and_subpaths_lead_to_sources() {
             "apps/web/src/main.ts -> apps/web/src/view.tsx",
             "apps/web/src/main.ts -> packages/core/src/index.ts",
             "apps/web/src/main.ts -> packages/core/src/money.ts",
+            "apps/web/src/main.ts -> /apps/web/src/style.css",
             "apps/web/src/main.ts -> lodash/fp",
             "apps/web/src/uuid.ts -> uuid",
             "packages/core/src/index.ts -> packages/core/src/money.ts",
@@ -186,4 +187,26 @@ export function after() {{ f() }} ⇒ a.ts:f
         ));
         assert_eq!(project.query().gaps(Vec::new()).unwrap().syntax_errors.items, ["use.ts"], "{broken}");
     }
+}
+
+#[test]
+fn vue_and_svelte_files_use_their_imports_in_scripts_and_templates() {
+    check(
+        "
+--- a.ts
+export function format() {}
+--- UserCard.vue
+<template><p>format</p></template>
+--- Page.vue
+<script setup lang=\"ts\">
+import UserCard from './UserCard.vue';
+import { format } from './a';
+const title: string = format(); ⇒ a.ts:format
+</script>
+<template><user-card /></template> ⇒ UserCard.vue:UserCard
+--- Page.svelte
+<script>import { format } from './a';</script>
+<p>{format()}</p> ⇒ a.ts:format
+",
+    );
 }

@@ -5,6 +5,7 @@
 
 mod go;
 mod javascript;
+mod namespaced;
 mod python;
 mod queries;
 mod random_edits;

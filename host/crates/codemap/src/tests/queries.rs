@@ -8,7 +8,7 @@ fn target(query: &Query<'_>, asked: Value) -> Value {
     json!(query.context(&serde_json::from_value(asked).unwrap(), &disk).unwrap().targets[0])
 }
 
-fn symbol(project: &Project, name: &str) -> Value {
+pub fn symbol(project: &Project, name: &str) -> Value {
     target(&project.query(), json!({ "symbols": [{ "name": name }] }))
 }
 

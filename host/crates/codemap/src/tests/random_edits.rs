@@ -1,14 +1,26 @@
 use std::collections::BTreeMap;
 
-use super::{Files, Project, go, javascript, python, rust, split, without_marks};
+use super::{Files, Project, go, javascript, namespaced, python, rust, split, without_marks};
 use crate::CodeMap;
 
-const PROJECTS: [&str; 6] =
-    [javascript::BARRELS, javascript::TYPES, javascript::WORKSPACE, python::SHOP, go::SHOP, rust::WORKSPACE];
+const PROJECTS: [&str; 12] = [
+    javascript::BARRELS,
+    javascript::TYPES,
+    javascript::WORKSPACE,
+    python::SHOP,
+    go::SHOP,
+    rust::WORKSPACE,
+    namespaced::JVM,
+    namespaced::CSHARP,
+    namespaced::C,
+    namespaced::PHP,
+    namespaced::RUBY,
+    namespaced::SWIFT,
+];
 
 #[test]
 fn an_updated_map_equals_one_built_from_nothing() {
-    for seed in 0..48 {
+    for seed in 0..72 {
         let mut random = fastrand::Rng::with_seed(seed);
         let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
             .into_iter()

@@ -156,6 +156,43 @@ fn a_file_that_changes_under_a_restore_is_kept_and_a_private_one_stays_private()
 }
 
 #[test]
+fn undo_brings_back_private_files_as_private_and_withholds_nothing_that_was_saved() {
+    let mut project = Project::with(&[(".gitignore", "lib/\n*.log\n")]);
+    let first = project.save().head;
+    [(".gitignore", "*.log\n"), ("lib/x.js", ""), ("lib/d.log", ""), ("own/key", "")]
+        .iter()
+        .for_each(|(path, text)| project.write(path, text));
+    let private = [("own", 0o700), ("own/key", 0o600)];
+    private.iter().for_each(|(path, mode)| {
+        fs::set_permissions(project.root.join(path), fs::Permissions::from_mode(*mode)).unwrap()
+    });
+    let second = project.save().head;
+    project.restore(&first);
+    project.restore(&second);
+    assert_eq!(project.save().head.tree, second.tree);
+    private.iter().for_each(|(path, mode)| {
+        assert_eq!(project.root.join(path).metadata().unwrap().permissions().mode() & 0o777, *mode)
+    });
+}
+
+#[test]
+fn what_was_withheld_or_purged_stays_out_after_a_restore_and_a_lost_store() {
+    let mut project = Project::with(&[("leak", "secret")]);
+    project.history = crate::History::new(&project.root, Default::default())
+        .mirrored_in(project.root.with_file_name("mirror"));
+    let first = project.save().head.id;
+    project.history.purge("leak", false).unwrap();
+    fs::remove_file(project.root.join("leak")).unwrap();
+    project.write(".gitignore", "hidden");
+    project.write("hidden", "secret");
+    project.restore(&Reader::open(&project.root).unwrap().resolve(&first.to_string()).unwrap());
+    project.write("leak", "secret");
+    fs::remove_dir_all(project.root.join(crate::STORE_DIR)).unwrap();
+    assert!(project.history.revive().unwrap());
+    assert_eq!(project.saved_files(), [""; 0]);
+}
+
+#[test]
 fn a_crafted_snapshot_writes_nothing_outside_or_into_a_git_directory() {
     let mut project = Project::with(&[("a", "1")]);
     let head = project.save().head;

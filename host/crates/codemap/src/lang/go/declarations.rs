@@ -66,7 +66,7 @@ impl<'s> Reader<'s> {
                     of,
                     base: UNKNOWN,
                     members: vec![def],
-                    line: 0,
+                    namespace: None,
                 });
                 def
             }

@@ -18,6 +18,8 @@ pub const TRAITS: Traits = Traits {
     element_methods: &[],
     container_methods: &[],
     package_of: modules::module_of,
+    scoping: super::Scoping::Modules,
+    reopens_types: false,
 };
 
 struct Reader<'s> {

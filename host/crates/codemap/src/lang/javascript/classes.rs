@@ -61,7 +61,9 @@ impl Reader<'_> {
             _ => Kind::Property,
         };
         let key = element.property_key()?;
-        Some(self.out.define_member(class, &key_name(key)?, kind, key.span().start))
+        let def = self.out.define_member(class, &key_name(key)?, kind, key.span().start);
+        self.out.def(def).is_exported = element.accessibility() != Some(ast::TSAccessibility::Private);
+        Some(def)
     }
 
     fn class_element(&mut self, element: &ClassElement<'_>, def: Option<DefId>) {

@@ -3,6 +3,7 @@
 mod assignments;
 mod calls;
 mod classes;
+mod components;
 mod declarations;
 mod expressions;
 mod functions;
@@ -48,6 +49,8 @@ pub const TRAITS: Traits = Traits {
     package_of: |name| {
         name.match_indices('/').nth(usize::from(name.starts_with('@'))).map_or(name, |(end, _)| &name[..end])
     },
+    scoping: super::Scoping::Modules,
+    reopens_types: false,
 };
 
 struct Reader<'s> {
@@ -83,12 +86,18 @@ struct Returns {
 
 /// Bundlers take JSX in any JavaScript file.
 fn source_type(path: &str) -> SourceType {
-    let source_type = SourceType::from_path(path).unwrap_or_default();
+    let source_type = if components::is_component(path) {
+        SourceType::ts()
+    } else {
+        SourceType::from_path(path).unwrap_or_default()
+    };
     source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript())
 }
 
-pub fn read(path: &str, source: &str) -> Facts {
-    let source_type = source_type(path);
+pub fn read(path: &str, whole: &str) -> Facts {
+    let (source_type, scripts) =
+        (source_type(path), components::is_component(path).then(|| components::scripts(whole)));
+    let source = scripts.as_deref().unwrap_or(whole);
     let mended;
     let allocator = Allocator::default();
     let (mut source, mut parsed) = (source, repair::parse(&allocator, source, source_type));
@@ -116,8 +125,9 @@ pub fn read(path: &str, source: &str) -> Facts {
             reader.out.import(&format!("./{path}"), None, ImportMode::TypesOnly, comment.span.start);
         }
     }
-    reader.outline(&parsed.program.body);
+    reader.outline(&parsed.program.body, scripts.is_none());
     reader.visit_statements(&parsed.program.body);
+    scripts.iter().for_each(|scripts| reader.template(path, whole, scripts));
     reader.out.facts.has_syntax_errors = has_syntax_errors;
     reader.out.finish()
 }

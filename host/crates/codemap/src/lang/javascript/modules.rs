@@ -24,7 +24,7 @@ const COMPILED: [(&str, &[&str]); 7] = [
 ];
 /// Endings of what bundlers import besides code that the map reads.
 const ASSETS: &str = "astro avif css csv gif glsl gql graphql html ico jpeg jpg json less md mdx mp3 mp4 node otf png sass scss sql \
-    styl svelte svg toml ttf txt vue wasm wav webm webp woff woff2 xml yaml yml";
+    styl svg toml ttf txt wasm wav webm webp woff woff2 xml yaml yml";
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns \
     domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream \
     string_decoder timers tls tty url util v8 vm wasi worker_threads zlib";
@@ -109,6 +109,9 @@ impl Resolver for Modules {
 
         if specifier.starts_with('.') {
             let path = join(parent(importer), specifier);
+            if is_asset() && self.file(tree, &path, endings).is_none() {
+                return Target::Data(path);
+            }
             let is_folder = specifier.ends_with(['.', '/']);
             return own(self
                 .file(tree, &if is_folder { join(&path, "index") } else { path.clone() }, endings)
@@ -133,7 +136,12 @@ impl Resolver for Modules {
         let is_standard = name.contains(':') || NODE_MODULES.split_whitespace().any(|it| it == name);
         match self.packages.named(specifier, importer).filter(|_| !is_standard) {
             Some((package, subpath)) => own(self.entry(tree, package, &package.entries(subpath))),
-            None if specifier.starts_with(['/', '~', '$'])
+            // SvelteKit declares this alias in a file that it generates.
+            None if let Some(rest) = specifier.strip_prefix("$lib") => own(self
+                .packages
+                .around(importer)
+                .find_map(|it| self.file(tree, &join(&it.folder, &format!("src/lib{rest}")), endings))),
+            None if specifier.starts_with(['/', '~'])
                 || specifier.starts_with("@/")
                 || configs.iter().any(|it| it.claims(specifier)) =>
             {

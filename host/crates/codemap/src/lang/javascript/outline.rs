@@ -15,8 +15,9 @@ enum Reach {
 }
 
 impl Reader<'_> {
-    pub(super) fn outline(&mut self, body: &[Statement<'_>]) {
-        let is_script = self.is_typescript && !body.iter().any(Statement::is_module_declaration);
+    pub(super) fn outline(&mut self, body: &[Statement<'_>], may_be_script: bool) {
+        let is_script =
+            may_be_script && self.is_typescript && !body.iter().any(Statement::is_module_declaration);
         self.declare_all(TOP, body, if is_script { Reach::Global } else { Reach::Private });
     }
 

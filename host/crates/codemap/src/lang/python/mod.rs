@@ -26,6 +26,8 @@ pub const TRAITS: Traits = Traits {
     element_methods: &["get", "pop", "popleft", "setdefault"],
     container_methods: &["values", "copy"],
     package_of: |name| name.split('.').next().unwrap_or(name),
+    scoping: super::Scoping::Modules,
+    reopens_types: false,
 };
 
 /// What an assignment makes.

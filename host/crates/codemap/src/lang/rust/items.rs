@@ -252,15 +252,14 @@ impl<'s> Reader<'s> {
             .iter()
             .map(|it| self.out.facts.def(*it).alias)
             .find(|alias| is_deref && *alias != UNKNOWN);
-        let line = self.out.line(node.at());
         self.out.facts.extensions.extend(target.map(|base| Extension {
             name,
             of,
             base,
             members: Vec::new(),
-            line,
+            namespace: None,
         }));
-        self.out.facts.extensions.push(Extension { name, of, base, members, line });
+        self.out.facts.extensions.push(Extension { name, of, base, members, namespace: None });
     }
 
     fn module(&mut self, node: Node<'_>, attributes: &[Node<'_>], place: &Place) {

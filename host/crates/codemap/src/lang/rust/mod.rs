@@ -84,6 +84,8 @@ pub const TRAITS: Traits = Traits {
         "write",
     ],
     package_of: |name| name,
+    scoping: super::Scoping::Modules,
+    reopens_types: false,
 };
 
 struct Reader<'s> {

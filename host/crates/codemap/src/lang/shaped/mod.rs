@@ -1,0 +1,83 @@
+//! One reader for the languages whose names live in namespaces. Each of them only says which
+//! [`Shape`] a node of its syntax has.
+
+mod declarations;
+mod expressions;
+mod namespaces;
+mod shape;
+
+pub use namespaces::{INCLUDE, Namespaces};
+use rustc_hash::FxHashSet;
+pub use shape::{Brings, Shape, Variable, dotted};
+use tree_sitter::Node;
+
+use super::Traits;
+use super::syntax::{self, Locals};
+use crate::builder::Builder;
+use crate::facts::{DefId, ExprId, Facts, Name, UNKNOWN};
+
+pub struct Grammar {
+    pub traits: Traits,
+    pub parser: fn(path: &str) -> tree_sitter::Language,
+    pub shape: for<'t> fn(Node<'t>, source: &str) -> Shape<'t>,
+    /// The namespace that a file begins in.
+    pub namespace: fn(path: &str) -> &str,
+    pub is_test: fn(path: &str) -> bool,
+    /// A bare name may be a member of the type around it.
+    pub has_implicit_this: bool,
+    /// `a.f()` may call a function that is declared for a's type, outside it.
+    pub has_extension_calls: bool,
+}
+
+struct Reader<'s> {
+    source: &'s str,
+    grammar: &'static Grammar,
+    out: Builder,
+    locals: Locals<'s>,
+    generics: Locals<'s>,
+    /// Nodes that their parent has dealt with, and that the walk passes over.
+    taken: FxHashSet<usize>,
+    namespace: String,
+    place: Place,
+    /// Instances of the types around the code, the innermost last, and those as one expression.
+    selves: Vec<ExprId>,
+    scopes: ExprId,
+    base: ExprId,
+    /// What the next lambda's first parameter holds.
+    hint: ExprId,
+}
+
+/// What a declaration makes here.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Top,
+    Type(DefId),
+    /// Members of a type that is declared elsewhere: its name, and the position of the extension.
+    Extension(Name, usize),
+    /// With the class that gains a member when one is assigned.
+    Local(Option<DefId>),
+}
+
+pub fn read(grammar: &'static Grammar, path: &str, source: &str) -> Facts {
+    let Some(tree) = syntax::parse((grammar.parser)(path), source, None) else { return syntax::too_slow() };
+    let (locals, generics, taken, selves, namespace) = Default::default();
+    let (out, place) = (Builder::new(source), Place::Top);
+    let mut reader = Reader {
+        source,
+        grammar,
+        out,
+        locals,
+        generics,
+        taken,
+        namespace,
+        place,
+        selves,
+        scopes: UNKNOWN,
+        base: UNKNOWN,
+        hint: UNKNOWN,
+    };
+    reader.enter_namespace((grammar.namespace)(path), 0);
+    reader.children(tree.root_node());
+    reader.out.facts.has_syntax_errors = tree.root_node().has_error();
+    reader.out.finish()
+}

@@ -1,0 +1,219 @@
+//! Finds a name in the types around it, then among imports, then in the namespaces in scope.
+
+use super::eval::Evaluator;
+use super::value::{Sym, Value};
+use crate::facts::{Expr, Facts, Kind, TOP, Visible, Wants};
+use crate::lang::Scoping;
+use crate::tree::FileId;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn visible(&mut self, file: FileId, visible: &'a Visible) -> Value {
+        let (facts, scoping) = (self.facts(file), self.project.layout.language(file).traits().scoping);
+        let name = facts.name(visible.name);
+        if let Wants::Extension(member) = visible.wants {
+            let own = self.eval(file, member, &None);
+            if own.is_known() {
+                return Value::Unknown;
+            }
+        }
+        if let Some(qualifier) = visible.qualifier {
+            let of = self.eval(file, qualifier, &None);
+            let member = self.member(&of, name);
+            let is_value = of.symbols().any(|it| !self.facts(it.file).def(it.def).is_type);
+            return if member.is_known() || is_value {
+                member
+            } else {
+                self.in_namespaces(file, visible).unwrap_or(member)
+            };
+        }
+        let scopes = if let Expr::Scopes(all) = facts.expr(visible.scopes) { &all[..] } else { &[] };
+        for scope in scopes {
+            let scope = self.eval(file, *scope, &None);
+            let member = self.member(&scope, name);
+            if let Some(found) = self.wanted(&member, visible.wants) {
+                return found;
+            }
+        }
+        if visible.wants != Wants::Import
+            && let Some(imported) =
+                facts.bound(TOP, name).map(|it| self.eval(file, it.expr, &None)).reduce(Value::or)
+        {
+            return self.wanted(&imported, visible.wants).unwrap_or(Value::Foreign);
+        }
+        let from_types = |this: &mut Self| {
+            let member = this
+                .in_module(Sym { file, def: TOP }, name, false)
+                .filter(|_| visible.wants != Wants::Import)?;
+            this.wanted(&member, visible.wants)
+        };
+        let is_method = scoping == Scoping::Constants && !name.starts_with(char::is_uppercase);
+        let found = self
+            .in_namespaces(file, visible)
+            .or_else(|| (visible.wants != Wants::Import).then(|| from_types(self)).flatten());
+        found.unwrap_or(if is_method { Value::Unknown } else { Value::Foreign })
+    }
+
+    fn wanted(&mut self, found: &Value, wants: Wants) -> Option<Value> {
+        let found = found.map(|value| {
+            let Value::Symbol(symbol, _) = value else { return Value::Unknown };
+            let def = self.facts(symbol.file).def(symbol.def);
+            let fits = match wants {
+                Wants::Any | Wants::Import => true,
+                Wants::Type => {
+                    def.is_type
+                        || matches!(def.kind, Kind::Type | Kind::Macro)
+                        || self.project.language.traits().scoping == Scoping::Constants
+                }
+                Wants::Extension(_) => def.is_extension,
+            };
+            if fits { value.clone() } else { Value::Unknown }
+        });
+        found.is_known().then_some(found)
+    }
+
+    fn in_namespaces(&mut self, file: FileId, visible: &Visible) -> Option<Value> {
+        let (layout, facts) = (self.project.layout, self.facts(file));
+        let (language, name) = (layout.language(file), facts.name(visible.name));
+        let namesakes = self
+            .extensions_named(&format!("{name}!"))
+            .iter()
+            .filter(|(home, _)| layout.language(*home).family() == language.family());
+        let namesakes =
+            namesakes.filter(|(home, _)| !layout.is_test[*home as usize] || layout.is_test[file as usize]);
+        let mut namesakes = namesakes.peekable();
+        namesakes.peek()?;
+
+        let (qualifier, is_absolute) = qualifier(facts, visible);
+        let (scoping, within, resolver) =
+            (language.traits().scoping, facts.name(visible.within), layout.resolver(file));
+        let mut outwards = std::iter::successors(Some(within), |it| {
+            (!it.is_empty()).then(|| it.rsplit_once('.').map_or("", |(outer, _)| outer))
+        });
+        let mut prefixes: Vec<&str> =
+            if scoping.nests() { outwards.collect() } else { Vec::from_iter(outwards.next()) };
+        let nearest = prefixes.len();
+        prefixes
+            .extend((scoping == Scoping::FlatWithRoot || !qualifier.is_empty() || is_absolute).then_some(""));
+        prefixes.extend(
+            facts
+                .opens
+                .iter()
+                .map(|it| facts.name(*it))
+                .chain(resolver.opens(&layout.tree, file).iter().map(String::as_str)),
+        );
+        // The first name of a qualifier may be an import, as `A` in `use Shop\A; A\Cart`. Java knows Kotlin's functions as `FileKt.f`.
+        let (first, rest) = qualifier.split_at(qualifier.find('.').unwrap_or(qualifier.len()));
+        let imported = facts.bound(TOP, first).find_map(|it| {
+            if let Expr::Visible(it) = facts.expr(it.expr) { Some(path(facts, it) + rest) } else { None }
+        });
+        let qualifier = imported.unwrap_or(qualifier);
+        let qualifier = if qualifier.ends_with("Kt") {
+            qualifier.rsplit_once('.').map_or("", |(package, _)| package)
+        } else {
+            &qualifier
+        };
+        let rank = |namespace: &str| {
+            let start = namespace
+                .strip_suffix(qualifier)
+                .filter(|it| qualifier.is_empty() || it.is_empty() || it.ends_with('.'))?;
+            prefixes.iter().position(|it| *it == start.trim_end_matches('.')).map(|at| at.min(nearest))
+        };
+
+        let mut ranked = Vec::new();
+        for &(home, at) in namesakes {
+            let (facts, extension) = (
+                &self.project.facts[home as usize],
+                &self.project.facts[home as usize].extensions[at as usize],
+            );
+            let symbol = Sym { file: home, def: extension.members[0] };
+            let is_reachable =
+                home == file || facts.def(symbol.def).is_exported || scoping == Scoping::Included;
+            let rank = extension.namespace.and_then(|it| rank(facts.name(it))).filter(|_| is_reachable);
+            ranked.extend(
+                rank.filter(|_| self.wanted(&Value::Symbol(symbol, None), visible.wants).is_some())
+                    .map(|rank| (rank, symbol)),
+            );
+        }
+        if scoping == Scoping::Included {
+            self.keep_included(file, &mut ranked);
+        }
+        // Of two types with one full name, the nearer is meant, unless both are parts of one.
+        let distance = |symbol: Sym| {
+            let is_type = self.project.facts[symbol.file as usize].def(symbol.def).is_type
+                && !language.traits().reopens_types;
+            std::cmp::Reverse(if is_type {
+                shared_folders(layout.tree.path(file), layout.tree.path(symbol.file))
+            } else {
+                0
+            })
+        };
+        let best = ranked.iter().map(|(rank, symbol)| (*rank, distance(*symbol))).min()?;
+        ranked
+            .iter()
+            .filter(|(rank, symbol)| (*rank, distance(*symbol)) == best)
+            .map(|(_, it)| Value::Symbol(*it, None))
+            .reduce(Value::or)
+    }
+
+    /// C sees what the file includes. A declaration there stands for its definition too.
+    fn keep_included(&mut self, file: FileId, ranked: &mut Vec<(usize, Sym)>) {
+        let layout = self.project.layout;
+        let def = |symbol: Sym| self.project.facts[symbol.file as usize].def(symbol.def);
+        let sees = |from: FileId, other: FileId| {
+            from == other || layout.resolver(from).are_built_together(&layout.tree, from, other)
+        };
+        let seen: Vec<_> = ranked.iter().map(|(_, it)| *it).filter(|it| sees(file, it.file)).collect();
+        if seen.iter().any(|it| it.file == file && !def(*it).is_exported) {
+            return ranked.retain(|(_, it)| it.file == file);
+        } else if seen.is_empty()
+            && ranked.len() == 1
+            && !layout.tree.path(file).contains(".c")
+            && !layout.tree.path(ranked[0].1.file).contains(".c")
+        {
+            // A header may count on what its includers include first.
+            return;
+        }
+        let is_definition = |it: Sym| {
+            def(it).is_exported
+                && !def(it).is_declaration
+                && matches!(def(it).kind, Kind::Function | Kind::Method | Kind::Variable | Kind::Constant)
+        };
+        let declarations = Vec::from_iter(seen.iter().filter(|it| def(**it).is_declaration));
+        let is_joined = |it: Sym| {
+            is_definition(it)
+                && declarations.iter().any(|known| known.file == file || sees(it.file, known.file))
+        };
+        let has_joined =
+            ranked.iter().any(|(_, it)| is_joined(*it)) || seen.iter().any(|it| is_definition(*it));
+        ranked.retain(|(_, it)| {
+            seen.contains(it)
+                || is_joined(*it)
+                || (!has_joined && !declarations.is_empty() && is_definition(*it))
+        });
+    }
+}
+
+pub fn shared_folders(one: &str, other: &str) -> usize {
+    one.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
+}
+
+fn path(facts: &Facts, visible: &Visible) -> String {
+    [qualifier(facts, visible).0.as_str(), facts.name(visible.name)]
+        .join(".")
+        .trim_start_matches('.')
+        .to_owned()
+}
+
+/// The names before the last, and whether they start from the root.
+fn qualifier(facts: &Facts, visible: &Visible) -> (String, bool) {
+    let before = |it: &&Visible| {
+        if let Expr::Visible(outer) = facts.expr(it.qualifier?) { Some(&**outer) } else { None }
+    };
+    let mut chain = Vec::from_iter(std::iter::successors(Some(visible), before).take(MAX_QUALIFIERS));
+    let is_absolute = chain.last().is_some_and(|first| first.wants == Wants::Import);
+    chain.reverse();
+    chain.pop();
+    (Vec::from_iter(chain.iter().map(|it| facts.name(it.name))).join("."), is_absolute)
+}
+
+const MAX_QUALIFIERS: usize = 30;
