@@ -54,6 +54,10 @@ pub enum Command {
         #[arg(long, short, requires = "delete")]
         yes: bool,
     },
+    /// Open the page: the timeline, the Lens and the map
+    Ui(commands::ui::Options),
+    /// Write a change's Lens as a pull-request description, or as one HTML file
+    Lens(commands::lens::Options),
     /// List sessions and snapshots, newest first
     Log(commands::browse::LogOptions),
     /// Show what changed between two snapshots, or since one

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod mcp;
 mod output;
+mod page;
 mod swap;
 mod tools;
 
@@ -51,6 +52,8 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Purge(options)) => commands::restore::purge(home, options).await?,
         Some(Command::Bisect(options)) => commands::bisect::bisect(home, options).await?,
         Some(Command::Service(action)) => commands::service::service(home, action).await?,
+        Some(Command::Ui(options)) => commands::ui::ui(home, serving, options).await?,
+        Some(Command::Lens(options)) => commands::lens::lens(home, &serving, &options).await?,
         Some(Command::Doctor) => return commands::doctor::doctor(home, &serving).await,
         Some(Command::Status { json }) => commands::status::status(home, json).await?,
         Some(Command::Stop) => commands::tracking::stop(home).await?,

@@ -96,7 +96,7 @@ fn sessions_start_once_and_end_by_project_or_id() {
     assert_eq!(world.app.asked().pop().unwrap().route, "GET /session/active");
     insta::assert_snapshot!(client.call("end_session", json!({ "repo": "shop" })).ok().text, @r#"
     Ended x-1, x-2 on shop. Automatic snapshots resume.
-    Next: Pass repo "shop" in each call. If edits are unsaved, call checkpoint first. Call get_lens, then write_lens_words, so that the user can review the change.
+    Next: Pass repo "shop" in each call. If edits are unsaved, call checkpoint first. Call get_lens, then write_lens_words. Tell the user that they can review the change in the ShadowGit app.
     "#);
     let mut end = |id| client.call("end_session", json!({ "session_id": id })).ok().structured;
     assert_eq!(end("y-1"), json!({ "ended": ["y-1"], "repo": "/untracked" }));

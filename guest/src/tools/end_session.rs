@@ -138,8 +138,9 @@ fn end(
     output.next = reminder.filter(|_| !output.ended.is_empty()).map(|reminder| {
         let caveat =
             if output.commit.is_some() { "" } else { "If edits are unsaved, call checkpoint first. " };
+        let viewer = if owner == Owner::Engine { "by running `shadowlens ui`" } else { "in the ShadowGit app" };
         format!(
-            "{reminder}{caveat}Call get_lens, then write_lens_words, so that the user can review the change."
+            "{reminder}{caveat}Call get_lens, then write_lens_words. Tell the user that they can review the change {viewer}."
         )
     });
     output.next.iter().for_each(|next| say!(text, "Next: {next}"));

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use shadowlens_api::Both;
 use shadowlens_api::projects::Folder;
 use shadowlens_home::paths::{self, Place};
-use shadowlens_home::projects::{Catalog, Listing, Owner};
+use shadowlens_home::projects::{self, Catalog, Listing, Owner};
 use shadowlens_home::{EngineClient, Home};
 
 #[derive(Args)]
@@ -27,28 +27,42 @@ pub struct Project {
     base: PathBuf,
 }
 
+/// A shell can still stand in a folder that was deleted.
+fn here() -> PathBuf {
+    std::env::current_dir().ok().or_else(|| paths::from_env("PWD")).unwrap_or_default()
+}
+
 impl Chosen {
-    pub fn open(&self, home: Home) -> Result<Project> {
-        let catalog = Catalog::load(&home)?;
-        // A shell can still stand in a folder that was deleted.
-        let here = std::env::current_dir().ok().or_else(|| paths::from_env("PWD")).unwrap_or_default();
-        let folder =
-            paths::real(&self.project.as_ref().map_or(here.clone(), |it| here.join(paths::expand_home(it))));
+    pub fn is_named(&self) -> bool {
+        self.project.is_some()
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        paths::real(&self.project.as_ref().map_or_else(here, |it| here().join(paths::expand_home(it))))
+    }
+
+    /// Whoever owns it.
+    pub fn find(&self, home: &Home) -> Result<projects::Project> {
+        let (catalog, folder) = (Catalog::load(home)?, self.folder());
         let mut named =
             catalog.projects.iter().filter(|it| self.project.as_deref() == Some(Path::new(&it.listing.name)));
         let found =
             named.next().filter(|_| named.next().is_none()).or_else(|| catalog.holding(&Place::of(&folder)));
-        let found = found.with_context(|| {
+        found.cloned().with_context(|| {
             format!(
                 "{} is not in a tracked project. `shadowlens status` lists them, and --project names one.",
                 paths::display(&folder)
             )
-        })?;
+        })
+    }
+
+    pub fn open(&self, home: Home) -> Result<Project> {
+        let found = self.find(&home)?;
         ensure!(
             found.owner == Owner::Engine,
             "The ShadowGit app keeps this project. Close the app and run `shadowlens track` there, which keeps its history."
         );
-        let here = paths::real(&here);
+        let here = paths::real(&here());
         let base = here
             .strip_prefix(found.listing.root())
             .ok()

@@ -11,6 +11,7 @@ pub mod projects;
 pub mod restore;
 pub mod rules;
 pub mod sessions;
+pub mod timeline;
 
 use serde::{Deserialize, Deserializer, Serialize};
 

@@ -64,6 +64,8 @@ pub struct Browse {
     pub offset: usize,
     /// A diff without its text.
     pub names_only: bool,
+    /// Each file's diff ends at the last whole line within this size.
+    pub max_bytes: Option<usize>,
     pub utc_offset: i32,
 }
 
@@ -110,6 +112,8 @@ pub struct FileDiff {
     #[serde(flatten)]
     pub file: FileChange,
     pub diff: String,
+    #[serde(default)]
+    pub cut: bool,
 }
 
 /// The body of `POST /admin/purge`.

@@ -1,6 +1,7 @@
 //! `GET /lens`, `GET /changes` and `POST /lens/words`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use axum::http::StatusCode;
 use shadowlens_api::Both;
@@ -22,30 +23,36 @@ const STEP_DIFF_BYTES: usize = 1 << 20;
 const QUOTES: usize = 50;
 const MAX_SNAPSHOTS_QUOTED: usize = 5000;
 
-impl Project {
-    pub fn changes(&self, span: &Span) -> Result<Changes> {
-        Ok(Changes {
-            breaks: self.compare(span)?.breaks(&span.blobs).map_err(Failure::internal)?,
-            rules: self.rules_over(span)?,
-        })
+impl Span {
+    fn changes(&self, root: &Path, comparison: &Comparison) -> Result<Changes> {
+        Ok(Changes { breaks: comparison.breaks(&self.blobs).map_err(Failure::internal)?, rules: self.rules(root)? })
     }
 
-    pub fn lens(&self, asked: &LensQuery) -> Result<Both<LensAnswer, Changes>> {
-        let span = self.asked_span(asked)?;
-        let comparison = self.compare(&span)?;
-        let lens = story(&span, &comparison)?.map(|(mut lens, files)| {
-            Notebook::read(&span, &comparison)?.show(&mut lens);
-            lens.quotes = Some(quotes(&span)?);
-            excerpt(lens, files, &span, asked.step.as_deref())
+    pub fn lens(&self, root: &Path, comparison: &Comparison, step: Option<&str>) -> Result<Both<LensAnswer, Changes>> {
+        let lens = story(self, comparison)?.map(|(mut lens, files)| {
+            Notebook::read(self, comparison)?.show(&mut lens);
+            lens.quotes = Some(quotes(self)?);
+            excerpt(lens, files, self, step)
         });
         let first = LensAnswer {
-            range: span.range(),
+            range: self.range(),
             lens: lens.transpose()?,
             rules: None,
             rules_failure: None,
             limits: BTreeMap::new(),
         };
-        Ok(Both { first, second: self.changes(&span)? })
+        Ok(Both { first, second: self.changes(root, comparison)? })
+    }
+}
+
+impl Project {
+    pub fn changes(&self, span: &Span) -> Result<Changes> {
+        span.changes(self.listing.root(), &*self.compare(span)?)
+    }
+
+    pub fn lens(&self, asked: &LensQuery) -> Result<Both<LensAnswer, Changes>> {
+        let span = self.asked_span(asked)?;
+        span.lens(self.listing.root(), &*self.compare(&span)?, asked.step.as_deref())
     }
 
     pub fn write_words(&self, WriteWords { base, head, author, words }: WriteWords) -> Result<WordsWritten> {

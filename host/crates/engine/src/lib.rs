@@ -7,6 +7,7 @@ mod automatic;
 mod browsing;
 mod changelog;
 mod checkout;
+mod commits;
 mod daemon;
 mod failure;
 mod http;
@@ -32,6 +33,7 @@ mod words;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use checkout::serve_checkout;
+pub use commits::serve_commits;
 pub use daemon::run;
 pub use project::status_on_disk;
 

@@ -63,6 +63,9 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
         ("POST", "/admin/purge") => success(project()?.writing().purge(&call.input()?)?),
         ("POST", "/admin/log") => success(project()?.log(&call.input()?)?),
         ("POST", "/admin/diff") => success(project()?.diff(&call.input()?)?),
+        ("POST", "/admin/ranges") => success(project()?.named_ranges(&call.input()?)?),
+        // An open page is no activity: it must not keep an idle session alive.
+        ("POST", "/admin/pulse") => success(engine.projects.find(&path()?)?.pulse()?),
         ("POST", "/admin/stop") => {
             engine.stop.notify_one();
             success(())

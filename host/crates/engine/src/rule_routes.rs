@@ -56,23 +56,25 @@ pub fn rules_on_disk(root: &Path) -> RulesSource {
     }
 }
 
-impl Project {
-    pub fn rules_over(&self, span: &Span) -> Result<RulesSource> {
+impl Span {
+    pub fn rules(&self, root: &Path) -> Result<RulesSource> {
         let text = |tree| -> Result<String> {
             let Some(tree) = tree else { return Ok(String::new()) };
-            let mut bytes = span.blobs.with(|reader| {
+            let mut bytes = self.blobs.with(|reader| {
                 reader.content(reader.find(tree, RULES_FILE)?.filter(|it| it.is_regular_file()))
             })?;
             bytes.truncate(MAX_RULES_BYTES as usize);
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         };
-        let edit = [text(span.trees().0)?, text(Some(span.head.tree))?];
+        let edit = [text(self.trees().0)?, text(Some(self.head.tree))?];
         Ok(RulesSource {
             rules_edit: (edit[0] != edit[1]).then_some(edit),
-            ..rules_on_disk(self.listing.root())
+            ..rules_on_disk(root)
         })
     }
+}
 
+impl Project {
     pub fn answer_rules(&self, route: &str, asked: &RulesQuery) -> Result<Response> {
         let Some(span) = asked.range.as_ref().map(|range| self.span(range)).transpose()? else {
             let present = self.present(asked.start_folder.as_deref())?;

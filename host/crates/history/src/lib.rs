@@ -15,6 +15,7 @@ mod history;
 mod ignore_file;
 mod index;
 mod mirror;
+mod own_commits;
 mod own_repo;
 mod pack;
 mod purge;

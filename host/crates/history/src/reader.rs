@@ -177,25 +177,6 @@ impl Reader {
         })
     }
 
-    /// Opens the project's own repository. Gives a commit's hash, and its tree of the project's folder.
-    pub fn of_own_git(root: &Path, revision: &str) -> Result<(Self, ObjectId, Option<ObjectId>)> {
-        let unknown = |cause: &dyn ToString| Error::UnknownRevision {
-            revision: revision.to_owned(),
-            cause: cause.to_string(),
-        };
-        let (top, _) = crate::own_repo::OwnRepo::around(root)
-            .ok_or_else(|| unknown(&"the project is in no git repository"))?;
-        let repo = gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(&error))?;
-        let commit = repo
-            .rev_parse_single(format!("{revision}^{{commit}}").as_str())
-            .map_err(|_| unknown(&"there is no such commit"))?
-            .detach();
-        let reader = Self::of(&Store::at(repo.common_dir().to_owned()))?;
-        let folder = reader
-            .find(reader.snapshot(commit)?.tree, &root.strip_prefix(top).unwrap_or(root).to_string_lossy())?;
-        Ok((reader, commit, folder.filter(|it| it.kind == EntryKind::Tree).map(|it| it.id)))
-    }
-
     /// The files that differ between two trees. `None` is the empty tree.
     pub fn changes(&self, before: Option<ObjectId>, after: Option<ObjectId>) -> Result<Vec<Change>> {
         let mut changes = Vec::new();

@@ -19,6 +19,11 @@ impl Reader {
         self.shelf()?.get(name.as_bytes()).map(|file| self.blob(file.id)).transpose()
     }
 
+    /// Changes with every write.
+    pub fn shelf_version(&self) -> Result<Option<ObjectId>> {
+        self.refs.read(SHELF)
+    }
+
     pub(crate) fn shelf(&self) -> Result<BTreeMap<BString, Version>> {
         self.refs.read(SHELF)?.map_or(Ok(BTreeMap::new()), |id| self.tree(self.snapshot(id)?.tree, &[]))
     }

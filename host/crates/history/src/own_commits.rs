@@ -1,0 +1,65 @@
+//! Reads commits of the project's own git as if they were snapshots of the project's folder.
+
+use std::path::{Path, PathBuf};
+
+use gix::ObjectId;
+use gix::objs::tree::EntryKind;
+
+use crate::own_repo::OwnRepo;
+use crate::store::Store;
+use crate::{Error, Reader, Result, Snapshot};
+
+struct OwnCommits {
+    repo: gix::Repository,
+    reader: Reader,
+    /// The project's folder within the repository.
+    folder: PathBuf,
+}
+
+fn unknown(revision: &str, cause: impl ToString) -> Error {
+    Error::UnknownRevision { revision: revision.to_owned(), cause: cause.to_string() }
+}
+
+impl OwnCommits {
+    fn open(root: &Path, revision: &str) -> Result<Self> {
+        let (top, _) =
+            OwnRepo::around(root).ok_or_else(|| unknown(revision, "the project is in no git repository"))?;
+        let repo = gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(revision, error))?;
+        let reader = Reader::of(&Store::at(repo.common_dir().to_owned()))?;
+        Ok(Self { repo, reader, folder: root.strip_prefix(top).unwrap_or(root).to_owned() })
+    }
+
+    fn commit(&self, revision: &str) -> Result<ObjectId> {
+        let found = self.repo.rev_parse_single(format!("{revision}^{{commit}}").as_str());
+        Ok(found.map_err(|_| unknown(revision, "there is no such commit"))?.detach())
+    }
+
+    /// `None` if the commit lacks the project's folder.
+    fn snapshot(&self, commit: ObjectId) -> Result<Option<Snapshot>> {
+        let whole = self.reader.snapshot(commit)?;
+        let folder = self.reader.find(whole.tree, &self.folder.to_string_lossy())?;
+        Ok(folder.filter(|it| it.kind == EntryKind::Tree).map(|it| Snapshot { tree: it.id, ..whole }))
+    }
+}
+
+impl Reader {
+    /// Gives a commit's hash, and its tree of the project's folder.
+    pub fn of_own_git(root: &Path, revision: &str) -> Result<(Self, ObjectId, Option<ObjectId>)> {
+        let own = OwnCommits::open(root, revision)?;
+        let commit = own.commit(revision)?;
+        let tree = own.snapshot(commit)?.map(|it| it.tree);
+        Ok((own.reader, commit, tree))
+    }
+
+    /// Gives the commit at which `head` left `base`, and `head`.
+    pub fn of_own_branch(root: &Path, base: &str, head: &str) -> Result<(Self, Option<Snapshot>, Snapshot)> {
+        let own = OwnCommits::open(root, base)?;
+        let tip = own.commit(head)?;
+        let fork = own.repo.merge_base(own.commit(base)?, tip).map_err(|error| unknown(base, error))?.ok_or_else(|| {
+            unknown(base, format!("it shares no commit with {head:?}, as far as this clone goes back"))
+        })?;
+        let before = own.snapshot(fork.detach())?;
+        let after = own.snapshot(tip)?.ok_or_else(|| unknown(head, "it does not have the project's folder"))?;
+        Ok((own.reader, before, after))
+    }
+}

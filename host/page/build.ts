@@ -1,0 +1,32 @@
+// Writes dist/, which is committed so that cargo alone can install the page.
+
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const { metafile } = await build({
+  entryPoints: [
+    { in: "src/main.tsx", out: "page" },
+    { in: "src/styles/main.css", out: "page" },
+  ],
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  legalComments: "none",
+  banner: { js: "/* Includes open-source libraries: see LICENSES.txt in Shadowlens's host/page/dist. */" },
+  metafile: true,
+});
+
+// Inside a script element, these two would change where HTML thinks that it ends.
+const script = readFileSync("dist/page.js", "utf8").replace(/<(?=!--|\/?script)/gi, "\\x3c");
+writeFileSync("dist/page.js", script);
+
+const folders = Object.keys(metafile.inputs).flatMap(
+  (path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+);
+const licences = [...new Set(folders)].sort().map((folder) => {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `== ${folder.replace(/.*node_modules\//, "")}\n\n${readFileSync(`${folder}/${file}`, "utf8").trim()}\n`;
+});
+writeFileSync("dist/LICENSES.txt", licences.join("\n"));

@@ -1,0 +1,63 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { fileName, number } from "../format";
+import type { Dependent, Listed } from "../types";
+
+export const all = <T,>(items: T[]): Listed<T> => ({ items, total: items.length });
+
+type SomeProps<T> = { title?: string; of?: Listed<T>; first?: number; children: (item: T) => ComponentChildren };
+
+/** The start of a list, with a way to the rest, and the count of what the answer left out. */
+export function Some<T>({ title, of, first = 8, children }: SomeProps<T>) {
+  const [limit, setLimit] = useState(first);
+  if (!of?.total) return null;
+  const shown = of.items.slice(0, limit);
+  const hidden = number(of.total - shown.length);
+  return (
+    <div class="some">
+      {title && (
+        <h3>
+          {title} <span class="quiet">{number(of.total)}</span>
+        </h3>
+      )}
+      <ul>
+        {shown.map((item, at) => (
+          <li key={at}>{children(item)}</li>
+        ))}
+      </ul>
+      {shown.length < of.items.length ? (
+        <button type="button" class="plain" onClick={() => setLimit(limit + 200)}>
+          {hidden} more
+        </button>
+      ) : (
+        shown.length < of.total && <p class="quiet">{hidden} more are not listed.</p>
+      )}
+    </div>
+  );
+}
+
+/** A path whose folders give way first when there is no room. */
+export function Path({ path, line }: { path: string; line?: number | null }) {
+  return (
+    <span class="path" title={path}>
+      <span class="folder">{path.slice(0, -fileName(path).length)}</span>
+      <span>
+        {fileName(path)}
+        {line ? `:${line}` : ""}
+      </span>
+    </span>
+  );
+}
+
+export function DependentUse({ dependent, href }: { dependent: Dependent; href?: string }) {
+  const [name, file] = "symbol" in dependent ? [dependent.symbol.name, dependent.symbol.file] : ["", dependent.file];
+  return (
+    <a class="use" href={href}>
+      <span class="row">
+        {name && <b>{name}</b>}
+        <Path path={file} line={dependent.use?.line} />
+      </span>
+      {dependent.use?.text && <code>{dependent.use.text}</code>}
+    </a>
+  );
+}

@@ -1,0 +1,99 @@
+// Nothing is restored or undone before its preview has been shown.
+
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ask, Scope, useAnswer } from "../api";
+import { count, moment, short } from "../format";
+import { Path, Some } from "../parts/lists";
+import { Awaited, Message } from "../parts/states";
+import { Switch } from "../parts/switch";
+import type { Restored, Stamp } from "../types";
+
+/** No paths means all. */
+export type Wish = { from: Stamp | null; to: Stamp; paths: string[] } | "undo";
+
+type Props = { wish: Wish; onClose: () => void; onDone: (restored: Restored) => void };
+
+export function RestoreDialog({ wish, onClose, onDone }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const range = wish === "undo" ? undefined : wish;
+  const [target, setTarget] = useState(range?.from ?? range?.to);
+  const close = () => dialog.current?.close();
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-labelledby="restore-title">
+      <h2 id="restore-title">{range ? `Restore ${range.paths[0] ?? "all files"}` : "Undo the last restore"}</h2>
+      {range?.from && (
+        <Switch
+          label="Restore to"
+          choices={{ "As before this change": range.from, "As after it": range.to }}
+          value={target}
+          onChange={setTarget}
+        />
+      )}
+      <Preview
+        key={target?.snapshot}
+        request={range && { to: target?.snapshot, paths: range.paths }}
+        {...{ close, onDone }}
+      />
+    </dialog>
+  );
+}
+
+type PreviewProps = Pick<Props, "onDone"> & { request?: object; close: () => void };
+
+function Preview({ request, close, onDone }: PreviewProps) {
+  const { project } = useContext(Scope);
+  const name = request ? "restore" : "undo";
+  const [state, setState] = useState<{ isWorking?: boolean; error?: string }>({});
+  const preview = useAnswer(name, state.isWorking ? null : { ...request, preview: true });
+  const total = preview.data?.changed.total ?? 0;
+  const confirm = async () => {
+    setState({ isWorking: true });
+    try {
+      onDone(await ask(name, { project, ...request }));
+      close();
+    } catch (error) {
+      setState({ error: (error as Error).message });
+    }
+  };
+  return (
+    <>
+      <div class="preview">
+        <Awaited asked={preview} loading={state.isWorking ? "Restoring…" : "Working out what would change…"}>
+          {({ to, changed, skipped }) => (
+            <>
+              <p class="quiet">
+                To <code>{short(to.snapshot)}</code> “{to.title}”, {moment(to.time)}.{" "}
+                {total ? "The files as they are now are saved first, so this can be undone." : "No file would change."}
+              </p>
+              <Some title="Will change" of={changed}>
+                {({ path, change }) => (
+                  <span class="row">
+                    <span class={`tag ${change}`}>{change}</span>
+                    <Path path={path} />
+                  </span>
+                )}
+              </Some>
+              <Some title="Will be left alone" of={skipped}>
+                {({ path, reason }) => `${path}: ${reason}`}
+              </Some>
+            </>
+          )}
+        </Awaited>
+      </div>
+      {state.error && (
+        <p class="note" role="alert">
+          <Message text={state.error} />
+        </p>
+      )}
+      <footer>
+        <button type="button" onClick={close}>
+          Cancel
+        </button>
+        <button type="button" class="primary" disabled={!total} onClick={confirm}>
+          {request ? "Restore" : "Put back"} {count(total, "file")}
+        </button>
+      </footer>
+    </>
+  );
+}

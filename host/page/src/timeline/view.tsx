@@ -1,0 +1,64 @@
+import { useState } from "preact/hooks";
+import type { Asked } from "../api";
+import { count } from "../format";
+import { Awaited } from "../parts/states";
+import { isRangeName, rangeNames } from "../route";
+import type { Range, Restored } from "../types";
+import { Changes } from "./changes";
+import { SnapshotList } from "./list";
+import { useLog } from "./log";
+import { RestoreDialog, type Wish } from "./restore";
+
+export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: string }) {
+  const log = useLog();
+  const [wish, setWish] = useState<Wish>();
+  const [done, setDone] = useState<Restored & { wasUndo: boolean }>();
+  const { base, head } = range.data ?? {};
+  const only = log.data?.snapshots.find((it) => it.snapshot === head && it.parent === base);
+  const session = log.data?.snapshots.find((it) => it.session?.head === head && it.session?.base === base)?.session;
+  const title = isRangeName(chosen)
+    ? rangeNames[chosen]
+    : (only?.title ?? session?.description ?? "Between two snapshots");
+  return (
+    <main class="timeline">
+      <aside aria-label="Snapshots">
+        <Awaited asked={log} loading="Reading the history…">
+          {(data) => <SnapshotList log={data} range={range.data} loadOlder={log.loadOlder} />}
+        </Awaited>
+        <p class="hint">
+          <kbd>J</kbd> <kbd>K</kbd> move · <kbd>Shift</kbd> selects a range
+        </p>
+      </aside>
+      <Awaited asked={range} loading="Reading the history…">
+        {(it) => <Changes key={chosen} title={title} range={it} onRestore={setWish} />}
+      </Awaited>
+      {wish && (
+        <RestoreDialog
+          wish={wish}
+          onClose={() => setWish(undefined)}
+          onDone={(it) => setDone({ ...it, wasUndo: wish === "undo" })}
+        />
+      )}
+      {done && (
+        <div class="toast" role="status">
+          <span>
+            {done.wasUndo ? "Undone: put back" : "Restored"} {count(done.changed.total, "file")}.
+            {done.skipped.items.map(({ path, reason }) => (
+              <small key={path}>
+                Left {path}: {reason}
+              </small>
+            ))}
+          </span>
+          {!done.wasUndo && (
+            <button type="button" onClick={() => setWish("undo")}>
+              Undo
+            </button>
+          )}
+          <button type="button" onClick={() => setDone(undefined)}>
+            Close
+          </button>
+        </div>
+      )}
+    </main>
+  );
+}

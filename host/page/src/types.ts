@@ -1,0 +1,156 @@
+// The parts of the answers in host/crates/api that the page reads.
+
+export type Listed<T> = { items: T[]; total: number };
+export type Project = { name: string; path: string; owner: "engine" | "shadowgit" };
+export type Range = { base: string | null; head: string };
+export type NamedRanges = Record<"latest" | "checkpoint" | "today" | "session", Range | null>;
+export type Pulse = { revision: string; error: string | null };
+
+export type Stamp = { snapshot: string; time: number; title: string };
+export type Session = { id: string; description: string; author: string; base: string; head: string | null };
+export type Logged = Stamp & {
+  parent: string | null;
+  kind: string;
+  author: string;
+  inHead: boolean;
+  files: number;
+  session: Session | null;
+};
+export type Log = { snapshots: Logged[]; more: boolean };
+export type Delta = "added" | "modified" | "removed";
+export type FileChange = { path: string; change: Delta };
+export type Diff = { from: Stamp | null; to: Stamp; files: Listed<FileChange & { diff: string; cut: boolean }> };
+export type Skipped = Listed<{ path: string; reason: string }>;
+export type Restored = { to: Stamp; changed: Listed<FileChange>; skipped: Skipped };
+
+export type CodeSymbol = { name: string; kind: string; file: string; line: number; area: string };
+export type Dependent = ({ symbol: CodeSymbol } | { file: string; area: string }) & {
+  how: string[];
+  use?: { line: number | null; text: string | null };
+};
+export type AreaCount = { area: string; count: number };
+export type Area = { label: string; path: string; files: number; symbols: number; layers: string[] };
+export type AreaLink = { from: string; to: string; count: number };
+export type Summary = {
+  counts: { files: number; symbols: number; areas: number };
+  areas: Listed<Area>;
+  links: Listed<AreaLink>;
+  cycles?: Listed<{ files: number; path: string[] }>;
+  packages?: Listed<{ name: string; files: number }>;
+};
+export type AreaView = {
+  kind: "area";
+  files: Listed<string>;
+  symbols: number;
+  mostDepended: Listed<{ symbol: CodeSymbol; dependents: number }>;
+  dependsOn: AreaCount[];
+  dependedOnBy: AreaCount[];
+};
+export type Missing = { kind: "missing"; target: string; near: string[]; reason?: string | null };
+export type Gaps = {
+  skipped: Skipped;
+  syntaxErrors: Listed<string>;
+  unresolvedImports: Listed<{ file: string; line: number; specifier: string }>;
+};
+export type MapAnswer = {
+  summary?: Summary;
+  area?: AreaView | Missing;
+  gaps?: Gaps;
+  rules?: RulesRead | null;
+  rulesFailure?: string;
+};
+export type SymbolTarget = {
+  kind: "symbol";
+  symbol: CodeSymbol;
+  uses: Listed<{ symbol: CodeSymbol }>;
+  dependents: Listed<Dependent>;
+  reach: { byHop: number[]; symbols: number; files: number; byArea: AreaCount[] };
+  tests?: Listed<string>;
+  possible?: Listed<{ file: string; line: number }>;
+};
+export type FileTarget = {
+  kind: "file";
+  file: string;
+  area: string;
+  symbols: Listed<CodeSymbol>;
+  imports: Listed<string>;
+  importedBy: Listed<string>;
+  dependentsByArea: AreaCount[];
+};
+export type Ambiguous = { kind: "ambiguous"; target: string; matches: Listed<{ file: string; name: string | null }> };
+export type Target = SymbolTarget | FileTarget | Ambiguous | Missing;
+
+export type Rule = { line: number; text: string; because: string | null };
+export type RuleNotes = {
+  unread?: { line: number; text: string }[];
+  unknown?: { line: number; name: string; near: string[] }[];
+  cutAt?: number | null;
+};
+export type RulesRead = RuleNotes & { rules: Rule[] };
+export type RuleCheck = RuleNotes & {
+  rules: number;
+  matches: { rule: Rule; count: number; links: string[]; steps: string[] }[];
+  file: { added: string[]; removed: string[] } | null;
+};
+export type RulesReport = { matches: { rule: Rule; links: Listed<{ file: string; line: number; text: string }> }[] };
+
+export type Lines = { start: number; end: number };
+export type Excerpt = { path: string; name: string; side: "base" | "head"; lines: Lines };
+export type Step = {
+  id: string;
+  title: string;
+  kind?: string;
+  body: string | null;
+  pieces?: { text: string; card?: string }[];
+  why?: { quote: string };
+  excerpt?: Excerpt;
+  components: string[];
+  files: string[];
+  symbols?: { name: string; path: string; basePath: string | null }[];
+  diff: string;
+  whole?: { components: number };
+};
+export type Card = {
+  id: string;
+  name: string;
+  kind: string;
+  delta: Delta | "unchanged";
+  context: boolean;
+  role: string | null;
+  path: string;
+};
+export type Fact = {
+  sentence: string;
+  kind: string;
+  from: { label: string };
+  to: { label: string };
+  evidence: string[];
+  steps: string[];
+};
+export type Lens = {
+  title: string;
+  words: { author: string | null };
+  summary: string | null;
+  quotes?: string[];
+  dependencies?: { facts: Fact[]; more: number };
+  steps: Step[];
+  components: Card[];
+  flows: { id: string; from: string; to: string; label: string }[];
+};
+export type Break = {
+  symbol: CodeSymbol;
+  change: string;
+  now?: CodeSymbol;
+  dependents: Listed<Dependent>;
+  files: number;
+  tests: Listed<string>;
+};
+export type LensAnswer = {
+  repo: string;
+  range: Range;
+  lens: Lens | null;
+  rules?: RuleCheck | null;
+  rulesFailure?: string;
+  breaks?: Break[];
+  moreBreaks?: number;
+};

@@ -1,0 +1,120 @@
+// A scratch machine with the real binary, and a real browser on its page.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { type Browser, chromium, type Page } from "playwright-core";
+
+const target = resolve(import.meta.dirname, "../../../target");
+const binary = process.env.SHADOWLENS ?? join(target, "debug/shadowlens");
+
+export function launch(): Promise<Browser> {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((it) => join(it, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  assert.ok(executablePath, "Install Chromium, or name it in CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+export class World {
+  readonly home = realpathSync(mkdtempSync(join(tmpdir(), "shadowlens-page-")));
+  readonly project = join(this.home, "shop");
+  private readonly state = join(this.home, "state");
+  private readonly options = {
+    cwd: this.project,
+    env: { PATH: process.env.PATH, HOME: this.home, SHADOWLENS_HOME: this.state },
+  };
+  private server?: ReturnType<typeof spawn>;
+
+  constructor(readonly page: Page) {
+    const compiled = join(target, "tmp/compiled");
+    for (const folder of [this.project, this.state, compiled]) mkdirSync(folder, { recursive: true });
+    symlinkSync(compiled, join(this.state, "compiled"));
+    writeFileSync(join(this.state, "settings.toml"), "interval_seconds = 1\n");
+  }
+
+  write(files: Record<string, string>): void {
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.project, path)), { recursive: true });
+      writeFileSync(join(this.project, path), text);
+    }
+  }
+
+  read = (path: string) => readFileSync(join(this.project, path), "utf8");
+  run = (...args: string[]) => execFileSync(binary, args, { ...this.options, encoding: "utf8" });
+  call = (tool: string, input = {}) => JSON.parse(this.run("call", tool, JSON.stringify(input), "--json"));
+
+  save(title: string, files: Record<string, string>): void {
+    this.write(files);
+    this.call("checkpoint", { title });
+  }
+
+  async open(view: string): Promise<void> {
+    const server = spawn(binary, ["ui", "--no-open"], this.options);
+    this.server = server;
+    const [address] = await once(createInterface(server.stdout), "line");
+    await this.page.goto(`${address}#view=${view}`);
+  }
+
+  sees = (selector: string, hasText: string | RegExp) => this.page.locator(selector, { hasText }).first().waitFor();
+  texts = (selector: string) => this.page.locator(selector).allTextContents();
+  stopServer = () => this.server?.kill();
+
+  end(): void {
+    this.stopServer();
+    this.run("stop");
+    rmSync(this.home, { recursive: true });
+  }
+}
+
+/** Any error in the page, or breach of its content security policy, fails the test. */
+export function pageTest(name: string, body: (world: World, page: Page) => Promise<void>): void {
+  test(name, async (context) => {
+    const browser = await launch();
+    context.after(() => browser.close());
+    const page = await browser.newPage();
+    page.setDefaultTimeout(90_000);
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on(
+      "console",
+      (it) => it.type() === "error" && !it.text().startsWith("Failed to load") && faults.push(it.text()),
+    );
+    const world = new World(page);
+    context.after(() => world.end());
+    await body(world, page);
+    assert.deepEqual(faults, []);
+  });
+}
+
+export const SHOP = {
+  "src/billing/charge.ts": "export function charge() {\n  return 100;\n}\nexport function refund() {}\n",
+  "src/orders/cancel.ts":
+    "import { charge, refund } from '../billing/charge';\nexport function cancel() {\n  refund();\n}\nexport function place() {\n  charge();\n}\n",
+  "src/jobs/report.py": "def report():\n    return 1\n",
+  ".shadowgit-rules":
+    "src/billing never depends on src/tax because tax is bought in\nsrc/job never depends on src/orders\nbe nice\n",
+};
+
+export const TAX = {
+  "src/tax/rate.ts": "export function rate() {\n  return 19;\n}\n",
+  "src/billing/charge.ts":
+    "import { rate } from '../tax/rate';\nexport function charge() {\n  return 100 + rate();\n}\n",
+  "src/jobs/report.py": "def report():\n    return 2\n",
+};

@@ -1,0 +1,106 @@
+//! `shadowlens lens`: the `get_lens` tool's answer, in a form to share.
+
+mod markdown;
+
+use anyhow::{Result, anyhow};
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use shadowlens_api::lens::{Break, LensAnswer};
+use shadowlens_api::restore::{Browse, Diff};
+use shadowlens_home::Home;
+use shadowlens_home::projects::{Listing, Owner};
+
+use super::project::{Chosen, utc_offset};
+use crate::cli::Serving;
+use crate::output::say;
+use crate::page::Document;
+use crate::tools::Tools;
+
+#[derive(Args)]
+pub struct Options {
+    /// A snapshot, a checkpoint's title, a time, or a commit of your own git such as main [default: the latest session]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The same [default: the files as they are, or your git's HEAD]
+    #[arg(long, value_name = "REV", requires = "base")]
+    head: Option<String>,
+    /// Take both as commits of your own git, even if a snapshot has that name
+    #[arg(long, requires = "base")]
+    git: bool,
+    #[arg(long, value_enum, default_value = "markdown")]
+    format: Format,
+    #[command(flatten)]
+    project: Chosen,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Markdown,
+    Html,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Shared {
+    repo: String,
+    #[serde(flatten)]
+    answer: LensAnswer,
+    #[serde(default)]
+    breaks: Vec<Break>,
+    #[serde(default)]
+    more_breaks: u64,
+}
+
+pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()> {
+    let (tools, mut arguments) = source(home, serving, options).await?;
+    let mut shared: Shared = tools.answer("get_lens", arguments.clone()).await?;
+    // An open session may move on while the steps are read.
+    arguments["base"] = json!(shared.answer.range.base);
+    arguments["head"] = json!(shared.answer.range.head);
+    let needs_code = matches!(options.format, Format::Html);
+    let steps = shared.answer.lens.iter_mut().flat_map(|lens| &mut lens.steps);
+    for step in steps.filter(|step| step.whole.is_some() && (needs_code || step.excerpt.is_some())) {
+        arguments["step"] = json!(step.id);
+        let full: LensAnswer = tools.answer("get_lens", arguments.clone()).await?;
+        full.lens.into_iter().flat_map(|lens| lens.steps).for_each(|full| step.diff = full.diff);
+    }
+    Ok(say(match options.format {
+        Format::Markdown => markdown::describe(&shared),
+        Format::Html => Document::of_lens(&shared)?.html,
+    })?)
+}
+
+/// The tools to ask, and the arguments of `get_lens`.
+async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Tools, Value)> {
+    let Some(base) = &options.base else {
+        let project = options.project.find(&home)?;
+        return Ok((Tools::load(home, serving).await?, json!({ "repo": project.listing.path })));
+    };
+    let no_snapshots = match options.git {
+        true => String::new(),
+        false => match snapshots(&home, options).await {
+            Ok(arguments) => return Ok((Tools::load(home, serving).await?, arguments)),
+            Err(error) => format!("{error}\n"),
+        },
+    };
+    let root = options.project.find(&home).map_or_else(|_| options.project.folder(), |it| it.listing.path.into());
+    let endpoint = shadowlens_engine::serve_commits(&root, base, options.head.as_deref().unwrap_or("HEAD")).await;
+    let endpoint = endpoint.map_err(|error| anyhow!("{no_snapshots}{error}"))?;
+    let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let project = Listing { name, path: root.to_string_lossy().into_owned() };
+    let arguments = json!({ "repo": project.path });
+    Ok((Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?, arguments))
+}
+
+async fn snapshots(home: &Home, Options { base, head, project, .. }: &Options) -> Result<Value> {
+    let found = project.find(home)?;
+    // The ShadowGit app takes hashes only, and checks them itself.
+    if found.owner == Owner::ShadowGit && head.is_some() {
+        return Ok(json!({ "repo": found.listing.path, "base": base, "head": head }));
+    }
+    let asked =
+        Browse { from: base.clone(), to: head.clone(), limit: Some(0), utc_offset: utc_offset(), ..Browse::default() };
+    let diff: Diff = project.open(home.clone())?.ask("/admin/diff", asked).await?;
+    Ok(json!({ "repo": found.listing.path, "base": diff.from.map(|it| it.snapshot), "head": diff.to.snapshot }))
+}

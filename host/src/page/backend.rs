@@ -1,0 +1,67 @@
+//! Hands the page's requests on: the timeline's to the engine, and the Lens's and the map's to tools.
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use shadowlens_home::projects::{Catalog, Owner};
+use shadowlens_home::{EngineClient, Home};
+use tokio::sync::OnceCell;
+
+use crate::cli::Serving;
+use crate::tools::Tools;
+
+pub struct Backend {
+    home: Home,
+    serving: Serving,
+    engine: EngineClient,
+    /// Loaded on first need, so that a broken component or policy leaves the way back open.
+    tools: OnceCell<Tools>,
+    /// The path of the project to open with.
+    first: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Request {
+    #[serde(default)]
+    project: String,
+    /// For the engine or the tool to check.
+    #[serde(flatten)]
+    input: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    name: String,
+    path: String,
+    owner: Owner,
+}
+
+impl Backend {
+    pub fn new(home: Home, serving: Serving, first: Option<String>) -> Result<Self> {
+        Ok(Self { engine: EngineClient::new(home.clone())?, tools: OnceCell::new(), home, serving, first })
+    }
+
+    pub async fn answer(&self, name: &str, Request { project, mut input }: Request) -> Result<Value> {
+        let route = match name {
+            "projects" => return self.projects(),
+            "get_lens" | "get_map" | "get_code_context" | "check_rules" => {
+                let tools = self.tools.get_or_try_init(|| Tools::load(self.home.clone(), &self.serving)).await?;
+                input.insert("repo".to_owned(), project.into());
+                return tools.answer(name, input.into()).await;
+            }
+            "restore" => "/restore".to_owned(),
+            "pulse" | "ranges" | "log" | "diff" | "undo" => format!("/admin/{name}"),
+            _ => bail!("The page has no request named {name:?}."),
+        };
+        input.insert("repoPath".to_owned(), project.into());
+        Ok(self.engine.post(&route, &input).await?)
+    }
+
+    fn projects(&self) -> Result<Value> {
+        let all = Catalog::load(&self.home)?.projects.into_iter();
+        let mut all: Vec<_> =
+            all.map(|it| Listed { name: it.listing.name, path: it.listing.path, owner: it.owner }).collect();
+        all.sort_by_key(|it| Some(&it.path) != self.first.as_ref());
+        Ok(serde_json::to_value(all)?)
+    }
+}
