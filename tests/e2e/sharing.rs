@@ -33,7 +33,48 @@ fn a_branch_of_an_untracked_project_reads_as_a_pull_request() {
     project.write("src/billing/charge.ts", TAXED);
     commit("Charge tax");
     let text = world.run(&["lens", "--base", "main"]).ok();
-    insta::assert_snapshot!(text.split("<sub>").next().unwrap(), @"");
+    insta::assert_snapshot!(text.split("<sub>").next().unwrap(), @r#"
+    ## Summary
+
+    2 files in 1 step.
+
+    ## What it breaks
+
+    - `refund` in `src/billing/charge.ts` was removed. Not updated: `cancel`
+
+    ## Rules
+
+    - `src/billing never depends on src/tax` because tax is bought in: `src/billing/charge.ts imports src/tax/rate.ts`, `charge (src/billing/charge.ts:2) calls rate (src/tax/rate.ts:1)`
+
+    ## Dependencies
+
+    - billing depends on tax for the first time
+
+    ## How it fits together
+
+    ```mermaid
+    flowchart LR
+      n0["rate"]:::added
+      n1["charge"]:::modified
+      n2["refund"]:::removed
+      n1 -->|"calls"| n0
+      classDef added fill:#2da44e22,stroke:#2da44e
+      classDef modified fill:#d4861c22,stroke:#d4861c
+      classDef removed fill:#cf222e22,stroke:#cf222e
+      classDef context fill:#8c959f22,stroke:#8c959f
+    ```
+
+    Green is new, orange changed, red removed and grey unchanged.
+
+    ## Steps
+
+    ### 1. Add rate, remove refund, change charge
+
+    billing depends on tax for the first time. charge now calls rate. rate is new. refund is gone.
+
+    - Symbols: `rate`, `refund`, `charge`
+    - Files: `src/tax/rate.ts`, `src/billing/charge.ts`
+    "#);
     assert!(!project.store().exists());
     assert_contains(&world.run(&["lens", "--base", "mian"]).error(), "no such commit");
 }
@@ -57,8 +98,8 @@ fn words_names_rules_and_code_make_no_markup() {
         json!({ "id": step["id"], "title": TRICK, "body": format!("1. a\n\n# b\n{TRICK}"), "why": why, "excerpt": excerpt })
     });
     let flows = json!([{ "id": lens["flows"][0]["id"], "label": "\"|n0;<b>```" }]);
-    let words = json!({ "summary": format!("- {TRICK}"), "steps": Vec::from_iter(steps), "flows": flows });
-    client.call("write_lens_words", json!({ "base": range["base"], "head": range["head"], "words": words })).ok();
+    let words = json!({ "base": range["base"], "head": range["head"], "summary": format!("- {TRICK}"), "steps": Vec::from_iter(steps), "flows": flows });
+    client.call("write_lens_words", words).ok();
 
     let markdown = world.run(&["lens"]).ok();
     assert_contains(&markdown, "-->|\"#34;#124;n0#59;#60;b#62;#96;#96;#96;\"|");

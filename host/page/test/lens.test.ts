@@ -28,7 +28,9 @@ pageTest("a Lens shows its findings, follows J and K, and takes new words", asyn
   const steps = [{ id: step.id, title: "Tax is added", body: [{ text: "See " }, { text: "rate", card }], excerpt }];
   world.call("write_lens_words", {
     ...range,
-    words: { summary: "Orders cost more.", steps, components: [{ id: card, role: "Knows the tax" }] },
+    summary: "Orders cost more.",
+    steps,
+    components: [{ id: card, role: "Knows the tax" }],
   });
   await world.sees(".summary", "Orders cost more.");
   await page.getByRole("button", { name: "rate", exact: true }).click();
@@ -44,7 +46,7 @@ pageTest("names, code, rules and words stay text, live and in the shared file", 
   world.save(trick, { ...TAX, [file]: `export const constructor = \`</script>${trick}\`;\n` });
   const { range, lens } = world.call("get_lens");
   const steps = lens.steps.map(({ id }: { id: string }) => ({ id, title: trick, body: trick }));
-  world.call("write_lens_words", { ...range, words: { summary: `</script>${trick}`, steps } });
+  world.call("write_lens_words", { ...range, summary: `</script>${trick}`, steps });
   const isAllText = async () => assert.equal(await page.locator("#root :is(img, script)").count(), 0);
   const readsLens = async () => {
     await world.sees(".summary", `</script>${trick}`);

@@ -89,7 +89,7 @@ export function pageTest(name: string, body: (world: World, page: Page) => Promi
     const browser = await launch();
     context.after(() => browser.close());
     const page = await browser.newPage();
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on(

@@ -10,6 +10,7 @@ mod language_server;
 mod lens;
 mod map;
 mod mcp;
+mod page;
 mod report;
 mod safety;
 mod sandbox;
@@ -27,6 +28,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("sandbox", sandbox::run),
     ("map", map::run),
     ("lens", lens::run),
+    ("page", page::run),
     ("safety", safety::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),
