@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Size, useSize } from "../hooks";
 import { freePath, type Layout, type Link, lay, linkId } from "./layout";
+import { layRows } from "./rows";
 
 export type GraphNode = Size & { id: string; class: string; title: string; content: ComponentChildren };
 /** Only links that are `laid` decide where the nodes go. */
@@ -12,9 +13,19 @@ export type GraphLink = Link & { class: string; laid: boolean; weight?: number }
 /** Below this, names are too small to read, and scrolling is better. */
 const SMALLEST_FIT = 0.7;
 
-type Props = { label: string; nodes: GraphNode[]; links: GraphLink[]; focus?: string[]; onPick: (id: string) => void };
+type Props = {
+  label: string;
+  nodes: GraphNode[];
+  links: GraphLink[];
+  focus?: string[];
+  /** Sets the nodes in rows, in their order. */
+  inRows?: boolean;
+  onPick: (id: string) => void;
+  /** Told which node has the pointer or the keyboard's focus. */
+  onPoint?: (id?: string) => void;
+};
 
-export function Canvas({ label, nodes, links, focus = [], onPick }: Props) {
+export function Canvas({ label, nodes, links, focus = [], inRows, onPick, onPoint }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const room = useSize(frame);
   const [zoom, setZoom] = useState(1);
@@ -28,6 +39,7 @@ export function Canvas({ label, nodes, links, focus = [], onPick }: Props) {
   const layout = useMemo(() => {
     if (!room.width) return;
     const sizes = new Map(nodes.map(({ id, width, height }) => [id, { width, height }]));
+    if (inRows) return layRows(sizes, laid, room);
     const [across, down] = [lay(sizes, laid, true, room), lay(sizes, laid, false, room)];
     return fit(down) > fit(across) ? down : across;
   }, [shape]);
@@ -44,7 +56,7 @@ export function Canvas({ label, nodes, links, focus = [], onPick }: Props) {
     if (buttons === 1 && pointerType === "mouse") frame.current?.scrollBy(-movementX, -movementY);
   };
   return (
-    <section class="canvas" aria-label={label}>
+    <section class={inRows ? "canvas rows" : "canvas"} aria-label={label}>
       <div class="frame" ref={frame} onPointerMove={drag}>
         {layout && (
           <div class="extent" style={{ width: `${layout.width * scale}px`, height: `${layout.height * scale}px` }}>
@@ -66,6 +78,10 @@ export function Canvas({ label, nodes, links, focus = [], onPick }: Props) {
                     title={looks.title}
                     style={style}
                     onClick={() => onPick(id)}
+                    onPointerEnter={() => onPoint?.(id)}
+                    onPointerLeave={() => onPoint?.()}
+                    onFocus={() => onPoint?.(id)}
+                    onBlur={() => onPoint?.()}
                   >
                     {content}
                   </button>

@@ -34,7 +34,7 @@ export function Findings({ answer: { lens, rules, rulesFailure, breaks = [], mor
           {(found) => (
             <details>
               <summary>
-                <RuleText rule={found.rule} /> · {count(found.count, "link")}
+                <RuleText rule={found.rule} /> {`· ${count(found.count, "link")}`.replaceAll(" ", "\u00a0")}
               </summary>
               {evidence(found.links, found.count)}
               {steps(found.steps)}

@@ -1,6 +1,6 @@
 // The map's canvas.
 
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { classes, count, number } from "../format";
 import { Canvas, type GraphLink, type GraphNode } from "../graph/canvas";
 import { go, onMap } from "../route";
@@ -9,6 +9,8 @@ import { type Changed, type Part, picture, tally } from "./picture";
 
 const SIGNS = { added: "+", modified: "~", removed: "−" };
 const LETTER = 7.4;
+/** In each direction. Its panel lists them all. */
+const OWN_LINKS = 10;
 
 type Props = {
   summary: Summary;
@@ -23,13 +25,17 @@ type Props = {
 
 export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) {
   const wanted = new Set([open ?? "", ...changed.map((file) => file.area)]);
-  const { parts, links, backbone, hidden } = useMemo(
+  const { parts, links, backbone, hidden, isDense } = useMemo(
     () => picture(summary, byLayer, wanted),
     [summary, byLayer, [...wanted].join("\0")],
   );
   const partOf = (area?: string) => parts.find((part) => part.areas.includes(area ?? ""));
   const picked = (parts.find((part) => part.label === open) ?? partOf(open))?.label;
-  const own = reach ? [] : links.filter((link) => link.from === picked || link.to === picked);
+  const [pointed, setPointed] = useState<string>();
+  const lit = picked ?? parts.find((part) => isDense && part.label === pointed)?.label;
+  const all = reach ? [] : links.filter((link) => link.from === lit || link.to === lit);
+  const ends = (end: "from" | "to") => all.filter((link) => link[end] === lit).slice(0, OWN_LINKS);
+  const own = [...ends("from"), ...ends("to")];
   const fresh = facts.filter((fact) => fact.kind === "new" || fact.kind === "both");
   const most = Math.max(1, links[0]?.count ?? 1);
 
@@ -37,13 +43,7 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
     const isNew = fresh.some(
       ({ from, to }) => partOf(from.label)?.label === link.from && partOf(to.label)?.label === link.to,
     );
-    const state = own.includes(link)
-      ? link.from === picked
-        ? "outgoing"
-        : "incoming"
-      : picked
-        ? "dim"
-        : isNew && "added";
+    const state = own.includes(link) ? (link.from === lit ? "outgoing" : "incoming") : lit ? "dim" : isNew && "added";
     const isShown = backbone.has(link) || (state && state !== "dim");
     return isShown
       ? [{ ...link, class: state || "", laid: backbone.has(link), weight: 1 + 2.5 * Math.sqrt(link.count / most) }]
@@ -53,14 +53,10 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
     const deltas = tally(changed.filter((file) => part.areas.includes(file.area)));
     const reached = reach?.reduce((sum, it) => sum + (part.areas.includes(it.area) ? it.count : 0), 0);
     const isNear =
-      !picked ||
-      !!reached ||
-      [part.label, ...own.filter((it) => it.from === part.label || it.to === part.label).map(() => picked)].includes(
-        picked,
-      );
+      !lit || !!reached || part.label === lit || all.some((it) => it.from === part.label || it.to === part.label);
     return {
       id: part.label,
-      width: Math.min(230, Math.max(120, 24 + part.label.length * LETTER)),
+      width: isDense ? 122 : Math.min(230, Math.max(120, 24 + part.label.length * LETTER)),
       height: 40,
       class: classes(
         "area",
@@ -97,7 +93,9 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
         nodes={parts.map(node)}
         links={drawn}
         focus={picked ? [picked] : []}
+        inRows={isDense}
         onPick={pick}
+        onPoint={setPointed}
       />
       <p class="hint">
         {own.length ? (
@@ -111,8 +109,10 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
           </>
         )}
         <span class="grow" />
-        {backbone.size < total &&
-          `The ${backbone.size} heaviest of ${number(total)} links. Open an area for all of its own. `}
+        {own.length < all.length && `The ${own.length} heaviest of its ${all.length} links. `}
+        {!lit &&
+          backbone.size < total &&
+          `Foundations are at the bottom. The ${backbone.size} heaviest of ${number(total)} links; point at an area for its own. `}
         {hidden > 0 && `${count(hidden, "small area")} not drawn: search for them.`}
       </p>
     </>

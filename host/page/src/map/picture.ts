@@ -5,7 +5,7 @@ import type { Area, AreaLink, Delta, FileChange, Lens, Summary } from "../types"
 
 /** An area, or a layer with its areas. */
 export type Part = { label: string; path: string; areas: string[]; files: number; symbols: number };
-export type Picture = { parts: Part[]; links: AreaLink[]; backbone: Set<AreaLink>; hidden: number };
+export type Picture = { parts: Part[]; links: AreaLink[]; backbone: Set<AreaLink>; hidden: number; isDense: boolean };
 
 const MAX_PARTS = 48;
 /** Up to this many links, all can be followed by eye. */
@@ -32,7 +32,23 @@ export function picture({ areas, links }: Summary, byLayer: boolean, wanted: Set
   }
   const sorted = [...between.values()].sort((a, b) => b.count - a.count);
   const hidden = groups.length - parts.length + areas.total - areas.items.length;
-  return { parts, links: sorted, backbone: new Set(sorted.length > FEW_LINKS ? heaviest(sorted) : sorted), hidden };
+  if (sorted.length <= FEW_LINKS) return { parts, links: sorted, backbone: new Set(sorted), hidden, isDense: false };
+  return {
+    parts: usersFirst(parts, sorted),
+    links: sorted,
+    backbone: new Set(heaviest(sorted)),
+    hidden,
+    isDense: true,
+  };
+}
+
+/** By the share of a part's links that go out from it, so that foundations come last. */
+function usersFirst(parts: Part[], links: AreaLink[]): Part[] {
+  const weight = (label: string, end: "from" | "to") =>
+    links.reduce((sum, link) => sum + (link[end] === label ? link.count : 0), 0);
+  const outward = ({ label }: Part) => (weight(label, "from") + 1) / (weight(label, "from") + weight(label, "to") + 1);
+  const shares = new Map(parts.map((part) => [part, outward(part)]));
+  return parts.toSorted((a, b) => (shares.get(b) ?? 0) - (shares.get(a) ?? 0));
 }
 
 /** The heaviest links that join everything without a loop: a maximum spanning forest. */
