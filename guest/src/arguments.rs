@@ -17,9 +17,7 @@ pub enum UnknownKeys {
 }
 
 /// The error completes "Cannot call the tool: …".
-pub fn conform(arguments: &str, schema: &Value, unknown_keys: UnknownKeys) -> Result<Value, String> {
-    let arguments =
-        serde_json::from_str(arguments).map_err(|error| format!("the arguments are no JSON ({error})"))?;
+pub fn conform(arguments: Value, schema: &Value, unknown_keys: UnknownKeys) -> Result<Value, String> {
     Checker { unknown_keys }.value(arguments, schema, "")
 }
 
@@ -37,7 +35,7 @@ impl Checker {
         }
         let wanted = schema["type"].as_str().unwrap_or_default();
         match convert(value, wanted) {
-            value if type_of(&value) != wanted => {
+            value if !has_type(&value, wanted) => {
                 Err(format!("`{at}` must be of type {wanted}, not {}", type_of(&value)))
             }
             Value::Object(fields) => self.object(fields, schema, at),
@@ -59,7 +57,10 @@ impl Checker {
         let inside = |name: &str| if at.is_empty() { name.to_owned() } else { format!("{at}.{name}") };
         let mut known = Map::new();
         for (name, value) in fields {
-            match schema["properties"].get(&name) {
+            match schema["properties"]
+                .get(&name)
+                .or(schema.get("additionalProperties").filter(|it| it.is_object()))
+            {
                 Some(property) if value.is_null() && !accepts_null(property) => {}
                 Some(property) => {
                     drop(known.insert(name.clone(), self.value(value, property, &inside(&name))?))
@@ -88,6 +89,25 @@ fn accepts_null(schema: &Value) -> bool {
     schema["anyOf"].as_array().is_some_and(|choices| choices.iter().any(|choice| choice["type"] == "null"))
 }
 
+fn has_type(value: &Value, wanted: &str) -> bool {
+    type_of(value) == wanted || (wanted == "number" && value.is_number())
+}
+
+/// For an argument that is text by its schema, and may be any JSON. Such text is read as JSON again.
+pub fn as_text(value: &mut Value) {
+    if !value.is_string() && !value.is_null() {
+        *value = value.to_string().into();
+    }
+}
+
+/// The array or object that was meant, even if it was sent as a string.
+pub fn decoded<'a>(arguments: &'a mut Value, name: &str) -> Option<&'a mut Value> {
+    let value = arguments.get_mut(name)?;
+    let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    inner.filter(|it| it.is_array() || it.is_object()).into_iter().for_each(|inner| *value = inner);
+    Some(value)
+}
+
 fn type_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
@@ -103,7 +123,7 @@ fn type_of(value: &Value) -> &'static str {
 fn convert(value: Value, wanted: &str) -> Value {
     match (value, wanted) {
         (Value::String(text), wanted) if wanted != "string" => match serde_json::from_str::<Value>(&text) {
-            Ok(decoded) if type_of(&decoded) == wanted => decoded,
+            Ok(decoded) if has_type(&decoded, wanted) => decoded,
             _ if wanted == "array" && !text.trim_start().starts_with("[\"") => vec![text].into(),
             _ => text.into(),
         },
@@ -158,7 +178,7 @@ mod tests {
     }
 
     fn check(arguments: Value, keys: UnknownKeys) -> Result<Value, String> {
-        conform(&arguments.to_string(), &crate::schema::of_input::<Input>(keys), keys)
+        conform(arguments, &crate::schema::of_input::<Input>(keys), keys)
     }
 
     #[test]

@@ -127,4 +127,8 @@ impl Host for Call<'_> {
     fn size_capped(&self) -> bool {
         self.context.size_capped()
     }
+
+    fn holds(&self, grant: &str) -> bool {
+        self.context.holds(grant)
+    }
 }

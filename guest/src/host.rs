@@ -77,4 +77,5 @@ pub trait Host: Git + App {
     /// Seconds east of UTC at that many seconds since the Unix epoch.
     fn utc_offset(&self, at: i64) -> i32;
     fn size_capped(&self) -> bool;
+    fn holds(&self, grant: &str) -> bool;
 }

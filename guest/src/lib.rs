@@ -9,6 +9,7 @@ mod arguments;
 mod component;
 pub mod host;
 mod lens;
+mod memory;
 mod paging;
 mod project;
 mod rules;

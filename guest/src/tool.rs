@@ -43,13 +43,20 @@ pub trait Tool {
     const EFFECT: Effect;
     /// The grants that a call holds.
     const NEEDS: &[&str];
+    /// Further grants, which it can do without.
+    const WANTS: &[&str] = &[];
     const TOOLSET: &str = "core";
+    /// The tool of another toolset in whose place it is offered.
+    const REPLACES: Option<&str> = None;
     /// ShadowGit's nine ignore them, as its server does.
     const UNKNOWN_KEYS: UnknownKeys;
 
     type Input: DeserializeOwned + JsonSchema;
     /// `()` for a tool that answers in text alone.
     type Output: JsonSchema;
+
+    /// Rewrites what a plain schema cannot say, but callers send, into what it does say.
+    fn loosen(_arguments: &mut Value) {}
 
     fn run(host: &dyn Host, input: Self::Input) -> Result<Answer, Failure>;
 }
@@ -81,6 +88,8 @@ fn describe<T: Tool>() -> Value {
         },
         "toolset": T::TOOLSET,
         "needs": T::NEEDS,
+        "wants": T::WANTS,
+        "replaces": T::REPLACES,
     });
     let output = schema::of_output::<T::Output>();
     if output["type"] == "object" {
@@ -90,13 +99,20 @@ fn describe<T: Tool>() -> Value {
 }
 
 fn call<T: Tool>(host: &dyn Host, arguments: &str) -> Result<Answer, Failure> {
-    let input =
-        arguments::conform(arguments, &schema::of_input::<T::Input>(T::UNKNOWN_KEYS), T::UNKNOWN_KEYS)
-            .and_then(|input| serde_json::from_str(&input.to_string()).map_err(|error| error.to_string()));
+    let input = serde_json::from_str(arguments)
+        .map_err(|error| format!("the arguments are no JSON ({error})"))
+        .and_then(|mut arguments| {
+            T::loosen(&mut arguments);
+            arguments::conform(arguments, &schema::of_input::<T::Input>(T::UNKNOWN_KEYS), T::UNKNOWN_KEYS)
+        })
+        .and_then(|input| serde_json::from_str(&input.to_string()).map_err(|error| error.to_string()));
     T::run(
         host,
         input.map_err(|cause| {
-            format!("Cannot call {}: {cause}. Nothing was done; correct the arguments.", T::NAME)
+            format!(
+                "Cannot call {}: {cause}. Nothing was done; correct the arguments.",
+                T::REPLACES.unwrap_or(T::NAME)
+            )
         })?,
     )
 }

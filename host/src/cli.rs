@@ -70,6 +70,8 @@ pub enum Command {
     Bisect(commands::bisect::Options),
     /// Remove a file from the whole history, such as a leaked secret
     Purge(commands::restore::PurgeOptions),
+    /// Read, share and correct what assistants remember about a project
+    Memory(commands::memory::Options),
     /// Check the set-up, and say how to mend it
     Doctor,
     /// Start the engine at login, or stop doing so

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Project, World, assert_contains, assert_fits};
+use crate::support::{Client, Project, World, assert_contains, assert_fits, pluck};
 
 const CHARGE: &str =
     "export function charge(card: string) {\n  const total = card.length * 100;\n  return total + 1;\n}\n";
@@ -35,10 +35,6 @@ fn edit(project: &Project, file: &str, old: &str, new: &str) {
     let text = fs::read_to_string(project.root.join(file)).unwrap();
     assert_contains(&text, old);
     project.write(file, text.replace(old, new));
-}
-
-fn pluck(list: &Value, pointer: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod daemon;
 mod git_import;
 mod lens;
 mod map;
+mod memory;
+mod memory_and_code;
 mod misbehaving;
 mod page;
 mod policy;

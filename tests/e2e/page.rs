@@ -24,7 +24,8 @@ impl Page {
 
     fn send(&self, start: &str, headers: &str, body: &str) -> String {
         let (mut stream, mut reply) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        let framing = format!("Connection: close\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
+        let framing =
+            format!("Connection: close\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
         write!(stream, "{start} HTTP/1.1\r\n{headers}\r\n{framing}\r\n\r\n{body}").unwrap();
         stream.read_to_string(&mut reply).unwrap();
         reply
@@ -83,7 +84,10 @@ fn the_address_on_a_browsers_command_line_works_once() {
     eventually("the browser starts", || opened().ends_with('\n'));
     assert!(!opened().contains(&page.token));
     let start = opened().trim().replace(&format!("http://{}", page.host), "GET ");
-    assert_contains(&page.send(&start, &format!("Host: {}", page.host), ""), &format!("/?token={}", page.token));
+    assert_contains(
+        &page.send(&start, &format!("Host: {}", page.host), ""),
+        &format!("/?token={}", page.token),
+    );
     assert_contains(&page.send(&start, &format!("Host: {}", page.host), ""), "401 Unauthorized");
 }
 
@@ -108,8 +112,11 @@ fn named_ranges_follow_checkpoints_and_sessions() {
     let page = Page::serve(&world, &["ui", "--no-open"]);
     let changed = |name: &str| {
         let range = &page.ask("ranges", json!({ "project": project.path() }))[name];
-        let diff = page.ask("diff", json!({ "project": project.path(), "from": range["base"], "to": range["head"] }));
-        String::from_iter(diff["files"]["items"].as_array().unwrap().iter().map(|it| &it["path"].as_str().unwrap()[..1]))
+        let diff = page
+            .ask("diff", json!({ "project": project.path(), "from": range["base"], "to": range["head"] }));
+        String::from_iter(
+            diff["files"]["items"].as_array().unwrap().iter().map(|it| &it["path"].as_str().unwrap()[..1]),
+        )
     };
     assert_eq!(changed("latest"), "");
     project.write("b.txt", "1");

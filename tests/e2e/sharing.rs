@@ -7,7 +7,10 @@ use crate::support::{World, assert_contains};
 
 const SHOP: &[(&str, &str)] = &[
     ("src/billing/charge.ts", "export function charge() {\n  return 1;\n}\nexport function refund() {}\n"),
-    ("src/orders/cancel.ts", "import { refund } from '../billing/charge';\nexport function cancel() { refund(); }\n"),
+    (
+        "src/orders/cancel.ts",
+        "import { refund } from '../billing/charge';\nexport function cancel() { refund(); }\n",
+    ),
     (".shadowgit-rules", "src/billing never depends on src/tax because tax is bought in\n"),
 ];
 const TAXED: &str = "import { rate } from '../tax/rate';\nexport function charge() {\n  return rate();\n}\n";
@@ -85,7 +88,10 @@ fn words_names_rules_and_code_make_no_markup() {
     let mut world = World::new();
     let (project, mut client) = (world.tracked("shop", SHOP), world.serve());
     world.cwd = project.root.clone();
-    project.write(".shadowgit-rules", format!("src/billing never depends on src/tax because {TRICK}\n{TRICK}\n"));
+    project.write(
+        ".shadowgit-rules",
+        format!("src/billing never depends on src/tax because {TRICK}\n{TRICK}\n"),
+    );
     project.write("src/tax/rate.ts", RATE);
     project.write("src/billing/charge.ts", TAXED.replace("rate();", "rate(`\n```\n<b>`);"));
     project.write(&format!("src/{TRICK}\n# x.ts"), "export const $_a_$ = 1;\n");
@@ -108,16 +114,21 @@ fn words_names_rules_and_code_make_no_markup() {
     for event in Parser::new_ext(&markdown, Options::all()) {
         match event {
             Event::Text(part) | Event::Code(part) => text += &part,
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(made_by_us))) | Event::InlineHtml(made_by_us) => {
-                made.push(made_by_us.to_string())
-            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(made_by_us)))
+            | Event::InlineHtml(made_by_us) => made.push(made_by_us.to_string()),
             Event::Start(Tag::Heading { level, .. }) => assert!(level as u8 > 1),
-            Event::Start(Tag::Paragraph | Tag::List(None) | Tag::Item | Tag::BlockQuote(_)) | Event::End(_) => {}
+            Event::Start(Tag::Paragraph | Tag::List(None) | Tag::Item | Tag::BlockQuote(_))
+            | Event::End(_) => {}
             other => panic!("{other:?} in {markdown}"),
         }
     }
     assert_eq!(made, ["mermaid", "diff", "<sub>", "</sub>"]);
-    for shown in [format!("- {TRICK}"), format!("because {TRICK}"), format!("src/{TRICK} # x.ts"), format!("1. a # b {TRICK}")] {
+    for shown in [
+        format!("- {TRICK}"),
+        format!("because {TRICK}"),
+        format!("src/{TRICK} # x.ts"),
+        format!("1. a # b {TRICK}"),
+    ] {
         assert_contains(&text, &shown);
     }
 }

@@ -17,7 +17,7 @@ pub struct Input {
     #[schemars(length(min = 1))]
     session_id: Option<String>,
     #[serde(flatten)]
-    repo: Repo,
+    pub repo: Repo,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -33,6 +33,9 @@ pub struct Output {
     still_open_for: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<String>,
+    /// The session that was ended or left, with its project's path.
+    #[serde(skip)]
+    pub left: Option<ActiveSession>,
 }
 
 impl Tool for EndSession {
@@ -47,14 +50,20 @@ impl Tool for EndSession {
     type Output = Output;
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
-        match &input.session_id {
+        input.end(host).map(|(text, output)| Answer::new(text, &output))
+    }
+}
+
+impl Input {
+    pub fn end(&self, host: &dyn Host) -> Result<(String, Output), Failure> {
+        match &self.session_id {
             Some(id) => end_by_id(host, id),
-            None => end_on_project(host, &input.repo),
+            None => end_on_project(host, &self.repo),
         }
     }
 }
 
-fn end_by_id(host: &dyn Host, id: &str) -> Result<Answer, Failure> {
+fn end_by_id(host: &dyn Host, id: &str) -> Result<(String, Output), Failure> {
     let projects = host.projects()?;
     let mut unanswered = None;
     for owner in host.owners() {
@@ -75,10 +84,10 @@ fn end_by_id(host: &dyn Host, id: &str) -> Result<Answer, Failure> {
         }
     }
     let text = format!("No session with the id {} is active, so nothing was ended.", quoted(id));
-    unanswered.map_or(Ok(Answer::new(text, &Output::default())), |error| Err(error.into()))
+    unanswered.map_or(Ok((text, Output::default())), |error| Err(error.into()))
 }
 
-fn end_on_project(host: &dyn Host, repo: &Repo) -> Result<Answer, Failure> {
+fn end_on_project(host: &dyn Host, repo: &Repo) -> Result<(String, Output), Failure> {
     let project = repo.resolve(host)?;
     let (here, mut elsewhere): (Vec<_>, Vec<_>) = app::active_sessions(host, project.owner)?
         .into_iter()
@@ -98,7 +107,7 @@ fn end_on_project(host: &dyn Host, repo: &Repo) -> Result<Answer, Failure> {
             join(elsewhere.iter().map(|session| with_project(session, projects)))
         );
     }
-    Ok(Answer::new(text, &Output { repo: Some(project.name.clone()), ..Output::default() }))
+    Ok((text, Output { repo: Some(project.name.clone()), ..Output::default() }))
 }
 
 fn with_project(session: &ActiveSession, projects: &[Project]) -> String {
@@ -113,8 +122,8 @@ fn end(
     sessions: &[ActiveSession],
     repo: String,
     reminder: Option<String>,
-) -> Result<Answer, Failure> {
-    let mut output = Output::default();
+) -> Result<(String, Output), Failure> {
+    let mut output = Output { left: sessions.last().cloned(), ..Output::default() };
     for session in sessions {
         let request = sessions::EndSession { session_id: session.id.clone() };
         let ended: SessionEnded = app::post(host, owner, "/session/end", &request)?.read()?;
@@ -145,5 +154,5 @@ fn end(
     });
     output.next.iter().for_each(|next| say!(text, "Next: {next}"));
     output.repo = Some(repo);
-    Ok(Answer::new(text, &output))
+    Ok((text, output))
 }

@@ -15,9 +15,9 @@ pub struct StartSession;
 pub struct Input {
     /// What you are about to do.
     #[schemars(length(min = 1, max = 200))]
-    description: String,
+    pub description: String,
     #[serde(flatten)]
-    repo: Repo,
+    pub repo: Repo,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -39,8 +39,14 @@ impl Tool for StartSession {
     type Output = Output;
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
-        let project = input.repo.resolve(host)?;
-        let SessionStarted { session_id, joined } = start(host, project, input.description.trim())?;
+        input.start(host).map(|(text, output)| Answer::new(text, &output))
+    }
+}
+
+impl Input {
+    pub fn start(&self, host: &dyn Host) -> Result<(String, Output), Failure> {
+        let project = self.repo.resolve(host)?;
+        let SessionStarted { session_id, joined } = start(host, project, self.description.trim())?;
         let (id, repo) = (name(&session_id), name(&project.name));
         let opening = match &joined {
             Some(description) => {
@@ -54,10 +60,7 @@ impl Tool for StartSession {
         };
         let text =
             format!("{opening} {snapshots} Call checkpoint after each working step, then end_session.");
-        Ok(Answer::new(
-            text,
-            &Output { session_id, repo: project.name.clone(), already_active: joined.is_some() },
-        ))
+        Ok((text, Output { session_id, repo: project.name.clone(), already_active: joined.is_some() }))
     }
 }
 

@@ -104,7 +104,13 @@ impl Report {
                 (_, false) => " (not offered)",
                 _ => "",
             };
-            format!("  {:<18} {:<8} {marking}  {}{state}", tool.name, tool.toolset, list(&tool.needs))
+            let wanted = |grant: &String| match tool.holds.contains(&grant.as_str()) || !tool.offered {
+                true => format!("{grant} (optional)"),
+                false => format!("{grant} (optional, not given)"),
+            };
+            let grants = Vec::from_iter(tool.needs.iter().cloned().chain(tool.wants.iter().map(wanted)));
+            let place = tool.replaces.as_ref().map(|it| format!("; stands in for {it}")).unwrap_or_default();
+            format!("  {:<20} {:<8} {marking}  {}{place}{state}", tool.name, tool.toolset, list(&grants))
         }));
         if let Some(Comparison { digest: old, changes }) = &self.against {
             lines.push(format!("\nChanges since {old}"));

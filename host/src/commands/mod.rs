@@ -8,6 +8,7 @@ pub mod call;
 pub mod check;
 pub mod doctor;
 pub mod lens;
+pub mod memory;
 mod project;
 pub mod restore;
 pub mod service;

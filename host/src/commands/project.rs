@@ -16,7 +16,7 @@ use shadowlens_home::{EngineClient, Home};
 #[derive(Args)]
 pub struct Chosen {
     /// The project's name or folder [default: the one around the working directory]
-    #[arg(long, short = 'C', value_name = "DIR")]
+    #[arg(long, short = 'C', global = true, value_name = "DIR")]
     project: Option<PathBuf>,
 }
 

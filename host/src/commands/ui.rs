@@ -31,7 +31,10 @@ pub async fn ui(home: Home, serving: Serving, options: Options) -> Result<()> {
     };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await;
     let listener = listener.map_err(|error| {
-        anyhow::anyhow!("Cannot listen on port {}: {error}. Without --port a free one is taken.", options.port)
+        anyhow::anyhow!(
+            "Cannot listen on port {}: {error}. Without --port a free one is taken.",
+            options.port
+        )
     })?;
     let gate = Gate::new(listener.local_addr()?.port())?;
     say(gate.address())?;

@@ -45,7 +45,8 @@ impl Backend {
         let route = match name {
             "projects" => return self.projects(),
             "get_lens" | "get_map" | "get_code_context" | "check_rules" => {
-                let tools = self.tools.get_or_try_init(|| Tools::load(self.home.clone(), &self.serving)).await?;
+                let tools =
+                    self.tools.get_or_try_init(|| Tools::load(self.home.clone(), &self.serving)).await?;
                 input.insert("repo".to_owned(), project.into());
                 return tools.answer(name, input.into()).await;
             }

@@ -56,13 +56,15 @@ impl Gate {
             return Some((StatusCode::FORBIDDEN, "Only Shadowlens's own page is served.").into_response());
         }
         let Query(given): Query<Credentials> = Query::try_from_uri(request.uri()).unwrap_or_default();
-        let token = text(header::AUTHORIZATION).and_then(|it| it.strip_prefix("Bearer ")).unwrap_or(&given.token);
+        let token =
+            text(header::AUTHORIZATION).and_then(|it| it.strip_prefix("Bearer ")).unwrap_or(&given.token);
         if is_same(token, &self.token) {
             None
         } else if is_same(&given.ticket, &self.ticket) && !self.is_ticket_used.swap(true, Ordering::Relaxed) {
             Some(Redirect::to(&self.address()).into_response())
         } else {
-            let remedy = "The token is missing or out of date. Open the whole address that `shadowlens ui` printed.";
+            let remedy =
+                "The token is missing or out of date. Open the whole address that `shadowlens ui` printed.";
             Some((StatusCode::UNAUTHORIZED, remedy).into_response())
         }
     }

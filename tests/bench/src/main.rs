@@ -10,6 +10,7 @@ mod language_server;
 mod lens;
 mod map;
 mod mcp;
+mod memory;
 mod page;
 mod report;
 mod safety;
@@ -29,6 +30,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("map", map::run),
     ("lens", lens::run),
     ("page", page::run),
+    ("memory", memory::run),
     ("safety", safety::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),

@@ -37,6 +37,16 @@ impl Supplies {
         Ok(self.fetch("django", script)?.join("django-5.2.7"))
     }
 
+    /// One of the real histories that go-git keeps as fixtures, which Debian has as Go source.
+    pub fn git_pack(&self, hash: &str) -> Result<PathBuf> {
+        let script = format!(
+            "apt-get download -qq golang-github-go-git-go-git-fixtures-dev && dpkg-deb --fsys-tarfile *.deb \
+             | tar -xO --wildcards '*/data.go' | sed -n '/name: .*pack-{hash}.pack/,/^`,/p' \
+             | grep -E '^[A-Za-z0-9+/=]+$' | base64 -d | gunzip > pack && rm *.deb"
+        );
+        Ok(self.fetch(hash, &script)?.join("pack"))
+    }
+
     pub fn jj(&self) -> Result<PathBuf> {
         Ok(self.conda("jj", "jujutsu")?.join("bin/jj"))
     }

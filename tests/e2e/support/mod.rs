@@ -54,6 +54,11 @@ pub fn assert_fits(schema: &serde_json::Value, value: &serde_json::Value) {
     }
 }
 
+/// One part of each item.
+pub fn pluck(list: &serde_json::Value, pointer: &str) -> serde_json::Value {
+    list.as_array().unwrap().iter().map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
+}
+
 /// Every file below a folder, with its bytes.
 pub fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

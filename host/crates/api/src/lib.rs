@@ -7,6 +7,7 @@
 pub mod history;
 pub mod lens;
 pub mod map;
+pub mod memory;
 pub mod projects;
 pub mod restore;
 pub mod rules;

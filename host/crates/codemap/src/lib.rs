@@ -24,7 +24,7 @@ mod resolve;
 mod tests;
 mod tree;
 
-pub use compare::{CardKey, Comparison, Story};
+pub use compare::{CardKey, Comparison, Outline, Story};
 pub use lang::{is_mapped, is_plainly_test, read_source};
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use query::{Disk, Page, Query};

@@ -1,8 +1,8 @@
 //! The log, named ranges and diffs, for people. They work from the mirror if the project is gone.
 
 use shadowlens_api::Listed;
-use shadowlens_api::restore::{Browse, Diff, FileDiff, Log, Logged, LoggedSession, Stamp};
 use shadowlens_api::lens::Range;
+use shadowlens_api::restore::{Browse, Diff, FileDiff, Log, Logged, LoggedSession, Stamp};
 use shadowlens_api::timeline::{NamedRanges, Pulse};
 use shadowlens_history::{Kind, Reader, Snapshot};
 use shadowlens_home::sha256_hex;
@@ -28,14 +28,17 @@ impl Project {
     /// It saves nothing, so asking every second adds no snapshots.
     pub fn pulse(&self) -> Result<Pulse> {
         let status = self.status();
-        let marks = self.reader().and_then(|reader| Ok((reader.head()?.map(|it| it.id), reader.shelf_version()?)));
+        let marks =
+            self.reader().and_then(|reader| Ok((reader.head()?.map(|it| it.id), reader.shelf_version()?)));
         let marks = format!("{:?}", (status.last_snapshot, marks.ok(), self.open_session_id()));
         Ok(Pulse { revision: sha256_hex(marks.as_bytes()), error: status.error.map(|it| it.message) })
     }
 
     pub fn named_ranges(&self, asked: &Browse) -> Result<NamedRanges> {
         let reader = self.current_reader()?;
-        let now = reader.latest()?.ok_or_else(|| Failure::bad_request("The history is empty. Run `shadowlens track`."))?;
+        let now = reader
+            .latest()?
+            .ok_or_else(|| Failure::bad_request("The history is empty. Run `shadowlens track`."))?;
         let until_now = |base: Option<String>| Range { base, head: now.id.to_string() };
         // The first snapshot stands in where the history is younger than the mark.
         let since = |is_mark: &dyn Fn(&Snapshot) -> bool| -> Result<Range> {
@@ -45,11 +48,13 @@ impl Project {
         };
         let midnight = parse_time("today", jiff::Timestamp::now(), asked.utc_offset).unwrap_or_default();
         let session = self.sessions.read(|all| all.open.as_ref().or(all.finished.last()).cloned())?;
-        let session = session.map(|it| Range { base: Some(it.base), head: it.head.unwrap_or(now.id.to_string()) });
+        let session =
+            session.map(|it| Range { base: Some(it.base), head: it.head.unwrap_or(now.id.to_string()) });
         let session_end = session.as_ref().and_then(|it| reader.resolve(&it.head).ok());
         let is_earlier_mark = |it: &Snapshot| {
             it.tree != now.tree
-                && (it.note.kind == Kind::Checkpoint || session_end.as_ref().is_some_and(|end| end.id == it.id))
+                && (it.note.kind == Kind::Checkpoint
+                    || session_end.as_ref().is_some_and(|end| end.id == it.id))
         };
         let is_current = session_end.as_ref().is_some_and(|end| end.tree == now.tree);
         Ok(NamedRanges {
@@ -121,7 +126,8 @@ impl Project {
             let sides = [change.before, change.after]
                 .map(|side| side.map(|version| (change.path.to_string(), version)));
             let mut diff = if asked.names_only { String::new() } else { reader.file_diff(&sides)? };
-            let end = asked.max_bytes.filter(|most| diff.len() > *most).map(|most| diff.floor_char_boundary(most));
+            let end =
+                asked.max_bytes.filter(|most| diff.len() > *most).map(|most| diff.floor_char_boundary(most));
             diff.truncate(end.map_or(diff.len(), |end| diff[..end].rfind('\n').map_or(0, |at| at + 1)));
             Ok(FileDiff { file: file_change(change), diff, cut: end.is_some() })
         });

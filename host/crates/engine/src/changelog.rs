@@ -8,7 +8,7 @@ use jiff::tz::Offset;
 use shadowlens_api::history::{Entry, HistoryAnswer, HistoryQuery};
 use shadowlens_api::lens::{Change, ChangedSymbol, Lines};
 use shadowlens_api::map::{ContextQuery, SymbolName, Target};
-use shadowlens_codemap::{CodeMap, Comparison, Disk, Edit, Page, Query, is_mapped};
+use shadowlens_codemap::{CodeMap, Comparison, Edit, is_mapped};
 use shadowlens_history::{self as history, Reader, Snapshot, Version};
 
 use crate::failure::{Failure, Result};
@@ -90,29 +90,11 @@ impl Project {
             }
             _ => return Ok(String::new()),
         };
-        let present = self.present(None)?;
-        let map = Query { map: &present.map, sources: &*present.sources, page: Page::default() };
-        match map
-            .context(&query, &Disk { root: "", exists: &|_| None })
-            .map_err(Failure::internal)?
-            .targets
-            .pop()
-        {
+        match self.present(None)?.target(&query)? {
             Some(Target::Symbol(found)) => {
                 (trail.file, trail.symbol) = (Some(found.symbol.file), Some(found.symbol.name))
             }
             Some(Target::File(found)) => trail.file = Some(found.file),
-            Some(Target::Ambiguous { target, matches }) => {
-                let places: Vec<_> = matches
-                    .items
-                    .into_iter()
-                    .map(|it| it.name.map_or(it.file.clone(), |name| format!("{name} in {}", it.file)))
-                    .collect();
-                return Err(Failure::bad_request(format!(
-                    "{target:?} has {} matches: {places:?}. Give its whole name and `file`.",
-                    matches.total
-                )));
-            }
             Some(Target::Missing { near, .. }) if !near.is_empty() => return Ok(format!(" Near: {near:?}.")),
             _ => {}
         }

@@ -22,10 +22,13 @@ pub async fn serve_commits(root: &Path, base: &str, head: &str) -> std::result::
     let root = root.to_owned();
     let answer = move |call: &Call| match call.route() {
         "/lens" => Ok(success(span.lens(&root, &comparison, call.input::<LensQuery>()?.step.as_deref())?)),
-        route => {
-            Subject { root: &root, map: map.clone(), sources: &span.blobs, comparison: Some(comparison.clone()) }
-                .answer(route, &call.input()?)
+        route => Subject {
+            root: &root,
+            map: map.clone(),
+            sources: &span.blobs,
+            comparison: Some(comparison.clone()),
         }
+        .answer(route, &call.input()?),
     };
     tokio::spawn(axum::serve(listener, http::router(Arc::new(answer), &endpoint)).into_future());
     Ok(endpoint)

@@ -24,6 +24,10 @@ impl Failure {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
     }
 
+    pub fn unknown_route() -> Self {
+        Self::new(StatusCode::NOT_FOUND, shadowlens_api::UNKNOWN_ROUTE)
+    }
+
     pub fn panicked() -> Self {
         let message = "The engine hit a fault of its own; saved snapshots are not affected. Try again, and if it \
                        recurs, report it with engine.log from the state folder.";
@@ -38,6 +42,15 @@ impl From<shadowlens_history::Error> for Failure {
             TooWide { .. } | UnknownRevision { .. } | UnknownSnapshot(_) | AmbiguousSnapshot(_) => {
                 Self::bad_request(error)
             }
+            _ => Self::internal(error),
+        }
+    }
+}
+
+impl From<shadowlens_memory::Error> for Failure {
+    fn from(error: shadowlens_memory::Error) -> Self {
+        match error {
+            shadowlens_memory::Error::Refused(_) => Self::bad_request(error),
             _ => Self::internal(error),
         }
     }

@@ -25,10 +25,18 @@ const MAX_SNAPSHOTS_QUOTED: usize = 5000;
 
 impl Span {
     fn changes(&self, root: &Path, comparison: &Comparison) -> Result<Changes> {
-        Ok(Changes { breaks: comparison.breaks(&self.blobs).map_err(Failure::internal)?, rules: self.rules(root)? })
+        Ok(Changes {
+            breaks: comparison.breaks(&self.blobs).map_err(Failure::internal)?,
+            rules: self.rules(root)?,
+        })
     }
 
-    pub fn lens(&self, root: &Path, comparison: &Comparison, step: Option<&str>) -> Result<Both<LensAnswer, Changes>> {
+    pub fn lens(
+        &self,
+        root: &Path,
+        comparison: &Comparison,
+        step: Option<&str>,
+    ) -> Result<Both<LensAnswer, Changes>> {
         let lens = story(self, comparison)?.map(|(mut lens, files)| {
             Notebook::read(self, comparison)?.show(&mut lens);
             lens.quotes = Some(quotes(self)?);

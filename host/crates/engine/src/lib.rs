@@ -14,6 +14,7 @@ mod http;
 mod lens_routes;
 mod map_routes;
 mod maps;
+mod memory;
 mod moments;
 mod paths;
 mod project;

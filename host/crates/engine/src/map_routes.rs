@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use shadowlens_api::map::{ContextAnswer, ContextQuery, Gaps, MAX_LIMIT, MapAnswer, MapAsOf, MapQuery};
+use shadowlens_api::map::{
+    Candidate, ContextAnswer, ContextQuery, Gaps, MAX_LIMIT, MapAnswer, MapAsOf, MapQuery, Symbol,
+    SymbolName, Target,
+};
 use shadowlens_api::projects::SkippedFile;
 use shadowlens_api::rules::RulesSource;
 use shadowlens_api::{Both, Listed};
-use shadowlens_codemap::{CodeMap, Page, Query, Sources, is_mapped};
+use shadowlens_codemap::{CodeMap, Disk, Page, Query, Sources, is_mapped};
 use shadowlens_history::Recorded;
 use shadowlens_home::paths;
 
@@ -84,8 +87,7 @@ impl Project {
                 .filter(|_| !path.starts_with(".."))
                 .map(|it| it.is_dir())
         };
-        let context =
-            present.query(page).context(asked, &shadowlens_codemap::Disk { root: &root, exists: &exists });
+        let context = present.query(page).context(asked, &Disk { root: &root, exists: &exists });
         let (map_as_of, gaps) = (present.as_of(), present.gaps(page));
         let first = ContextAnswer {
             map_as_of,
@@ -99,7 +101,37 @@ impl Project {
 }
 
 impl Present {
-    fn query(&self, page: Page) -> Query<'_> {
+    /// What the map makes of one file or symbol.
+    pub fn target(&self, query: &ContextQuery) -> Result<Option<Target>> {
+        let context = self.query(Page::default()).context(query, &Disk { root: "", exists: &|_| None });
+        match context.map_err(Failure::internal)?.targets.pop() {
+            Some(Target::Ambiguous { target, matches }) => {
+                let place =
+                    |it: Candidate| it.name.map_or(it.file.clone(), |name| format!("{name} in {}", it.file));
+                let places = Vec::from_iter(matches.items.into_iter().map(place));
+                Err(Failure::bad_request(format!(
+                    "{target:?} has {} matches: {places:?}. Give its whole name and its file.",
+                    matches.total
+                )))
+            }
+            other => Ok(other),
+        }
+    }
+
+    pub fn symbol(&self, wanted: SymbolName) -> Result<Symbol> {
+        let near =
+            match self.target(&ContextQuery { symbols: vec![wanted.clone()], ..ContextQuery::default() })? {
+                Some(Target::Symbol(found)) => return Ok(found.symbol),
+                Some(Target::Missing { near, .. }) if !near.is_empty() => format!(" Near: {near:?}."),
+                _ => String::new(),
+            };
+        Err(Failure::bad_request(format!(
+            "The map has no symbol {:?}. Write a method as Type.method; for test code, name the file alone.{near}",
+            wanted.name
+        )))
+    }
+
+    pub fn query(&self, page: Page) -> Query<'_> {
         Query { map: &self.map, sources: &*self.sources, page }
     }
 

@@ -15,6 +15,7 @@ use shadowlens_home::projects::Listing;
 use crate::failure::Result;
 use crate::lock;
 use crate::maps::Maps;
+use crate::memory::Remembering;
 use crate::session_book::SessionBook;
 use crate::settings::SettingsFile;
 use crate::watch::Watch;
@@ -28,6 +29,7 @@ pub struct Project {
     pub watch: Watch,
     pub sessions: SessionBook,
     pub maps: Maps,
+    pub remembering: Remembering,
     /// Held during a repack, which a purge must not overlap.
     pub repacking: Mutex<()>,
     pub repack_error: Mutex<Option<String>>,
@@ -71,6 +73,7 @@ impl Project {
             watch: Watch::start(listing.root(), home, settings.current().watch),
             sessions: SessionBook::new(home, &listing),
             maps: Maps::new(home, &listing),
+            remembering: Remembering::default(),
             repacking: Mutex::default(),
             repack_error: Mutex::default(),
             recorder: Mutex::new(Recorder { history, last: None, full_scan: None }),

@@ -14,6 +14,8 @@ use crate::session_book::LastRestore;
 use crate::{lock, paths};
 
 const LISTED: usize = 100_000;
+/// Begins the title of the snapshot after a restore.
+pub const RESTORED_TO: &str = "Restored to";
 
 pub fn file_change(change: &Change) -> FileChange {
     let kind = match (change.before, change.after) {
@@ -142,7 +144,7 @@ impl Writing<'_> {
         let after = self.record(
             look,
             Line::Head,
-            &note(&format!("Restored to {}: {}", target.id.to_hex_with_len(8), target.note.title)),
+            &note(&format!("{RESTORED_TO} {}: {}", target.id.to_hex_with_len(8), target.note.title)),
         )?;
         // One that changed nothing must not take the place of one that can be undone.
         let did_nothing = after.head.id == before.id && begun.undo.starts_with(&before.id.to_string());

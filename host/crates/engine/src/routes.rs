@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use shadowlens_api::UNKNOWN_ROUTE;
 use shadowlens_api::projects::{Folder, Projects};
 use shadowlens_api::sessions::{ActiveSessions, EndSession, SessionEnded};
 use tokio::sync::Notify;
@@ -54,6 +53,7 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
         ("GET", "/changes") => success(project().and_then(|it| it.changes(&it.asked_span(&call.input()?)?))?),
         ("GET", "/history") => success(project()?.changelog(&call.input()?)?),
         ("POST", route) if route.contains("/rules/") => project()?.answer_rules(route, &call.input()?)?,
+        ("POST", route) if route.contains("/memory/") => project()?.answer_memory(route, call)?,
         ("POST", "/admin/track") => success(engine.projects.track(&path()?)?),
         ("POST", "/admin/untrack") => {
             success(engine.projects.untrack(&path()?, call.input::<Folder>()?.delete)?)
@@ -70,6 +70,6 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
             engine.stop.notify_one();
             success(())
         }
-        _ => return Err(Failure::new(StatusCode::NOT_FOUND, UNKNOWN_ROUTE)),
+        _ => return Err(Failure::unknown_route()),
     })
 }

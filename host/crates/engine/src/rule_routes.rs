@@ -5,9 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use axum::http::StatusCode;
 use axum::response::Response;
-use shadowlens_api::UNKNOWN_ROUTE;
 use shadowlens_api::rules::{Each, Link, LinkPage, RulesQuery, RulesSource};
 use shadowlens_codemap::{CodeMap, Comparison, ContentId, Page, Query, Sources};
 use shadowlens_history::Reader;
@@ -67,10 +65,7 @@ impl Span {
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         };
         let edit = [text(self.trees().0)?, text(Some(self.head.tree))?];
-        Ok(RulesSource {
-            rules_edit: (edit[0] != edit[1]).then_some(edit),
-            ..rules_on_disk(root)
-        })
+        Ok(RulesSource { rules_edit: (edit[0] != edit[1]).then_some(edit), ..rules_on_disk(root) })
     }
 }
 
@@ -131,7 +126,7 @@ impl Subject<'_> {
                     ..self.links(Some(&comparison), asked.offset)
                 })
             }
-            _ => return Err(Failure::new(StatusCode::NOT_FOUND, UNKNOWN_ROUTE)),
+            _ => return Err(Failure::unknown_route()),
         })
     }
 

@@ -41,6 +41,7 @@ pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
 pub use history::{History, Limits, Line, Recorded};
+pub use own_commits::OwnCommits;
 pub use purge::Purged;
 pub use reader::{Change, Reader, Version};
 pub use repack::Repacker;

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
+use gix::revision::walk::Sorting;
+use gix::traverse::commit::simple::CommitTimeOrder;
 
 use crate::own_repo::OwnRepo;
 use crate::store::Store;
 use crate::{Error, Reader, Result, Snapshot};
 
-struct OwnCommits {
+pub struct OwnCommits {
     repo: gix::Repository,
     reader: Reader,
     /// The project's folder within the repository.
@@ -24,7 +26,8 @@ impl OwnCommits {
     fn open(root: &Path, revision: &str) -> Result<Self> {
         let (top, _) =
             OwnRepo::around(root).ok_or_else(|| unknown(revision, "the project is in no git repository"))?;
-        let repo = gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(revision, error))?;
+        let repo =
+            gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(revision, error))?;
         let reader = Reader::of(&Store::at(repo.common_dir().to_owned()))?;
         Ok(Self { repo, reader, folder: root.strip_prefix(top).unwrap_or(root).to_owned() })
     }
@@ -42,6 +45,37 @@ impl OwnCommits {
     }
 }
 
+impl OwnCommits {
+    /// With the commit that is checked out. `None` without a repository or a commit.
+    pub fn at_head(root: &Path) -> Result<Option<(Self, ObjectId)>> {
+        let own = OwnRepo::around(root).map(|_| Self::open(root, "HEAD")).transpose()?;
+        Ok(own.and_then(|own| own.commit("HEAD").ok().map(|head| (own, head))))
+    }
+
+    /// The newest commits up to `head` that have one parent, oldest first.
+    pub fn recent(&self, head: ObjectId, limit: usize) -> Result<Vec<ObjectId>> {
+        let walk = self.repo.rev_walk([head]).sorting(Sorting::ByCommitTime(CommitTimeOrder::NewestFirst));
+        let mut ids = Vec::new();
+        for commit in walk.all().map_err(|error| unknown("HEAD", error))? {
+            let commit = commit.map_err(|error| unknown("HEAD", error))?;
+            // A shallow clone lacks the parents of its oldest commits.
+            ids.extend(
+                matches!(commit.parent_ids[..], [only] if self.repo.has_object(only)).then_some(commit.id),
+            );
+            if ids.len() == limit {
+                break;
+            }
+        }
+        ids.reverse();
+        Ok(ids)
+    }
+
+    /// Of the whole repository, with the project's folder in it.
+    pub fn reader(&self) -> (Reader, String) {
+        (self.reader.clone(), self.folder.to_string_lossy().into_owned())
+    }
+}
+
 impl Reader {
     /// Gives a commit's hash, and its tree of the project's folder.
     pub fn of_own_git(root: &Path, revision: &str) -> Result<(Self, ObjectId, Option<ObjectId>)> {
@@ -55,11 +89,16 @@ impl Reader {
     pub fn of_own_branch(root: &Path, base: &str, head: &str) -> Result<(Self, Option<Snapshot>, Snapshot)> {
         let own = OwnCommits::open(root, base)?;
         let tip = own.commit(head)?;
-        let fork = own.repo.merge_base(own.commit(base)?, tip).map_err(|error| unknown(base, error))?.ok_or_else(|| {
-            unknown(base, format!("it shares no commit with {head:?}, as far as this clone goes back"))
-        })?;
+        let fork = own
+            .repo
+            .merge_base(own.commit(base)?, tip)
+            .map_err(|error| unknown(base, error))?
+            .ok_or_else(|| {
+                unknown(base, format!("it shares no commit with {head:?}, as far as this clone goes back"))
+            })?;
         let before = own.snapshot(fork.detach())?;
-        let after = own.snapshot(tip)?.ok_or_else(|| unknown(head, "it does not have the project's folder"))?;
+        let after =
+            own.snapshot(tip)?.ok_or_else(|| unknown(head, "it does not have the project's folder"))?;
         Ok((own.reader, before, after))
     }
 }

@@ -28,6 +28,10 @@ impl Version {
     pub fn is_regular_file(&self) -> bool {
         matches!(self.kind, EntryKind::Blob | EntryKind::BlobExecutable)
     }
+
+    pub fn is_folder(&self) -> bool {
+        self.kind == EntryKind::Tree
+    }
 }
 
 /// A path that differs between two trees.

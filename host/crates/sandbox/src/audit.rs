@@ -47,7 +47,9 @@ pub struct AuditedTool {
     pub offered: bool,
     pub read_only: bool,
     pub needs: Vec<String>,
-    /// The needs that its calls hold.
+    pub wants: Vec<String>,
+    pub replaces: Option<String>,
+    /// Those of its needs and wants that its calls hold.
     pub holds: Vec<&'static str>,
     pub description: String,
     pub input_schema: Map<String, Value>,
@@ -149,7 +151,10 @@ impl Audit {
             });
         let tools = self.tools.iter().map(|tool| {
             let marking = if tool.read_only { "read-only" } else { "not read-only" };
-            let needs = tool.needs.iter().map(|need| format!("{} needs {need}", tool.name));
+            let needs =
+                tool.needs.iter().chain(&tool.wants).map(|need| format!("{} needs {need}", tool.name));
+            let needs =
+                needs.chain(tool.replaces.iter().map(|other| format!("{} replaces {other}", tool.name)));
             needs.chain([format!("tool {} ({}, {marking})", tool.name, tool.toolset)]).collect()
         });
         items.chain(tools).flatten().collect()
@@ -174,7 +179,8 @@ impl AuditedTool {
             ));
         }
         let (offered, read_only) = (enabled && verdict.refused.is_empty(), tool.is_read_only());
-        let Tool { name, toolset, needs, description, input_schema, output_schema, .. } = tool;
+        let Tool { name, toolset, needs, wants, replaces, description, input_schema, output_schema, .. } =
+            tool;
         let holds = if offered { verdict.grants.0 } else { Vec::new() };
         Self {
             name,
@@ -183,6 +189,8 @@ impl AuditedTool {
             offered,
             read_only,
             needs,
+            wants,
+            replaces,
             holds,
             description,
             input_schema,

@@ -103,6 +103,10 @@ impl calls::HostContext for CallState {
         Ok(self.table.get(&caller)?.size_capped)
     }
 
+    fn holds(&mut self, _: Resource<Caller>, grant: String) -> Result<bool> {
+        Ok(self.grants.check(&grant).is_ok())
+    }
+
     /// A guest only ever borrows the context.
     fn drop(&mut self, _: Resource<Caller>) -> Result<()> {
         Ok(())

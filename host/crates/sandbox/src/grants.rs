@@ -51,6 +51,14 @@ pub static ROUTES: &[Route] = &[
     Route::post("app.rules.links", "/rules/links"),
     Route::post("app.rules.evidence", "/rules/evidence"),
     Route::post("app.git.rules.links", "/git/rules/links"),
+    Route::post("app.memory.add", "/memory/add").writing(),
+    Route::post("app.memory.amend", "/memory/amend").writing(),
+    Route::post("app.memory.recall", "/memory/recall"),
+    Route::post("app.memory.conditions", "/memory/conditions"),
+    Route::post("app.memory.brief", "/memory/brief"),
+    Route::post("app.git.memory.brief", "/git/memory/brief"),
+    Route::post("app.memory.session", "/memory/session").writing(),
+    Route::post("app.git.memory.session", "/git/memory/session").writing(),
 ];
 
 impl Route {

@@ -22,6 +22,12 @@ pub struct Tool {
     pub toolset: String,
     #[serde(default, skip_serializing)]
     pub needs: Vec<String>,
+    /// Grants that it can do without.
+    #[serde(default, skip_serializing)]
+    pub wants: Vec<String>,
+    /// If both are offered, clients see this one in that one's place, under that one's name.
+    #[serde(default, skip_serializing)]
+    pub replaces: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,8 +66,12 @@ pub fn parse(json: &str) -> Result<Vec<Tool>, String> {
         serde_json::from_str(json).map_err(|error| error.to_string().escape_debug().to_string())?;
     let mut names = std::collections::HashSet::new();
     for tool in &tools {
-        if let Some(bad) =
-            [&tool.name, &tool.toolset].into_iter().chain(&tool.needs).find(|name| !is_name(name))
+        if let Some(bad) = [&tool.name, &tool.toolset]
+            .into_iter()
+            .chain(&tool.needs)
+            .chain(&tool.wants)
+            .chain(&tool.replaces)
+            .find(|name| !is_name(name))
         {
             return Err(format!("{bad:?} is no name: use 1 to 128 ASCII letters, digits, `_`, `-` and `.`"));
         }

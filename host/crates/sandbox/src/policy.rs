@@ -120,13 +120,14 @@ impl Policy {
 
     pub(crate) fn judge(&self, tool: &Tool) -> Verdict {
         let mut verdict = Verdict::default();
-        for need in &tool.needs {
+        for need in tool.needs.iter().chain(&tool.wants) {
             match ROUTES.iter().find(|route| route.grant == need) {
                 Some(route) if self.gives(route) && route.writes && tool.is_read_only() => {
                     verdict.withheld.push(need.clone())
                 }
                 Some(route) if self.gives(route) => verdict.grants.0.push(route.grant),
                 None if need == GIT_READ && self.gives_git() => verdict.grants.0.push(GIT_READ),
+                _ if !tool.needs.contains(need) => {}
                 _ => verdict.refused.push(need.clone()),
             }
         }

@@ -67,8 +67,16 @@ pub struct Toolbox {
     digest: String,
     pre: ToolsPre<CallState>,
     /// The tools of the enabled toolsets whose needs the policy meets.
-    offered: Vec<(Tool, Grants)>,
+    offered: Vec<Offer>,
     instructions: String,
+}
+
+struct Offer {
+    /// As clients see it.
+    tool: Tool,
+    /// As the component knows it.
+    own_name: String,
+    grants: Grants,
 }
 
 impl Toolbox {
@@ -97,13 +105,20 @@ impl Toolbox {
         let (tools, mut instructions) = describe(sandbox, &pre).await?;
         check_toolsets(policy, &tools)?;
 
-        let (toolsets, mut offered, mut unlisted) = (policy.toolsets(), Vec::new(), Vec::new());
-        for tool in tools.into_iter().filter(|tool| toolsets.contains(&tool.toolset)) {
-            let verdict = policy.judge(&tool);
-            if verdict.refused.is_empty() {
-                offered.push((tool, verdict.grants))
-            } else {
-                unlisted.push(tool.name)
+        let (toolsets, mut offered, mut unlisted) = (policy.toolsets(), Vec::<Offer>::new(), Vec::new());
+        let mut tools = Vec::from_iter(tools.into_iter().filter(|tool| toolsets.contains(&tool.toolset)));
+        tools.sort_by_key(|tool| tool.replaces.is_some());
+        for tool in tools {
+            let (verdict, own_name) = (policy.judge(&tool), tool.name.clone());
+            match (tool.replaces.clone(), verdict.refused.is_empty()) {
+                (None, true) => offered.push(Offer { tool, own_name, grants: verdict.grants }),
+                (None, false) => unlisted.push(own_name),
+                (Some(name), true)
+                    if let Some(plain) = offered.iter_mut().find(|it| it.tool.name == name) =>
+                {
+                    *plain = Offer { tool: Tool { name, ..tool }, own_name, grants: verdict.grants }
+                }
+                (Some(_), _) => {}
             }
         }
         if !unlisted.is_empty() {
@@ -113,7 +128,7 @@ impl Toolbox {
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.offered.iter().map(|(tool, _)| tool)
+        self.offered.iter().map(|offer| &offer.tool)
     }
 
     pub fn instructions(&self) -> &str {
@@ -131,7 +146,7 @@ impl Toolbox {
         entry.record.tool = Some(name.chars().take(MAX_LOGGED_NAME_CHARS).collect());
         entry.record.client = Some(caller.name.clone());
         entry.record.component = Some(self.digest.clone());
-        let Some((_, grants)) = self.offered.iter().find(|(tool, _)| tool.name == name) else {
+        let Some(Offer { own_name, grants, .. }) = self.offered.iter().find(|it| it.tool.name == name) else {
             entry.record.outcome = Outcome::Refused;
             let names: Vec<_> = self.tools().map(|tool| tool.name.as_str()).collect();
             let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
@@ -140,7 +155,7 @@ impl Toolbox {
             ));
         };
         let arguments = serde_json::to_string(arguments).map_err(|error| error.to_string())?;
-        match self.run(caller, name, grants.clone(), &arguments, entry.ledger.clone()).await {
+        match self.run(caller, own_name, grants.clone(), &arguments, entry.ledger.clone()).await {
             Ok(answer) => {
                 entry.record.outcome = if answer.is_ok() { Outcome::Ok } else { Outcome::Error };
                 answer

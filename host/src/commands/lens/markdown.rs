@@ -34,11 +34,13 @@ pub fn describe(Shared { repo, answer, breaks, more_breaks }: &Shared) -> String
     let broken = breaks.iter().take(BREAKS).map(broken).chain(more(hidden_breaks));
     blocks.extend(section("What it breaks", broken));
     let rules = answer.rules.iter().flatten().flat_map(named_rules);
-    let failure = answer.rules_failure.iter().map(|why| format!("The rules were not checked: {}", plain(why)));
+    let failure =
+        answer.rules_failure.iter().map(|why| format!("The rules were not checked: {}", plain(why)));
     blocks.extend(section("Rules", rules.chain(failure)));
     if let Some(lens) = &answer.lens {
         let facts = lens.dependencies.iter();
-        let facts = facts.flat_map(|it| it.facts.iter().map(|fact| plain(&fact.sentence)).chain(more(it.more)));
+        let facts =
+            facts.flat_map(|it| it.facts.iter().map(|fact| plain(&fact.sentence)).chain(more(it.more)));
         blocks.extend(section("Dependencies", facts));
         blocks.extend(diagram(lens));
         blocks.extend(steps(lens));
@@ -86,7 +88,8 @@ fn broken(found: &Break) -> String {
 
 fn named_rules(check: &RuleCheck) -> Vec<String> {
     let named = check.matches.iter().map(|found| {
-        let because = found.rule.because.as_ref().map(|it| format!(" because {}", plain(it))).unwrap_or_default();
+        let because =
+            found.rule.because.as_ref().map(|it| format!(" because {}", plain(it))).unwrap_or_default();
         let links = some_of(found.count, found.links.iter().map(|link| code(link)));
         format!("{}{because}: {links}", code(&found.rule.text))
     });
@@ -94,7 +97,8 @@ fn named_rules(check: &RuleCheck) -> Vec<String> {
         let added = edit.added.iter().map(|rule| format!("Adds the rule {}", code(rule)));
         added.chain(edit.removed.iter().map(|rule| format!("Removes the rule {}", code(rule))))
     });
-    let unread = check.unread.iter().map(|it| format!("Line {} is not read as a rule: {}", it.line, code(&it.text)));
+    let unread =
+        check.unread.iter().map(|it| format!("Line {} is not read as a rule: {}", it.line, code(&it.text)));
     named.chain(edits).chain(unread).collect()
 }
 
@@ -104,7 +108,9 @@ fn steps(lens: &Lens) -> Vec<String> {
     let mut told: Vec<_> =
         told.take_while(|text| room.checked_sub(text.len()).map(|left| room = left).is_some()).collect();
     let hidden = (lens.steps.len() - told.len()) as u64;
-    told.extend((hidden > 0).then(|| format!("{} did not fit. `--format html` has all.", count(hidden, "more step"))));
+    told.extend(
+        (hidden > 0).then(|| format!("{} did not fit. `--format html` has all.", count(hidden, "more step"))),
+    );
     told.insert(0, "## Steps".to_owned());
     told
 }
@@ -127,7 +133,8 @@ fn step(number: usize, step: &Step) -> String {
 /// The excerpt's lines, as far as the step's diff shows them.
 fn excerpt(Excerpt { path, side, lines, .. }: &Excerpt, step: &Step) -> Option<String> {
     let (own, other) = if *side == Side::Head { ('+', '-') } else { ('-', '+') };
-    let moved = step.symbols.iter().flatten().find(|it| it.path == *path).and_then(|it| it.base_path.as_ref());
+    let moved =
+        step.symbols.iter().flatten().find(|it| it.path == *path).and_then(|it| it.base_path.as_ref());
     let is_its_file = |line: &str| {
         let name = line.strip_prefix("+++ b/").or(line.strip_prefix("--- a/"));
         name.is_some_and(|name| name == path || moved.is_some_and(|it| it == name))
@@ -153,7 +160,8 @@ fn diagram(lens: &Lens) -> Option<String> {
     cards.sort_by_cached_key(|card| (!is_joined(card), card.context));
     let hidden = cards.split_off(cards.len().min(CARDS)).len() as u64;
     let nodes = cards.iter().enumerate().map(|(number, card)| {
-        let class = ["added", "modified", "removed"].into_iter().find(|it| !card.context && card.delta == *it);
+        let class =
+            ["added", "modified", "removed"].into_iter().find(|it| !card.context && card.delta == *it);
         format!("  n{number}[\"{}\"]:::{}\n", label(&card.name), class.unwrap_or("context"))
     });
     let number = |id: &String| cards.iter().position(|card| card.id == *id);
@@ -161,11 +169,13 @@ fn diagram(lens: &Lens) -> Option<String> {
         Some(format!("  n{} -->|\"{}\"| n{}\n", number(&flow.from)?, label(&flow.label), number(&flow.to)?))
     });
     let classes = [("added", "2da44e"), ("modified", "d4861c"), ("removed", "cf222e"), ("context", "8c959f")];
-    let classes = classes.map(|(name, colour)| format!("  classDef {name} fill:#{colour}22,stroke:#{colour}\n"));
+    let classes =
+        classes.map(|(name, colour)| format!("  classDef {name} fill:#{colour}22,stroke:#{colour}\n"));
     let body: String = nodes.chain(flows).chain(classes).collect();
     let cut = if hidden > 0 { format!(" Not drawn: {}.", count(hidden, "more card")) } else { String::new() };
     let key = "Green is new, orange changed, red removed and grey unchanged.";
-    (!cards.is_empty()).then(|| format!("## How it fits together\n\n```mermaid\nflowchart LR\n{body}```\n\n{key}{cut}"))
+    (!cards.is_empty())
+        .then(|| format!("## How it fits together\n\n```mermaid\nflowchart LR\n{body}```\n\n{key}{cut}"))
 }
 
 fn one_line(text: &str) -> String {
@@ -180,8 +190,10 @@ fn plain(text: &str) -> String {
         word.chars().flat_map(|it| is_special(it).then_some('\\').into_iter().chain([it])).collect()
     };
     let line = one_line(text);
-    Vec::from_iter(line.split_whitespace().enumerate().map(|it| if is_live(it.1) { code(it.1) } else { escaped(it) }))
-        .join(" ")
+    Vec::from_iter(
+        line.split_whitespace().enumerate().map(|it| if is_live(it.1) { code(it.1) } else { escaped(it) }),
+    )
+    .join(" ")
 }
 
 fn code(text: &str) -> String {
@@ -196,6 +208,10 @@ fn longest_ticks(text: &str) -> usize {
 
 /// Mermaid reads `#60;` as that character, and gives it no meaning.
 fn label(text: &str) -> String {
-    let entity = |it: char| if it.is_alphanumeric() || it == ' ' { it.to_string() } else { format!("#{};", it as u32) };
-    Some(one_line(text).trim().chars().map(entity).collect()).filter(|it: &String| !it.is_empty()).unwrap_or("#160;".to_owned())
+    let entity = |it: char| {
+        if it.is_alphanumeric() || it == ' ' { it.to_string() } else { format!("#{};", it as u32) }
+    };
+    Some(one_line(text).trim().chars().map(entity).collect())
+        .filter(|it: &String| !it.is_empty())
+        .unwrap_or("#160;".to_owned())
 }

@@ -84,8 +84,10 @@ async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Too
             Err(error) => format!("{error}\n"),
         },
     };
-    let root = options.project.find(&home).map_or_else(|_| options.project.folder(), |it| it.listing.path.into());
-    let endpoint = shadowlens_engine::serve_commits(&root, base, options.head.as_deref().unwrap_or("HEAD")).await;
+    let root =
+        options.project.find(&home).map_or_else(|_| options.project.folder(), |it| it.listing.path.into());
+    let endpoint =
+        shadowlens_engine::serve_commits(&root, base, options.head.as_deref().unwrap_or("HEAD")).await;
     let endpoint = endpoint.map_err(|error| anyhow!("{no_snapshots}{error}"))?;
     let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let project = Listing { name, path: root.to_string_lossy().into_owned() };
@@ -99,8 +101,15 @@ async fn snapshots(home: &Home, Options { base, head, project, .. }: &Options) -
     if found.owner == Owner::ShadowGit && head.is_some() {
         return Ok(json!({ "repo": found.listing.path, "base": base, "head": head }));
     }
-    let asked =
-        Browse { from: base.clone(), to: head.clone(), limit: Some(0), utc_offset: utc_offset(), ..Browse::default() };
+    let asked = Browse {
+        from: base.clone(),
+        to: head.clone(),
+        limit: Some(0),
+        utc_offset: utc_offset(),
+        ..Browse::default()
+    };
     let diff: Diff = project.open(home.clone())?.ask("/admin/diff", asked).await?;
-    Ok(json!({ "repo": found.listing.path, "base": diff.from.map(|it| it.snapshot), "head": diff.to.snapshot }))
+    Ok(
+        json!({ "repo": found.listing.path, "base": diff.from.map(|it| it.snapshot), "head": diff.to.snapshot }),
+    )
 }

@@ -4,6 +4,7 @@ mod breaks;
 mod dependencies;
 mod digest;
 mod lens;
+mod outline;
 mod pairing;
 mod steps;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use digest::Digest;
 pub use lens::{CardKey, Story};
+pub use outline::Outline;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shadowlens_api::lens::{Change, ChangedSymbol, Lines};

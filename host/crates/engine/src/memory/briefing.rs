@@ -1,0 +1,144 @@
+//! A briefing, and what a session has done.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use shadowlens_api::Listed;
+use shadowlens_api::lens::Range;
+use shadowlens_api::memory::{
+    BriefQuery, Briefing, CloseSession, Content, Fragile, Partner, Record, SessionOutcome, SessionSummary,
+    Work,
+};
+use shadowlens_history::{Kind, Snapshot, is_within};
+use shadowlens_memory::evidence::Evidence;
+use shadowlens_memory::now;
+
+use super::anchors::Files;
+use crate::failure::Result;
+use crate::paths;
+use crate::project::Project;
+use crate::session_book::Session;
+
+const SUMMED_UP: usize = 10;
+
+/// The evidence about files that still exist.
+struct Lookout<'a> {
+    evidence: &'a Evidence,
+    files: &'a Files,
+    exists: RefCell<HashMap<String, bool>>,
+}
+
+impl Project {
+    pub(super) fn briefing(&self, asked: BriefQuery, reads_git: bool) -> Result<Briefing> {
+        let (mut named, session) =
+            (paths::all_inside(self.listing.root(), &asked.files)?, self.open_session()?);
+        let evidence = self.evidence(&self.reader()?, reads_git)?;
+        self.with_fresh_memory(|memory, files| {
+            let (lookout, limit) = (Lookout::new(&evidence, files), asked.limit);
+            let mut work = session.as_ref().map(|session| lookout.work(session, limit)).transpose()?;
+            let co_change = match &named[..] {
+                [] => lookout.first_pairs(limit),
+                named => Listed::first(limit, lookout.partners(named).into_iter()),
+            };
+            let mut fragile = lookout.fragile();
+            fragile
+                .sort_by_key(|it| !named.iter().any(|path| is_within(it.file.as_bytes(), path.as_bytes())));
+            if let Some(work) = &mut work {
+                named.extend(work.files_changed.items.iter().cloned());
+                work.files_changed.items.truncate(limit);
+            }
+            let task = asked.task.clone().or(session.as_ref().map(|it| it.description.clone()));
+            let asked = BriefQuery { task, files: named, ..asked };
+            Ok(Briefing {
+                known: memory.working_set(&asked, session.as_ref().map(|it| it.id.as_str()), now())?,
+                fragile_files: Listed::first(limit, fragile.into_iter()),
+                co_change,
+                mined: evidence.mined.clone(),
+                work,
+            })
+        })
+    }
+
+    pub(super) fn session_summary(&self, asked: CloseSession, reads_git: bool) -> Result<SessionSummary> {
+        let is_meant = |it: &&Session| asked.session_id.as_ref().is_none_or(|id| *id == it.id);
+        let session =
+            self.sessions.read(|all| all.finished.iter().chain(&all.open).rfind(is_meant).cloned())?;
+        let id = session.as_ref().map(|it| it.id.clone());
+        // First, so that no failure of the summary can lose it.
+        if let Some(outcome) = asked.outcome {
+            let task = session.as_ref().map_or("Work outside a session", |it| &it.description).to_owned();
+            let record = Record { author: asked.author, session: id.clone(), ..Record::default() };
+            let content = Content::Session(SessionOutcome { task, outcome });
+            self.with_memory(|memory| Ok(memory.add(content, Vec::new(), record, now())?))?;
+        }
+        let evidence = self.evidence(&self.reader()?, reads_git)?;
+        self.with_fresh_memory(|memory, files| {
+            let mut work = session
+                .map(|session| Lookout::new(&evidence, files).work(&session, SUMMED_UP))
+                .transpose()?;
+            work.iter_mut().for_each(|work| work.files_changed.items.truncate(SUMMED_UP));
+            Ok(SessionSummary { work, carried_forward: memory.of_session(id.as_deref(), SUMMED_UP, now()) })
+        })
+    }
+}
+
+impl<'a> Lookout<'a> {
+    fn new(evidence: &'a Evidence, files: &'a Files) -> Self {
+        Self { evidence, files, exists: RefCell::default() }
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        *self
+            .exists
+            .borrow_mut()
+            .entry(path.to_owned())
+            .or_insert_with(|| self.files.find(path).is_ok_and(|it| it.is_some()))
+    }
+
+    fn fragile(&self) -> Vec<Fragile> {
+        self.evidence.fragile().into_iter().filter(|it| self.exists(&it.file)).collect()
+    }
+
+    fn partners(&self, paths: &[String]) -> Vec<Partner> {
+        self.evidence.partners(paths).into_iter().filter(|it| self.exists(&it.partner)).collect()
+    }
+
+    fn first_pairs(&self, limit: usize) -> Listed<Partner> {
+        let all = Vec::from_iter(
+            self.evidence.pairs().iter().filter(|it| self.exists(&it.file) && self.exists(&it.partner)),
+        );
+        Listed::first(limit, all.into_iter().cloned())
+    }
+
+    /// All changed files are listed, whatever the limit.
+    fn work(&self, session: &Session, limit: usize) -> Result<Work> {
+        let reader = &self.files.reader;
+        let base = reader.resolve(&session.base)?;
+        let head =
+            session.head.as_ref().map_or(Ok(self.files.snapshot.clone()), |head| reader.resolve(head))?;
+        let own =
+            reader.ancestry(head.clone()).take_while(|it| !it.as_ref().is_ok_and(|it| it.id == base.id));
+        let mut checkpoints: Vec<Snapshot> = own.collect::<std::result::Result<_, _>>()?;
+        checkpoints.retain(|it| it.note.kind == Kind::Checkpoint);
+        let changed_since = |since: &Snapshot| reader.changes(Some(since.tree), Some(head.tree));
+        let changed = Vec::from_iter(changed_since(&base)?.iter().map(|it| it.path.to_string()));
+        let touched = HashSet::<_>::from_iter(&changed);
+        let fragile = Vec::from_iter(self.fragile().into_iter().filter(|it| touched.contains(&it.file)));
+        let (started, until) = (
+            session.started_at.as_second(),
+            if session.head.is_some() { head.time } else { now().as_second() },
+        );
+        let minutes_since = |time: i64| (until - time).max(0) as u64 / 60;
+        Ok(Work {
+            task: session.description.clone(),
+            range: Range { base: Some(base.id.to_string()), head: head.id.to_string() },
+            minutes: minutes_since(started),
+            checkpoints: checkpoints.len() as u32,
+            minutes_since_checkpoint: minutes_since(checkpoints.first().map_or(started, |it| it.time)),
+            files_since_checkpoint: changed_since(checkpoints.first().unwrap_or(&base))?.len() as u64,
+            fragile_touched: Listed::first(limit, fragile.into_iter()),
+            partners_untouched: Listed::first(limit, self.partners(&changed).into_iter()),
+            files_changed: Listed::first(usize::MAX, changed.into_iter()),
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Reads the recent snapshots and the project's own commits, for the evidence about its files.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shadowlens_codemap::{is_mapped, is_plainly_test};
+use shadowlens_history::{self as history, Change, Kind, ObjectId, OwnCommits, Reader, Snapshot};
+use shadowlens_memory::evidence::{self, Act, Evidence, Step, Touch};
+
+use crate::failure::Result;
+use crate::lock;
+use crate::project::Project;
+use crate::restoring::RESTORED_TO;
+use crate::sources::Blobs;
+
+/// Of each of the two histories.
+const STEPS: usize = 2000;
+
+/// What has been read so far. A commit never changes, so each is read once.
+#[derive(Default)]
+pub struct Mine {
+    commits: HashMap<ObjectId, Step>,
+    /// Oldest first.
+    snapshots: Vec<(ObjectId, Step)>,
+    /// Without and with the project's own git: the two heads, and what they gave.
+    last: [Option<([Option<ObjectId>; 2], Arc<Evidence>)>; 2],
+}
+
+pub fn version(id: ObjectId) -> u64 {
+    id.as_bytes().first_chunk().copied().map_or(0, u64::from_le_bytes)
+}
+
+pub fn touch(change: &Change) -> Touch {
+    let (path, [before, after]) =
+        (change.path.to_string(), [change.before, change.after].map(|it| Some(version(it?.id))));
+    Touch { is_code: is_mapped(&path) && !is_plainly_test(&path), path, before, after }
+}
+
+/// What a commit did within a folder.
+fn step(reader: &Reader, snapshot: Snapshot, folder: &str, act: Act) -> history::Result<Step> {
+    let tree = |it: &Snapshot| Ok(reader.find(it.tree, folder)?.filter(|it| it.is_folder()).map(|it| it.id));
+    let changes = match snapshot.parent {
+        Some(parent) => reader.changes(tree(&reader.snapshot(parent)?)?, tree(&snapshot)?)?,
+        None => Vec::new(),
+    };
+    Ok(Step::new(act, snapshot.time, snapshot.note.session, changes.iter().map(touch).collect()))
+}
+
+impl Project {
+    pub(super) fn evidence(&self, reader: &Reader, reads_git: bool) -> Result<Arc<Evidence>> {
+        let own = if reads_git { OwnCommits::at_head(self.listing.root()) } else { Ok(None) };
+        let head = reader.head()?;
+        let heads = [head.as_ref().map(|it| it.id), own.iter().flatten().next().map(|(_, head)| *head)];
+        let mut mine = lock(&self.remembering.mine);
+        if let Some((_, known)) =
+            mine.last[usize::from(reads_git)].as_ref().filter(|(known, _)| *known == heads)
+        {
+            return Ok(known.clone());
+        }
+        mine.read_snapshots(reader, head)?;
+        let order =
+            own.and_then(|own| own.map_or(Ok(Vec::new()), |(own, head)| mine.read_commits(&own, head)));
+        let commits = Vec::from_iter(order.iter().flatten().map(|id| &mine.commits[id]));
+        let mut evidence =
+            evidence::tally(&commits, &Vec::from_iter(mine.snapshots.iter().map(|(_, step)| step)));
+        evidence.mined.git_unread = order.err().map(|error| error.to_string());
+        let evidence = Arc::new(evidence);
+        mine.last[usize::from(reads_git)] = Some((heads, evidence.clone()));
+        Ok(evidence)
+    }
+}
+
+impl Mine {
+    fn read_snapshots(&mut self, reader: &Reader, head: Option<Snapshot>) -> Result<()> {
+        let (newest, mut new, mut is_continued) =
+            (self.snapshots.last().map(|(id, _)| *id), Vec::new(), false);
+        for snapshot in head.into_iter().flat_map(|head| reader.ancestry(head)).take(STEPS) {
+            let snapshot = snapshot?;
+            is_continued = Some(snapshot.id) == newest;
+            if is_continued {
+                break;
+            }
+            new.push(snapshot);
+        }
+        let blobs = Blobs::new(reader.clone());
+        let steps = new.into_par_iter().rev().map(|snapshot| {
+            let act = match snapshot.note.kind {
+                Kind::Checkpoint => Act::Checkpoint,
+                Kind::Restore if snapshot.note.title.starts_with(RESTORED_TO) => Act::Restore,
+                _ => Act::Edits,
+            };
+            Ok((snapshot.id, blobs.with(|reader| step(reader, snapshot, "", act))?))
+        });
+        let steps = steps.collect::<Result<Vec<_>>>()?;
+        let dropped = if is_continued {
+            (self.snapshots.len() + steps.len()).saturating_sub(STEPS)
+        } else {
+            self.snapshots.len()
+        };
+        self.snapshots.drain(..dropped);
+        self.snapshots.extend(steps);
+        Ok(())
+    }
+
+    fn read_commits(&mut self, own: &OwnCommits, head: ObjectId) -> history::Result<Vec<ObjectId>> {
+        let (order, (reader, folder)) = (own.recent(head, STEPS)?, own.reader());
+        let (blobs, mut known) = (Blobs::new(reader), std::mem::take(&mut self.commits));
+        self.commits = order.iter().filter_map(|id| known.remove_entry(id)).collect();
+        let read = |reader: &Reader, id: ObjectId| {
+            let commit = reader.snapshot(id)?;
+            let act = Act::of_commit(&commit.note.title);
+            Ok((id, step(reader, commit, &folder, act)?))
+        };
+        let new = order.par_iter().filter(|id| !self.commits.contains_key(*id));
+        let new =
+            new.map(|id| blobs.with(|reader| read(reader, *id))).collect::<history::Result<Vec<_>>>()?;
+        self.commits.extend(new);
+        Ok(order)
+    }
+}
