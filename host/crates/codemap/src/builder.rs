@@ -220,7 +220,7 @@ impl Builder {
                 is_type,
                 is_assigned,
                 is_declaration: false,
-                is_extension: false,
+                receivers: Vec::new(),
                 value,
                 alias,
                 bases,

@@ -29,6 +29,9 @@ pub const CALL: &str = "()";
 /// What a CommonJS module is as a whole.
 pub const WHOLE_MODULE: &str = "=";
 
+/// In place of a dot in [`Visible::within`]: the namespace before it is not in scope, as `A` is not in Ruby's `class A::B`.
+pub const SKIPPED: &str = ":";
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
     Unknown,
@@ -158,8 +161,8 @@ pub struct Def {
     pub is_assigned: bool,
     /// It is defined elsewhere, as a function in a C header is.
     pub is_declaration: bool,
-    /// A function that is called as a method of its first parameter.
-    pub is_extension: bool,
+    /// For a function that is used as a member of other types: a value of each.
+    pub receivers: Vec<ExprId>,
     /// What it holds. For a function, its signature.
     pub value: ExprId,
     /// For a type alias: a value of the type that it stands for.

@@ -45,6 +45,11 @@ pub trait Resolver: Send + Sync {
         Vec::new()
     }
 
+    /// The namespace of a whole file, where a manifest says it and the file does not.
+    fn namespace(&self, _tree: &Tree, _file: FileId) -> Option<&str> {
+        None
+    }
+
     /// Namespaces that are in scope in this file, though it does not say so.
     fn opens(&self, _tree: &Tree, _from: FileId) -> &[String] {
         &[]

@@ -17,6 +17,7 @@ pub fn is_config(path: &str) -> bool {
             | "Cargo.toml"
             | "base.json"
             | "compile_commands.json"
+            | "Package.swift"
     ) || path.ends_with(".csproj")
         || (path.ends_with(".json") && is_typescript())
 }

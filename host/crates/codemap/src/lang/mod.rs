@@ -195,7 +195,7 @@ impl Language {
             Self::Ruby => Box::new(ruby::Requires::new(tree)),
             Self::Java | Self::Kotlin => Box::new(shaped::Namespaces::new(tree, facts, self, java::STANDARD)),
             Self::CSharp => Box::new(shaped::Namespaces::new(tree, facts, self, csharp::STANDARD)),
-            Self::Swift => Box::new(shaped::Namespaces::new(tree, facts, self, swift::STANDARD)),
+            Self::Swift => Box::new(swift::Targets::new(tree)),
             Self::Php => Box::new(shaped::Namespaces::new(tree, facts, self, &[])),
         }
     }

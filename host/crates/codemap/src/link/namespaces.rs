@@ -2,7 +2,7 @@
 
 use super::eval::Evaluator;
 use super::value::{Sym, Value};
-use crate::facts::{Expr, Facts, Kind, TOP, Visible, Wants};
+use crate::facts::{Expr, ExprId, Facts, Kind, SKIPPED, TOP, UNKNOWN, Visible, Wants};
 use crate::lang::Scoping;
 use crate::tree::FileId;
 
@@ -30,7 +30,7 @@ impl<'a> Evaluator<'a> {
         for scope in scopes {
             let scope = self.eval(file, *scope, &None);
             let member = self.member(&scope, name);
-            if let Some(found) = self.wanted(&member, visible.wants) {
+            if let Some(found) = self.wanted(file, &member, visible.wants) {
                 return found;
             }
         }
@@ -38,13 +38,13 @@ impl<'a> Evaluator<'a> {
             && let Some(imported) =
                 facts.bound(TOP, name).map(|it| self.eval(file, it.expr, &None)).reduce(Value::or)
         {
-            return self.wanted(&imported, visible.wants).unwrap_or(Value::Foreign);
+            return self.wanted(file, &imported, visible.wants).unwrap_or(Value::Foreign);
         }
         let from_types = |this: &mut Self| {
             let member = this
                 .in_module(Sym { file, def: TOP }, name, false)
                 .filter(|_| visible.wants != Wants::Import)?;
-            this.wanted(&member, visible.wants)
+            this.wanted(file, &member, visible.wants)
         };
         let is_method = scoping == Scoping::Constants && !name.starts_with(char::is_uppercase);
         let found = self
@@ -53,7 +53,29 @@ impl<'a> Evaluator<'a> {
         found.unwrap_or(if is_method { Value::Unknown } else { Value::Foreign })
     }
 
-    fn wanted(&mut self, found: &Value, wants: Wants) -> Option<Value> {
+    /// False where the types of the extension and of the value before the dot are known to differ.
+    fn extends(&mut self, extension: Sym, file: FileId, member: ExprId) -> bool {
+        let of = match self.facts(file).expr(member) {
+            Expr::Member(of, _) => *of,
+            Expr::Visible(visible) => visible.qualifier.unwrap_or(UNKNOWN),
+            _ => UNKNOWN,
+        };
+        let of = self.eval(file, of, &None);
+        let given = self.content(&of);
+        self.facts(extension.file).def(extension.def).receivers.iter().any(|receiver| {
+            let Value::Instance(wanted, _) = self.eval(extension.file, *receiver, &None) else { return true };
+            given.alternatives().iter().any(|given| match given {
+                Value::Instance(..) => self
+                    .lineage(given)
+                    .iter()
+                    .any(|it| matches!(it, Value::Instance(base, _) if *base == wanted)),
+                Value::Container(_) => false,
+                _ => true,
+            })
+        })
+    }
+
+    fn wanted(&mut self, file: FileId, found: &Value, wants: Wants) -> Option<Value> {
         let found = found.map(|value| {
             let Value::Symbol(symbol, _) = value else { return Value::Unknown };
             let def = self.facts(symbol.file).def(symbol.def);
@@ -64,7 +86,7 @@ impl<'a> Evaluator<'a> {
                         || matches!(def.kind, Kind::Type | Kind::Macro)
                         || self.project.language.traits().scoping == Scoping::Constants
                 }
-                Wants::Extension(_) => def.is_extension,
+                Wants::Extension(member) => self.extends(*symbol, file, member),
             };
             if fits { value.clone() } else { Value::Unknown }
         });
@@ -84,11 +106,12 @@ impl<'a> Evaluator<'a> {
         namesakes.peek()?;
 
         let (qualifier, is_absolute) = qualifier(facts, visible);
-        let (scoping, within, resolver) =
-            (language.traits().scoping, facts.name(visible.within), layout.resolver(file));
-        let mut outwards = std::iter::successors(Some(within), |it| {
-            (!it.is_empty()).then(|| it.rsplit_once('.').map_or("", |(outer, _)| outer))
-        });
+        let (scoping, resolver) = (language.traits().scoping, layout.resolver(file));
+        let written = resolver.namespace(&layout.tree, file).unwrap_or(facts.name(visible.within));
+        let within = written.replace(SKIPPED, ".");
+        let outer_ends =
+            written.rmatch_indices('.').map(|(at, _)| at).chain((!written.is_empty()).then_some(0));
+        let mut outwards = [written.len()].into_iter().chain(outer_ends).map(|end| &within[..end]);
         let mut prefixes: Vec<&str> =
             if scoping.nests() { outwards.collect() } else { Vec::from_iter(outwards.next()) };
         let nearest = prefixes.len();
@@ -128,9 +151,11 @@ impl<'a> Evaluator<'a> {
             let symbol = Sym { file: home, def: extension.members[0] };
             let is_reachable =
                 home == file || facts.def(symbol.def).is_exported || scoping == Scoping::Included;
-            let rank = extension.namespace.and_then(|it| rank(facts.name(it))).filter(|_| is_reachable);
+            let declared = extension.namespace.map(|it| facts.name(it));
+            let rank =
+                resolver.namespace(&layout.tree, home).or(declared).and_then(rank).filter(|_| is_reachable);
             ranked.extend(
-                rank.filter(|_| self.wanted(&Value::Symbol(symbol, None), visible.wants).is_some())
+                rank.filter(|_| self.wanted(file, &Value::Symbol(symbol, None), visible.wants).is_some())
                     .map(|rank| (rank, symbol)),
             );
         }

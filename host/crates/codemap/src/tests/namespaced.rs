@@ -186,7 +186,9 @@ fn ruby() {
     assert!(check(RUBY).imports().contains(&"app/jobs/nightly.rb -> redis".to_owned()));
 }
 
-pub const SWIFT: &str = "
+pub const SWIFT: &str = r#"
+--- Package.swift
+let package = Package(targets: [.target(name: "Core"), .target(name: "Decoy"), .executableTarget(name: "App")])
 --- Sources/Core/Cart.swift
 public struct Cart { public init() {} }
 private func hidden() {}
@@ -202,7 +204,7 @@ import Core
 func a() { let cart = Cart(); cart.save() } ⇒ Cart.swift:Cart, Cart.swift:Cart.init, Saving.swift:Cart.save
 func b(with cart: Cart?) { if let cart { cart.save() } } ⇒ Cart.swift:Cart, Saving.swift:Cart.save
 func c(item: Item) {}
-";
+"#;
 
 #[test]
 fn swift() {

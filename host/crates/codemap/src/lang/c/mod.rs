@@ -8,6 +8,8 @@ use super::{Scoping, Traits};
 use crate::facts::Kind;
 
 mod includes;
+mod preprocessor;
+mod tokens;
 
 pub use includes::Includes;
 
@@ -22,12 +24,13 @@ pub static GRAMMAR: Grammar = Grammar {
         if path.ends_with(".c") { tree_sitter_c::LANGUAGE.into() } else { tree_sitter_cpp::LANGUAGE.into() }
     },
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    namespace: |_| "",
+    readable: preprocessor::readable,
     is_test: |path| {
         path.split('/').any(|name| name == "test" || name.contains("_test.") || name.contains("_unittest."))
     },
     has_implicit_this: true,
     has_extension_calls: false,
+    has_extension_properties: false,
 };
 
 /// From a declarator down to its name.

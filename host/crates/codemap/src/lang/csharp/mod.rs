@@ -27,7 +27,7 @@ pub static GRAMMAR: Grammar = Grammar {
     },
     parser: |_| tree_sitter_c_sharp::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    namespace: |_| "",
+    readable: |source| source.into(),
     is_test: |path| {
         path.split('/')
             .rev()
@@ -36,6 +36,7 @@ pub static GRAMMAR: Grammar = Grammar {
     },
     has_implicit_this: true,
     has_extension_calls: true,
+    has_extension_properties: false,
 };
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
@@ -109,7 +110,7 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
             Shape::Function {
                 name: name(),
                 returns: node.field("returns").or(declared()),
-                receiver: first,
+                receiver: first.and_then(|it| it.field("type")),
                 body: node.field("body"),
             }
         }

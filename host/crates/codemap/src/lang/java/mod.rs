@@ -13,16 +13,27 @@ pub const GRAMMAR: Grammar = Grammar {
     traits: Traits {
         element_methods: &["get", "next", "poll", "remove", "orElseThrow", "first", "last", "getValue"],
         container_methods: &["values", "iterator", "stream", "filter"],
-        package_of: |name| name.match_indices('.').nth(2).map_or(name, |(end, _)| &name[..end]),
+        package_of: |name| {
+            let mut dots = name.match_indices('.').map(|(at, _)| at).enumerate();
+            let end = dots.find(|(count, at)| *count == 2 || name[at + 1..].starts_with(char::is_uppercase));
+            end.map_or(name, |(_, at)| &name[..at])
+        },
         ..Traits::namespaced(Scoping::Flat, "constructor")
     },
     parser: |_| tree_sitter_java::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    namespace: |_| "",
-    is_test: |path| path.contains("src/test/") || path.contains("Test/") || path.starts_with("test/"),
+    readable: |source| source.into(),
+    is_test,
     has_implicit_this: true,
     has_extension_calls: false,
+    has_extension_properties: false,
 };
+
+/// By the source set, as Maven and Gradle lay them out. A package may be called `test` too.
+fn is_test(path: &str) -> bool {
+    let set = path.split('/').skip_while(|name| *name != "src").nth(1).filter(|it| !it.contains('.'));
+    path.starts_with("test/") || set.is_some_and(|it| it.starts_with("test") || it.contains("Test"))
+}
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
     let (name, declared) = (|| node.field("name"), || node.field("type"));

@@ -9,7 +9,10 @@ use crate::facts::Kind;
 pub static GRAMMAR: Grammar = Grammar {
     parser: |_| tree_sitter_kotlin_ng::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    // The grammar takes this common name for a keyword, which it is only where a type stands.
+    readable: |source| source.replace("dynamic", "dynamiC").into(),
     has_extension_calls: true,
+    has_extension_properties: true,
     ..super::java::GRAMMAR
 };
 
@@ -42,6 +45,7 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         "call_expression" => Shape::Call { callee: node.named_child(0)? },
         "navigation_expression" => Shape::Member { of: node.named_child(0), name: last()? },
         "infix_expression" => Shape::Method { of: node.named_child(0), name: node.named_child(1)? },
+        "unary_expression" if node.child_of("!!").is_some() => Shape::Same(node.field("argument")?),
         "as_expression" => Shape::Cast { to: node.field("right")? },
         "index_expression" => Shape::Index { of: node.named_child(0)? },
         "value_argument" => Shape::labelled(assigned().and(identifier())?),
@@ -84,6 +88,15 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         }
         "class_parameter" | "parameter" | "variable_declaration" => {
             Shape::variable(identifier()?, declared(node), assigned())
+        }
+        "property_declaration" if let Some(receiver) = declared(node) => {
+            let variable = node.child_of("variable_declaration")?;
+            Shape::ExtensionProperty {
+                receiver,
+                name: variable.named_child(0)?,
+                declared: declared(variable),
+            }
+            .passing(variable)
         }
         "property_declaration" => {
             let variable = node.child_of("variable_declaration")?;

@@ -11,12 +11,14 @@ pub static GRAMMAR: Grammar = Grammar {
     traits: Traits::namespaced(Scoping::FlatWithRoot, "__construct"),
     parser: |_| tree_sitter_php::LANGUAGE_PHP.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    namespace: |_| "",
+    readable: |source| source.into(),
+    // A name such as `NullTest.php` says nothing alone: template engines and validators have those too.
     is_test: |path| {
-        path.ends_with("Test.php") || path.split('/').any(|name| matches!(name, "Tests" | "test"))
+        path.contains("Test/Unit/") || path.split('/').any(|name| matches!(name, "Tests" | "test"))
     },
     has_implicit_this: false,
     has_extension_calls: false,
+    has_extension_properties: false,
 };
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {

@@ -19,15 +19,18 @@ pub static GRAMMAR: Grammar = Grammar {
     },
     parser: |_| tree_sitter_ruby::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    namespace: |_| "",
+    readable: |source| source.into(),
     is_test: |path| {
         path.ends_with("_spec.rb")
             || path.ends_with("_test.rb")
-            || path.starts_with("test/")
-            || path.starts_with("spec/")
+            || path
+                .split('/')
+                .take_while(|name| !matches!(*name, "lib" | "app"))
+                .any(|name| matches!(name, "test" | "spec"))
     },
     has_implicit_this: true,
     has_extension_calls: false,
+    has_extension_properties: false,
 };
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
@@ -71,7 +74,9 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
             Shape::Function { name: Some(name()?), returns: None, receiver: None, body: node.field("body") }
         }
         "assignment" | "operator_assignment" => match node.field("left")? {
-            left if left.kind() == "constant" => Shape::constant(left, node.field("right")),
+            left if matches!(left.kind(), "constant" | "scope_resolution") => {
+                Shape::constant(left, node.field("right"))
+            }
             left if matches!(left.kind(), "identifier" | "instance_variable") => Shape::Assign {
                 name: left,
                 is_member: left.kind() != "identifier",

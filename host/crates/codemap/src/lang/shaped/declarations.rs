@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::namespaces::{GLOBAL_USING, INCLUDE, NAMESPACE};
 use super::{Brings, Place, Reader, Variable, dotted};
-use crate::facts::{DefId, Expr, ExprId, Extension, How, ImportMode, Kind, TOP, UNKNOWN, Wants};
+use crate::facts::{DefId, Expr, ExprId, Extension, How, ImportMode, Kind, SKIPPED, TOP, UNKNOWN, Wants};
 use crate::lang::Scoping;
 use crate::lang::syntax::NodeExt;
 
@@ -90,8 +90,12 @@ impl<'s> Reader<'s> {
             &["private", "fileprivate"]
         };
         self.out.def(def).is_exported |= !self.has_word(whole, at, hiding);
-        self.out.publish_in(def, name, &self.namespace);
+        self.out.publish_in(def, name, &self.full_namespace());
         def
+    }
+
+    fn full_namespace(&self) -> String {
+        self.namespace.replace(SKIPPED, ".")
     }
 
     /// Whether one of these words stands before the name.
@@ -157,17 +161,14 @@ impl<'s> Reader<'s> {
         let is_shared = self.grammar.traits.reopens_types && (self.place == Place::Top || is_namespace);
         let itself = def.map(|def| {
             if is_shared {
-                self.path(&format!(".{}.{own}", self.namespace), Wants::Import, None)
+                self.path(&format!(".{}.{own}", self.full_namespace()), Wants::Import, None)
             } else {
                 self.out.expr(Expr::Def(def))
             }
         });
         let namespace = replace(&mut self.namespace, outer_namespace.clone());
         let bases = self.within(def, self.place, None, |this| {
-            node.parts()
-                .into_iter()
-                .filter(|it| it.kind().starts_with("type_parameter"))
-                .for_each(|it| _ = this.part(it));
+            this.type_parameters(node);
             Vec::from_iter(bases.iter().map(|base| this.typed(*base, How::EXTENDS)))
         });
         let base = self.out.any(bases.clone());
@@ -177,7 +178,13 @@ impl<'s> Reader<'s> {
             self.out.def(def).bases.extend(bases);
         }
         self.namespace = namespace;
-        self.enter_namespace(if is_namespace { own } else { "" }, 0);
+        if is_namespace && !qualifier.is_empty() {
+            let path = format!("{qualifier}.{own}").trim_start_matches('.').replace('.', SKIPPED);
+            self.namespace.clone_from(&outer_namespace);
+            self.enter_namespace(&path, 0);
+        } else if is_namespace {
+            self.enter_namespace(own, 0);
+        }
         self.within(def, def.map_or(Place::Local(None), Place::Type), Some(this), |this| {
             this.base = def.map_or(base, |def| this.out.expr(Expr::Super(def)));
             node.parts()
@@ -256,7 +263,7 @@ impl<'s> Reader<'s> {
             let is_declaration =
                 body.is_none() && self.grammar.traits.scoping == Scoping::Included && def as usize >= known;
             self.out.def(def).is_declaration = is_declaration;
-            self.out.def(def).is_extension |= receiver.is_some();
+
             self.out.span(def, node.bytes(), body.map(NodeExt::at));
             // `a::f` may be a function of a namespace, and an extension is found from wherever it is in scope.
             if !owner.is_empty() || (receiver.is_some() && outer != Place::Top) {
@@ -266,13 +273,14 @@ impl<'s> Reader<'s> {
         let place = self.local();
         self.place = outer;
         let value = self.within(def, place, this, |reader| {
-            node.parts()
-                .into_iter()
-                .filter(|it| it.kind().starts_with("type_parameter"))
-                .for_each(|it| _ = reader.part(it));
+            reader.type_parameters(node);
             let declared = returns.map(|it| reader.typed(it, How::TYPE));
             let is_parameter = |it: &Node<'_>| name.is_some_and(|name| it.at() > name.at());
-            let this = receiver.filter(|it| !is_parameter(it)).map(|it| reader.typed(it, How::TYPE));
+            let extended = receiver.map(|it| reader.typed(it, How::TYPE));
+            if let Some(def) = def {
+                reader.out.def(def).receivers.extend(extended);
+            }
+            let this = extended.filter(|_| !receiver.is_some_and(|it| is_parameter(&it)));
             let last = reader.within(None, place, this, |reader| reader.children(node));
             reader.out.function(Vec::new(), declared.unwrap_or(last))
         });
@@ -281,6 +289,35 @@ impl<'s> Reader<'s> {
             None => self.locals.declare(written, value),
         }
         UNKNOWN
+    }
+
+    pub(super) fn extension_property(
+        &mut self,
+        node: Node<'_>,
+        receiver: Node<'_>,
+        name: Node<'_>,
+        declared: Option<Node<'_>>,
+    ) -> ExprId {
+        let text = self.take(name);
+        let def = self.symbol(node, text, Kind::Property, name.at());
+        self.within(def, self.local(), None, |reader| {
+            reader.type_parameters(node);
+            let this = reader.typed(receiver, How::TYPE);
+            let value = declared.map_or(UNKNOWN, |it| reader.typed(it, How::TYPE));
+            if let Some(def) = def {
+                reader.out.span(def, node.bytes(), None);
+                reader.out.assign(def, value);
+                reader.out.def(def).receivers.push(this);
+            }
+            reader.within(None, reader.place, Some(this), |reader| reader.children(node));
+        });
+        UNKNOWN
+    }
+
+    fn type_parameters(&mut self, node: Node<'_>) {
+        for parameters in node.parts().into_iter().filter(|it| it.kind().starts_with("type_parameter")) {
+            self.part(parameters);
+        }
     }
 
     /// The body is not parsed, so each word in it may be a use.
@@ -327,6 +364,11 @@ impl<'s> Reader<'s> {
                 self.place = Place::Type(class);
             }
             let name = self.take(it.name).trim_start_matches(['$', ':', '@']);
+            // Ruby's `A::B = 1` declares `B` in `A`.
+            let (qualifier, name) =
+                name.rsplit_once("::").filter(|_| kind == Kind::Constant).unwrap_or(("", name));
+            let outer_namespace = (!qualifier.is_empty()).then(|| self.namespace.clone());
+            self.enter_namespace(&dotted(qualifier), it.name.at());
             let is_constant = kind == Kind::Variable && !name.contains(char::is_lowercase);
             let def = self.symbol(node, name, if is_constant { Kind::Constant } else { kind }, it.name.at());
             self.place = outer;
@@ -335,7 +377,8 @@ impl<'s> Reader<'s> {
                 && outer != Place::Top;
             def.into_iter()
                 .filter(|_| is_published)
-                .for_each(|def| self.out.publish_in(def, name, &self.namespace));
+                .for_each(|def| self.out.publish_in(def, name, &self.full_namespace()));
+            outer_namespace.into_iter().for_each(|outer| self.namespace = outer);
             def
         });
         let defs: Vec<_> = defs.collect();

@@ -27,6 +27,8 @@ const CONTAINERS: [&str; 12] = [
 const POINTERS: [&str; 5] = ["Task", "ValueTask", "unique_ptr", "shared_ptr", "optional"];
 /// Methods whose lambda gets each element.
 const EACH: [&str; 9] = ["forEach", "each", "map", "filter", "first", "any", "Select", "Where", "Any"];
+/// Those whose lambda gets the value itself.
+const WITH_RECEIVER: [&str; 4] = ["let", "also", "takeIf", "tap"];
 
 impl<'s> Reader<'s> {
     pub(super) fn block<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
@@ -127,6 +129,9 @@ impl<'s> Reader<'s> {
             Shape::Alias { name, of } => self.alias(node, name, of),
             Shape::Function { name, returns, receiver, body } => {
                 self.function(node, name, [returns, receiver, body])
+            }
+            Shape::ExtensionProperty { receiver, name, declared } => {
+                self.extension_property(node, receiver, name, declared)
             }
             Shape::Variables { kind, declared, all } => self.variables(node, kind, declared, &all),
             Shape::Assign { name, is_member, value } => self.assign(name, is_member, value),
@@ -229,13 +234,15 @@ impl<'s> Reader<'s> {
         self.type_arguments(name);
         if EACH.contains(&text) {
             self.hint = self.out.element(of);
+        } else if WITH_RECEIVER.contains(&text) {
+            self.hint = self.out.held(of);
         }
         let mut member = match self.out.facts.expr(of) {
             Expr::Visible(_) => self.qualified(of, text, Wants::Any),
             _ => self.out.member(of, text),
         };
         self.out.refer(member, how, at);
-        if self.grammar.has_extension_calls && how == How::CALLS {
+        if self.grammar.has_extension_properties || (self.grammar.has_extension_calls && how == How::CALLS) {
             let extension = self.visible(text, Wants::Extension(member));
             self.out.refer(extension, how.and(How::QUIET), at);
             member = self.out.either(member, extension);

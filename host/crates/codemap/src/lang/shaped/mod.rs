@@ -6,6 +6,8 @@ mod expressions;
 mod namespaces;
 mod shape;
 
+use std::borrow::Cow;
+
 pub use namespaces::{INCLUDE, Namespaces};
 use rustc_hash::FxHashSet;
 pub use shape::{Brings, Shape, Variable, dotted};
@@ -20,13 +22,15 @@ pub struct Grammar {
     pub traits: Traits,
     pub parser: fn(path: &str) -> tree_sitter::Language,
     pub shape: for<'t> fn(Node<'t>, source: &str) -> Shape<'t>,
-    /// The namespace that a file begins in.
-    pub namespace: fn(path: &str) -> &str,
+    /// The source with what would mislead the parser replaced, byte for byte. Names are still read from the original.
+    pub readable: fn(source: &str) -> Cow<'_, str>,
     pub is_test: fn(path: &str) -> bool,
     /// A bare name may be a member of the type around it.
     pub has_implicit_this: bool,
     /// `a.f()` may call a function that is declared for a's type, outside it.
     pub has_extension_calls: bool,
+    /// So may `a.b`.
+    pub has_extension_properties: bool,
 }
 
 struct Reader<'s> {
@@ -59,7 +63,9 @@ enum Place {
 }
 
 pub fn read(grammar: &'static Grammar, path: &str, source: &str) -> Facts {
-    let Some(tree) = syntax::parse((grammar.parser)(path), source, None) else { return syntax::too_slow() };
+    let Some(tree) = syntax::parse((grammar.parser)(path), &(grammar.readable)(source), None) else {
+        return syntax::too_slow();
+    };
     let (locals, generics, taken, selves, namespace) = Default::default();
     let (out, place) = (Builder::new(source), Place::Top);
     let mut reader = Reader {
@@ -76,7 +82,7 @@ pub fn read(grammar: &'static Grammar, path: &str, source: &str) -> Facts {
         base: UNKNOWN,
         hint: UNKNOWN,
     };
-    reader.enter_namespace((grammar.namespace)(path), 0);
+
     reader.children(tree.root_node());
     reader.out.facts.has_syntax_errors = tree.root_node().has_error();
     reader.out.finish()

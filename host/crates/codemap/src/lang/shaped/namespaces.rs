@@ -29,8 +29,13 @@ impl Namespaces {
         language: Language,
         standard: &'static [&'static str],
     ) -> Self {
-        let projects = tree.configs.keys().filter(|path| path.ends_with(".csproj")).map(|path| parent(path));
-        let global_usings = projects.chain([""]).map(|folder| (folder.to_owned(), Vec::new())).collect();
+        let projects =
+            tree.configs.iter().filter(|(path, _)| language == Language::CSharp && path.ends_with(".csproj"));
+        let projects = projects.map(|(path, text)| {
+            let usings = text.split("<Using Include=\"").skip(1).filter_map(|it| it.split('"').next());
+            (parent(path).to_owned(), usings.map(str::to_owned).collect())
+        });
+        let global_usings = [(String::new(), Vec::new())].into_iter().chain(projects).collect();
         let mut namespaces = Self { declared: FxHashSet::default(), standard, global_usings };
         for (path, facts) in tree
             .paths

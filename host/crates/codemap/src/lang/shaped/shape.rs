@@ -55,6 +55,11 @@ pub enum Shape<'t> {
         receiver: Option<Node<'t>>,
         body: Option<Node<'t>>,
     },
+    ExtensionProperty {
+        receiver: Node<'t>,
+        name: Node<'t>,
+        declared: Option<Node<'t>>,
+    },
     Macro {
         name: Node<'t>,
         parameters: Option<Node<'t>>,

@@ -7,23 +7,22 @@ use super::syntax::NodeExt;
 use super::{Scoping, Traits};
 use crate::facts::Kind;
 
-pub const STANDARD: &[&str] =
+mod targets;
+
+pub use targets::Targets;
+
+const STANDARD: &[&str] =
     &["Swift", "Foundation", "Dispatch", "UIKit", "AppKit", "SwiftUI", "Combine", "Darwin", "Glibc"];
 
 pub static GRAMMAR: Grammar = Grammar {
-    traits: Traits::namespaced(Scoping::FlatWithRoot, "init"),
+    traits: Traits::namespaced(Scoping::Flat, "init"),
     parser: |_| tree_sitter_swift::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    namespace: |path| {
-        path.split('/')
-            .skip_while(|name| !matches!(*name, "Sources" | "Tests"))
-            .nth(1)
-            .filter(|it| !it.ends_with(".swift"))
-            .unwrap_or("")
-    },
+    readable: |source| source.into(),
     is_test: |path| path.split('/').any(|name| name.ends_with("Tests") || name.ends_with("Tests.swift")),
     has_implicit_this: true,
     has_extension_calls: false,
+    has_extension_properties: false,
 };
 
 fn is_type(node: &Node<'_>) -> bool {
