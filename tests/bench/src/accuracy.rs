@@ -124,7 +124,7 @@ pub fn serve(bench: &Bench, project: &Path) -> Result<Client> {
     Client::start(bench.shadowlens(project, &[]))
 }
 
-fn target(client: &mut Client, mut arguments: Value) -> Result<Value> {
+pub fn target(client: &mut Client, mut arguments: Value) -> Result<Value> {
     arguments["limit"] = 1000.into();
     Ok(client.call("get_code_context", arguments)?["structuredContent"]["context"]["targets"][0].take())
 }

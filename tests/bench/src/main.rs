@@ -7,6 +7,7 @@ mod accuracy;
 mod bench;
 mod history;
 mod language_server;
+mod languages;
 mod lens;
 mod map;
 mod mcp;
@@ -30,6 +31,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("safety", safety::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),
+("languages", languages::run),
 ];
 
 fn main() -> Result<()> {

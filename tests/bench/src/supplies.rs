@@ -76,7 +76,8 @@ impl Supplies {
         )
     }
 
-    fn fetch(&self, name: &str, script: &str) -> Result<PathBuf> {
+    /// The folder in which this script has run.
+pub fn fetch(&self, name: &str, script: &str) -> Result<PathBuf> {
         let folder = self.dir.join(name);
         if !folder.join(".complete").exists() {
             eprintln!("Fetching {name}");

@@ -3,13 +3,20 @@
 //! A project is files under `--- path` lines. A line that ends in `⇒ a.ts:f, b.ts:C.m` uses exactly
 //! those symbols of other files, and any other line uses none.
 
+mod c;
+mod components;
+mod csharp;
+mod every_language;
 mod go;
 mod javascript;
-mod namespaced;
+mod jvm;
+mod php;
 mod python;
 mod queries;
 mod random_edits;
+mod ruby;
 mod rust;
+mod swift;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
@@ -105,3 +112,4 @@ fn check(text: &str) -> Project {
     assert!(found == wanted, "wrong: {:#?}\nmissed: {:#?}", &found - &wanted, &wanted - &found);
     project
 }
+mod dump;

@@ -159,6 +159,15 @@ fn a_file_past_a_limit_is_listed_and_the_rest_is_mapped() {
         ("a.py", "", ""),
         ("a.go", "package a\nvar ", ""),
         ("a.rs", "fn f() { let ", "; }"),
+("a.java", "class A { int ", "; }"),
+("a.kt", "val ", ""),
+("a.cs", "class A { int ", "; }"),
+("a.c", "int ", ";"),
+("a.cpp", "int ", ";"),
+("a.php", "<?php $", ";"),
+("a.rb", "", ""),
+("a.swift", "let ", ""),
+("a.vue", "<script>", "</script>"),
     ] {
         for text in &deep {
             let project = Project::of_files([

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Files, Project, go, javascript, namespaced, python, rust, split, without_marks};
+use super::{Files, Project, c, csharp, go, javascript, jvm, php, python, ruby, rust, split, swift, without_marks};
 use crate::CodeMap;
 
 const PROJECTS: [&str; 12] = [
@@ -10,12 +10,12 @@ const PROJECTS: [&str; 12] = [
     python::SHOP,
     go::SHOP,
     rust::WORKSPACE,
-    namespaced::JVM,
-    namespaced::CSHARP,
-    namespaced::C,
-    namespaced::PHP,
-    namespaced::RUBY,
-    namespaced::SWIFT,
+    jvm::SHOP,
+    csharp::SHOP,
+    c::SHOP,
+    php::SHOP,
+    ruby::SHOP,
+    swift::SHOP,
 ];
 
 #[test]

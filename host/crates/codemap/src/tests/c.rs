@@ -1,0 +1,99 @@
+use super::check;
+
+pub const SHOP: &str = r#"
+--- compile_commands.json
+[{ "directory": "/work/build", "file": "../app/main.cpp", "command": "c++ -I../include -c ../app/main.cpp" }]
+--- app/old/list.h
+int decoy(void);
+--- include/list.h
+typedef struct { int size; } List;
+#define LIMIT 3
+List *open_list(void);
+namespace shop { class Cart { public: void save(); }; }
+--- src/list.c
+#include "../include/list.h"
+static int helper(void) { return 0; }
+List *open_list(void) { return 0; } ⇒ list.h:List
+--- src/cart.cpp
+#include "../include/list.h"
+namespace shop { void Cart::save() {} } ⇒ list.h:Cart
+--- app/main.cpp
+#include <list.h>
+#include <vector>
+int a() { return open_list()->size + LIMIT; } ⇒ list.h:open_list, list.c:open_list, list.h:List.size, list.h:LIMIT
+void b(shop::Cart &cart) { cart.save(); } ⇒ list.h:Cart, list.h:Cart.save, cart.cpp:Cart.save
+int hidden() { return helper() + decoy(); }
+"#;
+
+#[test]
+fn a_file_sees_what_it_includes_and_the_definitions_of_that() {
+    let project = check(SHOP);
+    assert_eq!(project.imports()[..2], ["app/main.cpp -> include/list.h", "app/main.cpp -> vector"]);
+    let found = super::queries::symbol(&project, "open_list");
+    assert_eq!(
+        (found["symbol"]["file"].as_str(), found["dependents"]["total"].as_u64()),
+        (Some("src/list.c"), Some(1))
+    );
+}
+
+#[test]
+fn macros_around_declarations_hide_none() {
+    let project = check(
+        r#"
+--- api.h
+#ifdef __cplusplus
+extern "C" {
+#endif
+struct timer {
+  HANDLE_FIELDS
+  TIMER_FIELDS
+};
+enum { FIRST,
+  LAST
+};
+#define TWICE(x) do { /* decoy */ \
+  x; x; } while (0)
+API_EXTERN int start(struct timer *timer);
+PUBLIC(int) stop(void) NO_THROW;
+int CALLBACK tick(void);
+#ifdef __cplusplus
+}
+#endif
+--- db.hpp
+class DB_EXPORT Db final {
+ public:
+  void put(int key) LOCKS(mutex_);
+  void put(long key) LOCKS(mutex_);
+  Db *const next GUARDED_BY(mutex_);
+};
+void open(int flags);
+void open(long flags);
+--- db.cpp
+#include "db.hpp"
+void open(int flags) {}
+--- linux.c
+#include "api.h"
+int stop(void) { return 0; }
+UNUSED(static int own(void)) { return stop(); } ⇒ api.h:stop
+#if OLD
+int twin(int a) {
+#else
+int twin(long a) {
+#endif
+  if (a) TWICE(a); ⇒ api.h:TWICE
+  return LAST; ⇒ api.h:LAST
+}
+--- windows.c
+#include "api.h"
+int stop(void) { return 1; }
+int decoy(void) { return 0; }
+--- main.cpp
+#include "api.h"
+#include "db.hpp"
+int a() { return start(0) + tick(); } ⇒ api.h:start, api.h:tick
+void b(Db *db) { db->next->put(1); } ⇒ db.hpp:Db, db.hpp:Db.next, db.hpp:Db.put
+void c() { open(1); put(1); } ⇒ db.hpp:open, db.cpp:open
+"#,
+    );
+    assert_eq!(project.query().gaps(Vec::new()).unwrap().syntax_errors.total, 0);
+}
