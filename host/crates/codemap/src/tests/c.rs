@@ -95,5 +95,5 @@ void b(Db *db) { db->next->put(1); } ⇒ db.hpp:Db, db.hpp:Db.next, db.hpp:Db.pu
 void c() { open(1); put(1); } ⇒ db.hpp:open, db.cpp:open
 "#,
     );
-    assert_eq!(project.query().gaps(Vec::new()).unwrap().syntax_errors.total, 0);
+    assert!(project.map.facts.iter().all(|it| !it.has_syntax_errors));
 }

@@ -147,9 +147,11 @@ impl<'s> Reader<'s> {
                 this.children(node)
             }),
             shape => {
+                // A callee leaves its hint for the arguments, which stand beside it.
+                let is_callee = how == How::CALLS && matches!(shape, Shape::Member { .. });
                 let value = self.expression(shape, how);
                 self.children(node);
-                self.hint = UNKNOWN;
+                self.hint = if is_callee { self.hint } else { UNKNOWN };
                 value
             }
         };
@@ -232,11 +234,11 @@ impl<'s> Reader<'s> {
         let (path, at) = (dotted(self.take(name)), name.at());
         let text = path.trim_start_matches(['$', '@']);
         self.type_arguments(name);
-        if EACH.contains(&text) {
-            self.hint = self.out.element(of);
-        } else if WITH_RECEIVER.contains(&text) {
-            self.hint = self.out.held(of);
-        }
+        self.hint = match text {
+            _ if EACH.contains(&text) => self.out.element(of),
+            _ if WITH_RECEIVER.contains(&text) => self.out.held(of),
+            _ => UNKNOWN,
+        };
         let mut member = match self.out.facts.expr(of) {
             Expr::Visible(_) => self.qualified(of, text, Wants::Any),
             _ => self.out.member(of, text),
