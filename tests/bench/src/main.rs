@@ -31,7 +31,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("safety", safety::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),
-("languages", languages::run),
+    ("languages", languages::links),
+    ("language-speed", languages::speed),
 ];
 
 fn main() -> Result<()> {

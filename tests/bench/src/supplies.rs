@@ -63,6 +63,11 @@ impl Supplies {
             .join("env"))
     }
 
+    /// The folder in which this Debian package is unpacked.
+    pub fn debian(&self, package: &str) -> Result<PathBuf> {
+        self.fetch(package, &format!("apt-get download -qq {package} && dpkg -x *.deb ."))
+    }
+
     /// A folder for `PYTHONPATH`.
     pub fn pip(&self, name: &str, packages: &str) -> Result<PathBuf> {
         self.fetch(name, &format!("pip install -q --target . {packages}"))
@@ -77,7 +82,7 @@ impl Supplies {
     }
 
     /// The folder in which this script has run.
-pub fn fetch(&self, name: &str, script: &str) -> Result<PathBuf> {
+    pub fn fetch(&self, name: &str, script: &str) -> Result<PathBuf> {
         let folder = self.dir.join(name);
         if !folder.join(".complete").exists() {
             eprintln!("Fetching {name}");

@@ -2,13 +2,16 @@
 //! Each miss goes to stderr.
 
 mod corpora;
+mod oracles;
+mod sample;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use corpora::{CORPORA, Oracle};
-use serde_json::json;
+use corpora::{Corpus, HELD_OUT, STUDIED};
+use oracles::{DEFINITIONS, INCLUDES, Oracle, SWIFT_TYPES};
+use serde_json::{Value, json};
 
 use crate::accuracy::{self, Score, items, serve, target, text};
 use crate::bench::{Bench, medians, run as run_command};
@@ -18,28 +21,30 @@ use crate::report::{self, Target};
 
 type Files = BTreeSet<String>;
 
-pub fn run(bench: &Bench) -> Result<()> {
+pub fn speed(bench: &Bench) -> Result<()> {
     report::heading();
-    for (at, corpus) in CORPORA.iter().enumerate() {
+    for (at, corpus) in STUDIED.iter().enumerate() {
         let project = corpus.fetch(&bench.supplies)?;
         let [ours, theirs] = medians(3, |round| {
             let (_, ours, _) = from_nothing(bench, &project, &format!("ours-{at}-{round}"))?;
             bench.stop_engine()?;
-            Ok([ours, codegraph_from_nothing(bench, &bench.copy(&project, &format!("theirs-{at}-{round}"))?)?.0])
+            let copy = bench.copy(&project, &format!("theirs-{at}-{round}"))?;
+            Ok([ours, codegraph_from_nothing(bench, &copy)?.0])
         })?;
-        let job = format!("{}, {}", corpus.language, corpus.name);
-        report::row(&job, "ms", ours, ("CodeGraph", theirs), Target::Times(5.0));
+        report::row(corpus.name, "ms", ours, ("CodeGraph", theirs), Target::Times(5.0));
     }
-    println!();
+    Ok(())
+}
+
+pub fn links(bench: &Bench) -> Result<()> {
     accuracy::heading();
-    for (at, corpus) in CORPORA.iter().enumerate() {
+    for (at, corpus) in STUDIED.iter().chain(&HELD_OUT).enumerate() {
         let project = bench.copy(&corpus.fetch(&bench.supplies)?, &format!("judged-{at}"))?;
-        let job = format!("{}, {}", corpus.language, corpus.name);
-        if let Some(oracle) = corpus.imports {
-            judge(bench, &project, &job, oracle, imported)?;
-        }
-        if let Some(oracle) = corpus.definitions {
-            judge(bench, &project, &format!("{job}, definitions"), oracle, defining)?;
+        judge(bench, &project, corpus, corpus.oracle, imported)?;
+        if corpus.oracle.name == INCLUDES.name {
+            judge(bench, &project, corpus, DEFINITIONS, defining)?;
+        } else if corpus.oracle.name == SWIFT_TYPES.name && at < STUDIED.len() {
+            sample::print(bench, &project)?;
         }
     }
     Ok(())
@@ -48,11 +53,14 @@ pub fn run(bench: &Bench) -> Result<()> {
 /// Our links from one file, given those that the oracle knows. `None` for a test.
 type Ask = fn(&mut Client, &str, &BTreeMap<&str, Files>) -> Result<Option<Files>>;
 
-fn judge(bench: &Bench, project: &Path, job: &str, oracle: Oracle, ask: Ask) -> Result<()> {
-    let printed = run_command(&mut oracle.command(bench, project)?)?;
+fn judge(bench: &Bench, project: &Path, corpus: &Corpus, oracle: Oracle, ask: Ask) -> Result<()> {
+    // The tool runs where the project was fetched, beside the headers that it needs.
+    let printed = run_command(&mut oracle.command(bench, &corpus.fetch(&bench.supplies)?, corpus.flags)?)?;
+    let job = corpus.name;
     let lines = printed.lines().map(|line| line.split_once('\t').unwrap_or((line, "")));
-    let truth: BTreeMap<_, Files> =
-        lines.map(|(file, links)| (file, links.split_terminator('\t').map(str::to_owned).collect())).collect();
+    let truth: BTreeMap<_, Files> = lines
+        .map(|(file, links)| (file, links.split_terminator('\t').map(str::to_owned).collect()))
+        .collect();
     ensure!(!truth.is_empty(), "{} judged no file of {job}", oracle.name);
     let (mut client, mut score, mut unjudged) = (serve(bench, project)?, Score::default(), 0);
     for (file, links) in &truth {
@@ -74,11 +82,18 @@ fn imported(client: &mut Client, file: &str, _: &BTreeMap<&str, Files>) -> Resul
 }
 
 fn defining(client: &mut Client, file: &str, judged: &BTreeMap<&str, Files>) -> Result<Option<Files>> {
-    let (own, mut found) = (target(client, json!({ "files": [file] }))?, Files::new());
+    let own = target(client, json!({ "files": [file] }))?;
+    let homes = uses(client, file, &own)?.into_iter().map(|it| text(&it["file"]));
+    let found = homes.filter(|it| it != file && judged.contains_key(it.as_str()));
+    Ok((own["reason"] != "test").then(|| found.collect()))
+}
+
+/// The symbols that those of a file use.
+fn uses(client: &mut Client, file: &str, own: &Value) -> Result<Vec<Value>> {
+    let mut all = Vec::new();
     for symbol in items(&own["symbols"]["items"]) {
         let symbol = target(client, json!({ "symbols": [{ "name": symbol["name"], "file": file }] }))?;
-        found.extend(items(&symbol["uses"]["items"]).map(|it| text(&it["symbol"]["file"])));
+        all.extend(items(&symbol["uses"]["items"]).map(|it| it["symbol"].clone()));
     }
-    found.retain(|it| it != file && judged.contains_key(it.as_str()));
-    Ok((own["reason"] != "test").then_some(found))
+    Ok(all)
 }

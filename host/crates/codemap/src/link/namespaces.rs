@@ -187,14 +187,12 @@ impl<'a> Evaluator<'a> {
         let sees = |from: FileId, other: FileId| {
             from == other || layout.resolver(from).are_built_together(&layout.tree, from, other)
         };
-        let is_header = |file: FileId| layout.tree.path(file).rsplit('.').next().is_some_and(|it| !it.starts_with('c'));
-let seen: Vec<_> = ranked.iter().map(|(_, it)| *it).filter(|it| sees(file, it.file)).collect();
+        let is_header =
+            |file: FileId| layout.tree.path(file).rsplit('.').next().is_some_and(|it| !it.starts_with('c'));
+        let seen: Vec<_> = ranked.iter().map(|(_, it)| *it).filter(|it| sees(file, it.file)).collect();
         if seen.iter().any(|it| it.file == file && !def(*it).is_exported) {
             return ranked.retain(|(_, it)| it.file == file);
-        } else if seen.is_empty()
-            && ranked.len() == 1
-            && is_header(file) && is_header(ranked[0].1.file)
-        {
+        } else if seen.is_empty() && ranked.len() == 1 && is_header(file) && is_header(ranked[0].1.file) {
             // A header may count on what its includers include first.
             return;
         }
@@ -204,10 +202,12 @@ let seen: Vec<_> = ranked.iter().map(|(_, it)| *it).filter(|it| sees(file, it.fi
                 && matches!(def(it).kind, Kind::Function | Kind::Method | Kind::Variable | Kind::Constant)
         };
         // C has no overloads, so a file's own definition is the only one.
-if layout.tree.path(file).ends_with(".c") && seen.iter().any(|it| it.file == file && is_definition(*it)) {
-    return ranked.retain(|(_, it)| seen.contains(it));
-}
-let declarations = Vec::from_iter(seen.iter().filter(|it| def(**it).is_declaration));
+        if layout.tree.path(file).ends_with(".c")
+            && seen.iter().any(|it| it.file == file && is_definition(*it))
+        {
+            return ranked.retain(|(_, it)| seen.contains(it));
+        }
+        let declarations = Vec::from_iter(seen.iter().filter(|it| def(**it).is_declaration));
         let is_joined = |it: Sym| {
             is_definition(it)
                 && declarations.iter().any(|known| known.file == file || sees(it.file, known.file))

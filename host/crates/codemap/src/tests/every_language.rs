@@ -10,12 +10,42 @@ use crate::{CodeMap, Comparison};
 
 /// A file that declares `Zone`, one that uses it and an external package, and that package's name in a rule.
 const PAIRS: [(&str, &str, &str, &str, &str); 8] = [
-    ("z.java", "package p; class Zone { }", "a.java", "package p; import org.log.Log; class App extends Zone { }", "org.log"),
-    ("z.kt", "package p\nopen class Zone", "a.kt", "package p\nimport org.log.Log\nclass App : Zone()", "org.log"),
+    (
+        "z.java",
+        "package p; class Zone { }",
+        "a.java",
+        "package p; import org.log.Log; class App extends Zone { }",
+        "org.log",
+    ),
+    (
+        "z.kt",
+        "package p\nopen class Zone",
+        "a.kt",
+        "package p\nimport org.log.Log\nclass App : Zone()",
+        "org.log",
+    ),
     ("z.cs", "class Zone { }", "a.cs", "using Org.Log; class App : Zone { }", "Org.Log"),
-    ("z.h", "int Zone(void);", "a.c", "#include <log/log.h>\n#include \"z.h\"\nint App(void) { return Zone(); }", "log"),
-    ("z.hpp", "class Zone { };", "a.cpp", "#include <log/log.h>\n#include \"z.hpp\"\nclass App : Zone { };", "log"),
-    ("z.php", "<?php class Zone { }", "a.php", "<?php use Psr\\Log\\Log; class App extends Zone { }", "Psr/Log"),
+    (
+        "z.h",
+        "int Zone(void);",
+        "a.c",
+        "#include <log/log.h>\n#include \"z.h\"\nint App(void) { return Zone(); }",
+        "log",
+    ),
+    (
+        "z.hpp",
+        "class Zone { };",
+        "a.cpp",
+        "#include <log/log.h>\n#include \"z.hpp\"\nclass App : Zone { };",
+        "log",
+    ),
+    (
+        "z.php",
+        "<?php class Zone { }",
+        "a.php",
+        "<?php use Psr\\Log\\Log; class App extends Zone { }",
+        "Psr/Log",
+    ),
     ("z.rb", "class Zone\nend", "a.rb", "require 'log'\nclass App < Zone\nend", "log"),
     ("z.swift", "class Zone { }", "a.swift", "import Log\nclass App: Zone { }", "Log"),
 ];
@@ -36,7 +66,8 @@ fn rules_see_the_link_and_the_package() {
 fn the_lens_tells_of_what_is_used_before_its_user() {
     for (base, declares, user, uses, _) in PAIRS {
         let Project { map, files } = Project::of_files([(base, declares), (user, uses)]);
-        let story = Comparison::new(Arc::new(CodeMap::default()), Arc::new(map), &files).unwrap().story().unwrap();
+        let story =
+            Comparison::new(Arc::new(CodeMap::default()), Arc::new(map), &files).unwrap().story().unwrap();
         let told = Vec::from_iter(story.files.iter().flatten().filter_map(|[_, head]| head.as_deref()));
         assert_eq!(told, [base, user]);
         assert_eq!(story.lens.flows.len(), 1, "{user}");
@@ -54,9 +85,13 @@ fn a_file_that_breaks_off_keeps_what_came_before() {
 
 #[test]
 fn no_beginning_of_a_file_fails_its_reader() {
-    for (path, text) in [c::SHOP, csharp::SHOP, jvm::SHOP, php::SHOP, ruby::SHOP, swift::SHOP].into_iter().flat_map(split) {
+    for (path, text) in
+        [c::SHOP, csharp::SHOP, jvm::SHOP, php::SHOP, ruby::SHOP, swift::SHOP].into_iter().flat_map(split)
+    {
         let (text, mut files) = (without_marks(text), Files::default());
-        let edits = (0..text.len()).step_by(3).map(|end| files.edit(&format!("{end}/{path}"), Some(&text.as_bytes()[..end])));
+        let edits = (0..text.len())
+            .step_by(3)
+            .map(|end| files.edit(&format!("{end}/{path}"), Some(&text.as_bytes()[..end])));
         let map = CodeMap::default().update(&Vec::from_iter(edits), &files).unwrap();
         assert!(map.facts.iter().all(|it| it.skipped.is_none()), "{path}");
     }

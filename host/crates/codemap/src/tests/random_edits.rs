@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
-use super::{Files, Project, c, csharp, go, javascript, jvm, php, python, ruby, rust, split, swift, without_marks};
+use super::{
+    Files, Project, c, csharp, go, javascript, jvm, php, python, ruby, rust, split, swift, without_marks,
+};
 use crate::CodeMap;
 
 const PROJECTS: [&str; 12] = [

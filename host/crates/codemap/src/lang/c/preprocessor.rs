@@ -76,12 +76,18 @@ fn branches<'s>(all: &[Token<'s>]) -> (Vec<Token<'s>>, Vec<Range<usize>>) {
                     .extend(ended.filter(|it| it.splits_statement).into_iter().flat_map(|it| it.directives));
             }
             // The parser ends a macro at the first comment in it.
-(Some("define"), _) => {
-    let code_end = token.text.trim_end().strip_suffix("*/").map_or(token.text.len(), |it| it.rfind("/*").unwrap_or(0));
-    let marks = token.text[..code_end].match_indices("/*").filter(|(at, _)| token.text[*at..].contains("*/"));
-    blanks.extend(marks.map(|(at, _)| token.at + at..token.at + at + 2));
-}
-(Some(_), _) => {}
+            (Some("define"), _) => {
+                let code_end = token
+                    .text
+                    .trim_end()
+                    .strip_suffix("*/")
+                    .map_or(token.text.len(), |it| it.rfind("/*").unwrap_or(0));
+                let marks = token.text[..code_end]
+                    .match_indices("/*")
+                    .filter(|(at, _)| token.text[*at..].contains("*/"));
+                blanks.extend(marks.map(|(at, _)| token.at + at..token.at + at + 2));
+            }
+            (Some(_), _) => {}
             (None, _) if is_dropped => blanks.push(token.bytes()),
             (None, _) => {
                 depth += isize::from(matches!(token.text, "{" | "("))
@@ -101,11 +107,11 @@ fn decorations(code: &[Token<'_>]) -> Vec<Range<usize>> {
         if bodies == 0 && parentheses == 0 && !has_value && looks_like_macro(token) {
             let end = at + 1 + arguments(&code[at + 1..]);
             if before.is_empty() && wraps_function(&code[at + 1..end]) {
-blanks.extend([token.at..code[at + 2].at, code[end - 1].bytes()]);
-(has_parameters, at) = (true, end);
-before.push(code[end - 2]);
-continue;
-} else if let Some(kept) = kept_of(&before, end > at + 1, &code[end..]) {
+                blanks.extend([token.at..code[at + 2].at, code[end - 1].bytes()]);
+                (has_parameters, at) = (true, end);
+                before.push(code[end - 2]);
+                continue;
+            } else if let Some(kept) = kept_of(&before, end > at + 1, &code[end..]) {
                 blanks.push(code[at + kept].at..code[end - 1].bytes().end);
                 before.extend(&code[at..at + kept]);
                 at = end;
@@ -114,7 +120,11 @@ continue;
         }
         at += 1;
         match token.text {
-            "{" => bodies += usize::from(bodies > 0 || has_parameters || has_value || before.iter().any(|it| it.text == "enum")),
+            "{" => {
+                bodies += usize::from(
+                    bodies > 0 || has_parameters || has_value || before.iter().any(|it| it.text == "enum"),
+                )
+            }
             "}" => bodies = bodies.saturating_sub(1),
             _ if bodies > 0 => continue,
             "(" => (parentheses, has_parameters) = (parentheses + 1, true),
@@ -168,18 +178,26 @@ fn kept_of(before: &[Token<'_>], has_arguments: bool, after: &[Token<'_>]) -> Op
                 && next(0) != "final"
                 && (matches!(next(1), "{" | ":" | "final" | "<") || it.text == "class")
         }
-        Some(it) if matches!(it.text, ")" | "override" | "final" | "noexcept") || (it.text == "]" && !is_word(0)) => {
+        Some(it)
+            if matches!(it.text, ")" | "override" | "final" | "noexcept")
+                || (it.text == "]" && !is_word(0)) =>
+        {
             is_word(0) || matches!(next(0), ";" | "{" | "=" | ":")
         }
         Some(it) if it.text == "const" && previous(2).is_some_and(|it| it.text == ")") => true,
         Some(it) if it.text != ">" && ends_type(it) => {
-            let follows_name =
-                it.is_word() && !NUMBERS.contains(&it.text) && previous(2).is_some_and(|it| ends_type(it) || (it.text == "const" && before.len() > 2));
+            let follows_name = it.is_word()
+                && !NUMBERS.contains(&it.text)
+                && previous(2).is_some_and(|it| ends_type(it) || (it.text == "const" && before.len() > 2));
             names_function || (follows_name && matches!(next(0), ";" | "="))
         }
         _ if has_arguments && names_function => return Some(1),
-        None if after.iter().take(2).all(|it| it.starts_line) && after.first().copied().is_none_or(looks_like_macro) => true,
-None if next(0) == "}" && after[0].starts_line  => true,
+        None if after.iter().take(2).all(|it| it.starts_line)
+            && after.first().copied().is_none_or(looks_like_macro) =>
+        {
+            true
+        }
+        None if next(0) == "}" && after[0].starts_line => true,
         None if matches!(next(0), "public" | "protected" | "private") => true,
         _ => {
             let goes_on =

@@ -13,10 +13,11 @@ pub fn scripts(source: &str) -> String {
     let mut kept: Vec<u8> = source.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect();
     let mut done = 0;
     while let Some(tag) = source[done..].find('<').map(|at| done + at) {
-if !source[tag..].starts_with("<script") {
-    done = tag + source[tag..].strip_prefix("<!--").map_or(1, |it| it.find("-->").unwrap_or(it.len()) + 4);
-    continue;
-}
+        if !source[tag..].starts_with("<script") {
+            done = tag
+                + source[tag..].strip_prefix("<!--").map_or(1, |it| it.find("-->").unwrap_or(it.len()) + 4);
+            continue;
+        }
         // A `>` within quotes, as in `generic="T extends A<B>"`, does not end the tag.
         let mut is_quoted = false;
         let opened = source[tag..].find(|letter| {
@@ -60,17 +61,21 @@ impl Reader<'_> {
             .split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter))
             .filter(|word| !word.is_empty());
         let end = source.rfind("<style").filter(|at| scripts.as_bytes()[*at] == b' ').unwrap_or(source.len());
-        let mut marks = source.match_indices("<!--").map(|(at, _)| at).filter(|at| scripts.as_bytes()[*at] == b' ').peekable();
-let mut comment_end = 0;
-let mut is_comment = |at: usize| {
-    while let Some(start) = marks.next_if(|start| *start < at) {
-        if start >= comment_end {
-            comment_end = source[start..].find("-->").map_or(source.len(), |it| start + it);
-        }
-    }
-    at < comment_end
-};
-for (at, word) in words
+        let mut marks = source
+            .match_indices("<!--")
+            .map(|(at, _)| at)
+            .filter(|at| scripts.as_bytes()[*at] == b' ')
+            .peekable();
+        let mut comment_end = 0;
+        let mut is_comment = |at: usize| {
+            while let Some(start) = marks.next_if(|start| *start < at) {
+                if start >= comment_end {
+                    comment_end = source[start..].find("-->").map_or(source.len(), |it| start + it);
+                }
+            }
+            at < comment_end
+        };
+        for (at, word) in words
             .map(|word| (word.as_ptr() as usize - source.as_ptr() as usize, word))
             .filter(|(at, _)| *at < end && scripts.as_bytes()[*at] == b' ' && !is_comment(*at))
         {

@@ -261,7 +261,7 @@ impl<'s> Reader<'s> {
         let def = self.symbol(node, own, Kind::Function, at);
         if let Some(def) = def {
             let is_defined = body.is_some() || ((def as usize) < known && !self.out.def(def).is_declaration);
-let is_declaration = !is_defined && self.grammar.traits.scoping == Scoping::Included;
+            let is_declaration = !is_defined && self.grammar.traits.scoping == Scoping::Included;
             self.out.def(def).is_declaration = is_declaration;
 
             self.out.span(def, node.bytes(), body.map(NodeExt::at));
@@ -338,7 +338,10 @@ let is_declaration = !is_defined && self.grammar.traits.scoping == Scoping::Incl
         let hidden =
             Vec::from_iter(parameters.into_iter().flat_map(NodeExt::parts).map(|it| it.text(source)));
         let code = body
-            .map_or("", |it| it.text(source)).split("*/").filter_map(|part| part.split("/*").next()).flat_map(|part| part.split('"').step_by(2))
+            .map_or("", |it| it.text(source))
+            .split("*/")
+            .filter_map(|part| part.split("/*").next())
+            .flat_map(|part| part.split('"').step_by(2))
             .flat_map(|part| part.split(|it: char| !it.is_alphanumeric() && !"_.>".contains(it)));
         for word in code
             .filter_map(|chain| chain.split(['.', '>']).next())
