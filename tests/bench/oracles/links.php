@@ -30,9 +30,11 @@ foreach (new RegexIterator(new RecursiveIteratorIterator(new RecursiveDirectoryI
     }
 }
 foreach ($files as $path => $nodes) {
-    $links = [];
+    [$links, $namespace] = [[], null];
     foreach ($nodes as $node) {
-        if ($node instanceof Node\Name) {
+        if ($node instanceof Node\Stmt\Namespace_) {
+            $namespace = $node->name;
+        } elseif ($node instanceof Node\Name && $node !== $namespace) {
             array_push($links, ...$homes[(string) $node->getAttribute('namespacedName')] ?? $homes[(string) $node] ?? []);
         } elseif ($node instanceof Node\Expr && ($node->name ?? null) instanceof Node\Identifier) {
             array_push($links, ...$members[(string) $node->name] ?? []);

@@ -28,3 +28,23 @@ class Main {
 fn names_are_found_through_namespaces_and_uses() {
     check(SHOP);
 }
+
+#[test]
+fn a_namespace_is_not_the_class_of_its_name() {
+    let project = check(
+        r"
+--- Node.php
+<?php namespace Tree;
+class Node {}
+--- Node/Leaf.php
+<?php namespace Tree\Node;
+class Leaf {}
+--- Main.php
+<?php namespace App;
+use Tree\Node\Leaf;
+function a(Leaf $leaf) {} ⇒ Leaf.php:Leaf
+function b() { return new \Tree\Node\Leaf; } ⇒ Leaf.php:Leaf
+",
+    );
+    assert_eq!(project.imports(), ["Main.php -> Node/Leaf.php"]);
+}

@@ -306,6 +306,8 @@ impl<'s> Reader<'s> {
     /// What a dotted path means here. With `used`, that is a use of it, and of each type on the way.
     pub(super) fn path(&mut self, path: &str, wants: Wants, used: Option<(How, u32)>) -> ExprId {
         let is_absolute = path.starts_with('.');
+        // In PHP and Ruby those are namespaces, even where a class has the same name.
+        let passes_types = !matches!(self.grammar.traits.scoping, Scoping::Constants | Scoping::FlatWithRoot);
         let outer =
             is_absolute.then(|| (std::mem::take(&mut self.namespace), replace(&mut self.scopes, UNKNOWN)));
         let (mut names, mut value) =
@@ -318,10 +320,7 @@ impl<'s> Reader<'s> {
             };
             match used {
                 Some((how, at)) if names.peek().is_none() => _ = self.out.refer(next, how, at),
-                Some((how, at))
-                    if name.starts_with(char::is_uppercase)
-                        && self.grammar.traits.scoping != Scoping::Constants =>
-                {
+                Some((how, at)) if name.starts_with(char::is_uppercase) && passes_types => {
                     self.out.refer(
                         next,
                         if how == How::IMPORTS { how } else { How::TYPE.and(How::QUIET) },
