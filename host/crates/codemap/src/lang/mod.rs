@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use manifests::{declared_packages, is_config, manifest_fault};
 
-pub use shaped::INCLUDE;
+pub use shaped::{INCLUDE, NAMESPACE};
 
 use crate::builder::MAX_NESTING;
 use crate::facts::Facts;

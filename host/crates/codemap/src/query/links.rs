@@ -10,7 +10,7 @@ use crate::lang::{self, Language};
 use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::resolve::Target;
-use crate::tree::{FileId, file_name, is_under, parent};
+use crate::tree::{FileId, file_name, folders_above, is_under, parent};
 
 const SENTENCES: usize = 5;
 
@@ -116,7 +116,8 @@ impl CodeMap {
         let path = Some(name.to_owned())
             .filter(is_mapped)
             .or(in_package.filter(is_mapped))
-            .or_else(|| self.python_module(name));
+            .or_else(|| self.python_module(name))
+            .or_else(|| self.namespace_folder(name));
         if path.is_some() {
             return Meaning { path, is_package: false, is_known: true, near: Vec::new() };
         }
@@ -149,6 +150,22 @@ impl CodeMap {
                 .collect::<Vec<_>>(),
         );
         Meaning { path: None, is_package: false, is_known: false, near: close }
+    }
+
+    /// The folder of a namespace such as `com.shop.db` or of a Swift target, if one holds all of it and no other.
+    fn namespace_folder(&self, name: &str) -> Option<String> {
+        let wanted = name.replace(['.', '\\'], "/");
+        let declared = self.files().filter_map(|file| {
+            let own = self.facts(file).declared_modules().filter(|(_, mark)| *mark == lang::NAMESPACE);
+            let target = self.layout.resolver(file).namespace(&self.layout.tree, file);
+            Some((self.path(file), own.last().map(|(namespace, _)| namespace).or(target)?))
+        });
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            declared.partition(|(_, namespace)| is_under(&namespace.replace('.', "/"), &wanted));
+        let folder = folders_above(inside.first()?.0)
+            .find(|folder| inside.iter().all(|(path, _)| is_under(path, folder)))?;
+        (!folder.is_empty() && !outside.iter().any(|(path, _)| is_under(path, folder)))
+            .then(|| folder.to_owned())
     }
 
     /// The folder or file of a dotted name, as `django.db`.

@@ -36,3 +36,19 @@ import { total, unused } from './lib/prices'
 "#,
     );
 }
+
+#[test]
+fn a_script_tag_in_a_string_opens_no_script() {
+    check(
+        "
+--- Code.svelte
+<pre></pre>
+--- Page.svelte
+<script>import Code from './Code.svelte';</script>
+<Code is={text.startsWith('<script')} /> ⇒ Code.svelte:Code
+{@html `<script>import Decoy from './Decoy.svelte'; Decoy()</script>`}
+--- Decoy.svelte
+<p></p>
+",
+    );
+}

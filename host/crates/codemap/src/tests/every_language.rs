@@ -63,6 +63,34 @@ fn rules_see_the_link_and_the_package() {
 }
 
 #[test]
+fn a_rule_may_name_a_namespace_that_has_a_folder_to_itself() {
+    let project = Project::of(
+        r#"
+--- jvm/db/Store.java
+package shop.db;
+--- jvm/db/sql/Query.kt
+package shop.db.sql
+--- jvm/dbx/Decoy.java
+package shop.dbx;
+--- php/Cart.php
+<?php namespace Shop\Model;
+--- mixed/A.cs
+namespace Shop.One;
+--- mixed/B.cs
+namespace Shop.Two;
+--- Package.swift
+let package = Package(targets: [.target(name: "Net")])
+--- Sources/Net/Client.swift
+"#,
+    );
+    let folder = |name| project.map.meaning(name, &|_| false).path.unwrap_or_default();
+    assert_eq!(
+        ["shop.db", "Shop/Model", "Net", "Shop.One"].map(folder),
+        ["jvm/db", "php", "Sources/Net", ""]
+    );
+}
+
+#[test]
 fn the_lens_tells_of_what_is_used_before_its_user() {
     for (base, declares, user, uses, _) in PAIRS {
         let Project { map, files } = Project::of_files([(base, declares), (user, uses)]);

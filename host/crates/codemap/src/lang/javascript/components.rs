@@ -13,7 +13,7 @@ pub fn scripts(source: &str) -> String {
     let mut kept: Vec<u8> = source.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect();
     let mut done = 0;
     while let Some(tag) = source[done..].find('<').map(|at| done + at) {
-        if !source[tag..].starts_with("<script") {
+        if !source[tag..].starts_with("<script") || source[..tag].ends_with(['"', '\'', '`']) {
             done = tag
                 + source[tag..].strip_prefix("<!--").map_or(1, |it| it.find("-->").unwrap_or(it.len()) + 4);
             continue;

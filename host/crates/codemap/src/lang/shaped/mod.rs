@@ -8,7 +8,7 @@ mod shape;
 
 use std::borrow::Cow;
 
-pub use namespaces::{INCLUDE, Namespaces};
+pub use namespaces::{INCLUDE, NAMESPACE, Namespaces};
 use rustc_hash::FxHashSet;
 pub use shape::{Brings, Shape, Variable, dotted};
 use tree_sitter::Node;
