@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::value::{Arguments, Sym, Value};
 use super::{Project, extension_key};
 use crate::facts::{CALL, Expr, ExprId, Facts, Kind, TOP, UNKNOWN, WHOLE_MODULE};
+use crate::lang::Language;
 use crate::resolve::Target;
 use crate::tree::FileId;
 
@@ -212,6 +213,10 @@ impl<'a> Evaluator<'a> {
                 Expr::Function { returns, .. } => self.eval(*file, *returns, arguments),
                 _ => Value::Unknown,
             },
+            // Only the accessor of a record's field, or of Kotlin's property, is called so.
+            Value::Instance(..) | Value::Container(_) if self.project.language == Language::Java => {
+                callee.clone()
+            }
             Value::Instance(..) => {
                 let signature = self.member(callee, CALL);
                 self.step(|this| this.call(&signature))

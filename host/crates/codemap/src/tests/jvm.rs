@@ -84,3 +84,41 @@ fun f() = kind
 ",
     );
 }
+
+#[test]
+fn a_kotlin_class_may_stand_on_one_line() {
+    let project = check(
+        r#"
+--- Cart.kt
+package shop
+class Cart { companion object { fun make(): Cart = Cart(); const val MAX = 1 }
+  fun save() = "a }" // not yet }
+}
+object Store { fun open() {} }
+--- Decoy.kt
+package decoy
+object Store { fun open() {} }
+--- Use.kt
+package shop
+fun a() = Cart.make().save() ⇒ Cart.kt:Cart, Cart.kt:Cart.make, Cart.kt:Cart.save
+fun b() = Store.open() ⇒ Cart.kt:Store, Cart.kt:Store.open
+"#,
+    );
+    assert!(project.map.facts.iter().all(|it| !it.has_syntax_errors));
+}
+
+#[test]
+fn an_accessor_of_a_record_gives_its_field() {
+    check(
+        "
+--- Line.java
+record Line(Item item) {} ⇒ Item.java:Item
+--- Item.java
+class Item { void price() {} }
+--- Decoy.java
+class Decoy { void price() {} }
+--- Use.java
+class Use { void a(Line line) { line.item().price(); } } ⇒ Line.java:Line, Line.java:Line.item, Item.java:Item.price
+",
+    );
+}

@@ -9,12 +9,24 @@ use crate::facts::Kind;
 pub static GRAMMAR: Grammar = Grammar {
     parser: |_| tree_sitter_kotlin_ng::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
-    // The grammar takes this common name for a keyword, which it is only where a type stands.
-    readable: |source| source.replace("dynamic", "dynamiC").into(),
+    readable: |source| readable(source).into(),
     has_extension_calls: true,
     has_extension_properties: true,
     ..super::java::GRAMMAR
 };
+
+/// The grammar wants a line's end after a class's last member, and takes the common name `dynamic` for a keyword.
+fn readable(source: &str) -> String {
+    let mut readable = String::with_capacity(source.len());
+    for line in source.split_inclusive('\n') {
+        let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+        let parts = code.split_inclusive('"').enumerate();
+        readable
+            .extend(parts.map(|(at, it)| if at % 2 == 0 { it.replace(" }", "\n}") } else { it.to_owned() }));
+        readable.push_str(comment);
+    }
+    readable.replace("dynamic", "dynamiC")
+}
 
 fn is_type(node: &Node<'_>) -> bool {
     node.kind().ends_with("_type")
