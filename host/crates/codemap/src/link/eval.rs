@@ -199,7 +199,7 @@ impl<'a> Evaluator<'a> {
                     self.step(|this| this.instance(&held, arguments))
                 }
             }
-            Value::Foreign => Value::Foreign,
+            Value::Foreign | Value::Extended(..) => of.clone(),
             _ => Value::Unknown,
         })
     }
@@ -221,6 +221,7 @@ impl<'a> Evaluator<'a> {
                 let signature = self.member(callee, CALL);
                 self.step(|this| this.call(&signature))
             }
+            Value::Extended(..) => callee.clone(),
             Value::Returning(value) => (**value).clone(),
             _ => Value::Unknown,
         })

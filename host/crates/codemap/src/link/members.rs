@@ -33,6 +33,7 @@ impl<'a> Evaluator<'a> {
                     _ => Value::Foreign,
                 }
             }
+            Value::Extended(file, of) => self.added_member(*file, *of, name),
             Value::Foreign | Value::Returning(_) => Value::Foreign,
             Value::Unknown | Value::Symbol(..) | Value::Any(_) => Value::Unknown,
         })

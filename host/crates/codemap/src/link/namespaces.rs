@@ -2,8 +2,8 @@
 
 use super::eval::Evaluator;
 use super::value::{Sym, Value};
-use crate::facts::{Expr, ExprId, Facts, Kind, SKIPPED, TOP, UNKNOWN, Visible, Wants};
-use crate::lang::Scoping;
+use crate::facts::{Expr, ExprId, Facts, Kind, Name, SKIPPED, TOP, UNKNOWN, Visible, Wants};
+use crate::lang::{Language, Scoping};
 use crate::tree::FileId;
 
 impl<'a> Evaluator<'a> {
@@ -50,7 +50,34 @@ impl<'a> Evaluator<'a> {
         let found = self
             .in_namespaces(file, visible)
             .or_else(|| (visible.wants != Wants::Import).then(|| from_types(self)).flatten());
-        found.unwrap_or(if is_method { Value::Unknown } else { Value::Foreign })
+        let language = self.project.language;
+        found.unwrap_or_else(|| match language {
+            Language::Swift if !self.extensions_named(name).is_empty() => Value::Extended(file, visible.name),
+            _ if is_method => Value::Unknown,
+            _ => Value::Foreign,
+        })
+    }
+
+    /// A member that Swift code in this file's target, or in one that it imports, adds to a foreign type.
+    pub(super) fn added_member(&mut self, file: FileId, of: Name, name: &str) -> Value {
+        let (layout, facts) = (self.project.layout, self.facts(file));
+        let target = |file: FileId| layout.resolver(file).namespace(&layout.tree, file);
+        let mut found = Value::Foreign;
+        for &(home, at) in self.extensions_named(facts.name(of)) {
+            let adding = &self.project.facts[home as usize];
+            let extension = &adding.extensions[at as usize];
+            let def = extension.members.iter().find(|it| adding.name(adding.def(**it).name) == name);
+            let Some(&def) = def.filter(|it| home == file || adding.def(**it).is_exported) else { continue };
+            let is_in_scope = target(home) == target(file)
+                || facts.opens.iter().any(|it| Some(facts.name(*it)) == target(home));
+            if is_in_scope
+                && (!layout.is_test[home as usize] || layout.is_test[file as usize])
+                && matches!(self.eval(home, extension.of, &None), Value::Extended(..))
+            {
+                found = found.or(Value::Symbol(Sym { file: home, def }, None));
+            }
+        }
+        found
     }
 
     /// False where the types of the extension and of the value before the dot are known to differ.

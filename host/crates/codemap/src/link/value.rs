@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{DefId, ExprId, MAX_ALTERNATIVES};
+use crate::facts::{DefId, ExprId, MAX_ALTERNATIVES, Name};
 use crate::tree::{FileId, FolderId};
 
 /// A name may be declared once for each platform.
@@ -25,6 +25,8 @@ pub enum Value {
     Unknown,
     /// Surely none of the project's.
     Foreign,
+    /// A foreign type that the project extends, or a value of it, as this file names it.
+    Extended(FileId, Name),
     Module(FileId, DefId),
     /// A package, as the file that names it sees it.
     Folder(FolderId, FileId),
@@ -78,7 +80,7 @@ impl Value {
                 (file, one) == (other_file, other)
             }
             (Self::Container(one), Self::Container(other)) => Rc::ptr_eq(one, other),
-            (Self::Module(..) | Self::Folder(..) | Self::Type(_), _) => self == other,
+            (Self::Module(..) | Self::Folder(..) | Self::Type(_) | Self::Extended(..), _) => self == other,
             _ => false,
         }
     }

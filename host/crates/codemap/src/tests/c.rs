@@ -97,3 +97,21 @@ void c() { open(1); put(1); } ⇒ db.hpp:open, db.cpp:open
     );
     assert!(project.map.facts.iter().all(|it| !it.has_syntax_errors));
 }
+
+#[test]
+fn a_namespace_may_have_another_name_or_none() {
+    check(
+        r#"
+--- cart.hpp
+namespace shop::model { int total(); }
+namespace decoy { int total(); }
+--- own.cpp
+namespace { int helper() { return 1; } }
+--- main.cpp
+#include "cart.hpp"
+namespace model = shop::model;
+int helper();
+int a() { return helper() + model::total(); } ⇒ cart.hpp:total
+"#,
+    );
+}

@@ -45,3 +45,26 @@ struct Page { var cart: Cart; var client: Client } ⇒ Cart.swift:Cart, Client.s
 "#,
     );
 }
+
+#[test]
+fn an_extension_of_a_foreign_type_needs_a_value_of_that_type() {
+    check(
+        r#"
+--- Package.swift
+let package = Package(targets: [.target(name: "App"), .target(name: "Decoy")])
+--- Sources/App/Text.swift
+extension String {
+  func shout() -> String { self }
+  static let blank = ""
+}
+extension UIView { func pin() {} }
+--- Sources/Decoy/Decoy.swift
+extension String { func shout() {} }
+--- Sources/App/Use.swift
+func a(name: String) { name.shout() } ⇒ Text.swift:String.shout
+func b() -> String { String.blank } ⇒ Text.swift:String.blank
+func c(url: URL, name: String) { url.shout(); name.pin() }
+class Page: UIView { func show() { pin() } } ⇒ Text.swift:UIView.pin
+"#,
+    );
+}

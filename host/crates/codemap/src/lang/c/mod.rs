@@ -80,6 +80,11 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         "preproc_def" | "preproc_function_def" => {
             Shape::Macro { name: name()?, parameters: node.field("parameters"), body: node.field("value") }
         }
+        "namespace_definition" if name().is_none() => Shape::Internal,
+        "namespace_alias_definition" => Shape::Imports(vec![(
+            dotted(node.parts().pop()?.text(source)),
+            Brings::Name(Some(name()?.text(source).to_owned())),
+        )]),
         "namespace_definition" if node.child_of("inline").is_none() => {
             Shape::Namespace { name: name()?, has_body: true }
         }

@@ -89,7 +89,7 @@ impl<'s> Reader<'s> {
         } else {
             &["private", "fileprivate"]
         };
-        self.out.def(def).is_exported |= !self.has_word(whole, at, hiding);
+        self.out.def(def).is_exported |= !self.is_internal && !self.has_word(whole, at, hiding);
         self.out.publish_in(def, name, &self.full_namespace());
         def
     }

@@ -120,6 +120,12 @@ impl<'s> Reader<'s> {
                 }
                 UNKNOWN
             }
+            Shape::Internal => {
+                let outer = replace(&mut self.is_internal, true);
+                self.children(node);
+                self.is_internal = outer;
+                UNKNOWN
+            }
             Shape::Imports(all) => {
                 all.into_iter().for_each(|(path, brings)| self.import(&path, brings, node.at()));
                 UNKNOWN

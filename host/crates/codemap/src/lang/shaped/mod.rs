@@ -42,6 +42,7 @@ struct Reader<'s> {
     /// Nodes that their parent has dealt with, and that the walk passes over.
     taken: FxHashSet<usize>,
     namespace: String,
+    is_internal: bool,
     place: Place,
     /// Instances of the types around the code, the innermost last, and those as one expression.
     selves: Vec<ExprId>,
@@ -76,6 +77,7 @@ pub fn read(grammar: &'static Grammar, path: &str, source: &str) -> Facts {
         generics,
         taken,
         namespace,
+        is_internal: false,
         place,
         selves,
         scopes: UNKNOWN,

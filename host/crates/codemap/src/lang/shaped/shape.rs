@@ -27,6 +27,8 @@ pub enum Shape<'t> {
         name: Node<'t>,
         has_body: bool,
     },
+    /// No other file can name what is declared in it.
+    Internal,
     Imports(Vec<(String, Brings)>),
     /// Without a name it is no symbol.
     Type {
