@@ -62,7 +62,7 @@ pub const ROSLYN: Oracle = Oracle {
 };
 
 pub const INCLUDES: Oracle = Oracle::python("gcc -M", r#"python3 "$ORACLES/includes.py""#);
-pub const DEFINITIONS: Oracle = Oracle::python("gcc and nm", r#"python3 "$ORACLES/definitions.py""#);
+pub const DEFINITIONS: Oracle = Oracle::python("nm, for definitions", r#"python3 "$ORACLES/definitions.py""#);
 pub const SWIFT_TYPES: Oracle =
     Oracle::python("a search for type names", r#"python3 "$ORACLES/swift_types.py""#);
 
@@ -72,7 +72,8 @@ pub const PHP_PARSER: Oracle = Oracle {
         interpreters(supplies)?;
         supplies.debian("php-parser")
     },
-    script: r#""$TOOLS/../interpreters/env/bin/php" -d "include_path=$TOOLS/usr/share/php" "$ORACLES/links.php""#,
+    script: r#""$TOOLS/../interpreters/env/bin/php" -d display_errors=stderr \
+        -d "include_path=$TOOLS/usr/share/php" "$ORACLES/links.php""#,
 };
 
 pub const RUBY: Oracle =

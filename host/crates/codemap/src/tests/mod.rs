@@ -112,4 +112,3 @@ fn check(text: &str) -> Project {
     assert!(found == wanted, "wrong: {:#?}\nmissed: {:#?}", &found - &wanted, &wanted - &found);
     project
 }
-mod dump;
