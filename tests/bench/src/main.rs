@@ -7,6 +7,7 @@ mod accuracy;
 mod bench;
 mod history;
 mod language_server;
+mod languages;
 mod lens;
 mod map;
 mod mcp;
@@ -34,6 +35,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("safety", safety::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),
+    ("languages", languages::links),
+    ("language-speed", languages::speed),
 ];
 
 fn main() -> Result<()> {

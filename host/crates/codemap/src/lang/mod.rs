@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use manifests::{declared_packages, is_config, manifest_fault};
 
-pub use shaped::INCLUDE;
+pub use shaped::{INCLUDE, NAMESPACE};
 
 use crate::builder::MAX_NESTING;
 use crate::facts::Facts;
@@ -195,7 +195,7 @@ impl Language {
             Self::Ruby => Box::new(ruby::Requires::new(tree)),
             Self::Java | Self::Kotlin => Box::new(shaped::Namespaces::new(tree, facts, self, java::STANDARD)),
             Self::CSharp => Box::new(shaped::Namespaces::new(tree, facts, self, csharp::STANDARD)),
-            Self::Swift => Box::new(shaped::Namespaces::new(tree, facts, self, swift::STANDARD)),
+            Self::Swift => Box::new(swift::Targets::new(tree)),
             Self::Php => Box::new(shaped::Namespaces::new(tree, facts, self, &[])),
         }
     }

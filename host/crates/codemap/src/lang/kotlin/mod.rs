@@ -9,9 +9,24 @@ use crate::facts::Kind;
 pub static GRAMMAR: Grammar = Grammar {
     parser: |_| tree_sitter_kotlin_ng::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    readable: |source| readable(source).into(),
     has_extension_calls: true,
+    has_extension_properties: true,
     ..super::java::GRAMMAR
 };
+
+/// The grammar wants a line's end after a class's last member, and takes the common name `dynamic` for a keyword.
+fn readable(source: &str) -> String {
+    let mut readable = String::with_capacity(source.len());
+    for line in source.split_inclusive('\n') {
+        let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+        let parts = code.split_inclusive('"').enumerate();
+        readable
+            .extend(parts.map(|(at, it)| if at % 2 == 0 { it.replace(" }", "\n}") } else { it.to_owned() }));
+        readable.push_str(comment);
+    }
+    readable.replace("dynamic", "dynamiC")
+}
 
 fn is_type(node: &Node<'_>) -> bool {
     node.kind().ends_with("_type")
@@ -42,6 +57,7 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         "call_expression" => Shape::Call { callee: node.named_child(0)? },
         "navigation_expression" => Shape::Member { of: node.named_child(0), name: last()? },
         "infix_expression" => Shape::Method { of: node.named_child(0), name: node.named_child(1)? },
+        "unary_expression" if node.child_of("!!").is_some() => Shape::Same(node.field("argument")?),
         "as_expression" => Shape::Cast { to: node.field("right")? },
         "index_expression" => Shape::Index { of: node.named_child(0)? },
         "value_argument" => Shape::labelled(assigned().and(identifier())?),
@@ -84,6 +100,15 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         }
         "class_parameter" | "parameter" | "variable_declaration" => {
             Shape::variable(identifier()?, declared(node), assigned())
+        }
+        "property_declaration" if let Some(receiver) = declared(node) => {
+            let variable = node.child_of("variable_declaration")?;
+            Shape::ExtensionProperty {
+                receiver,
+                name: variable.named_child(0)?,
+                declared: declared(variable),
+            }
+            .passing(variable)
         }
         "property_declaration" => {
             let variable = node.child_of("variable_declaration")?;

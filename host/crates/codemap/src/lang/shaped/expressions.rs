@@ -27,6 +27,8 @@ const CONTAINERS: [&str; 12] = [
 const POINTERS: [&str; 5] = ["Task", "ValueTask", "unique_ptr", "shared_ptr", "optional"];
 /// Methods whose lambda gets each element.
 const EACH: [&str; 9] = ["forEach", "each", "map", "filter", "first", "any", "Select", "Where", "Any"];
+/// Those whose lambda gets the value itself.
+const WITH_RECEIVER: [&str; 4] = ["let", "also", "takeIf", "tap"];
 
 impl<'s> Reader<'s> {
     pub(super) fn block<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
@@ -118,6 +120,12 @@ impl<'s> Reader<'s> {
                 }
                 UNKNOWN
             }
+            Shape::Internal => {
+                let outer = replace(&mut self.is_internal, true);
+                self.children(node);
+                self.is_internal = outer;
+                UNKNOWN
+            }
             Shape::Imports(all) => {
                 all.into_iter().for_each(|(path, brings)| self.import(&path, brings, node.at()));
                 UNKNOWN
@@ -127,6 +135,9 @@ impl<'s> Reader<'s> {
             Shape::Alias { name, of } => self.alias(node, name, of),
             Shape::Function { name, returns, receiver, body } => {
                 self.function(node, name, [returns, receiver, body])
+            }
+            Shape::ExtensionProperty { receiver, name, declared } => {
+                self.extension_property(node, receiver, name, declared)
             }
             Shape::Variables { kind, declared, all } => self.variables(node, kind, declared, &all),
             Shape::Assign { name, is_member, value } => self.assign(name, is_member, value),
@@ -142,9 +153,11 @@ impl<'s> Reader<'s> {
                 this.children(node)
             }),
             shape => {
+                // A callee leaves its hint for the arguments, which stand beside it.
+                let is_callee = how == How::CALLS && matches!(shape, Shape::Member { .. });
                 let value = self.expression(shape, how);
                 self.children(node);
-                self.hint = UNKNOWN;
+                self.hint = if is_callee { self.hint } else { UNKNOWN };
                 value
             }
         };
@@ -227,15 +240,17 @@ impl<'s> Reader<'s> {
         let (path, at) = (dotted(self.take(name)), name.at());
         let text = path.trim_start_matches(['$', '@']);
         self.type_arguments(name);
-        if EACH.contains(&text) {
-            self.hint = self.out.element(of);
-        }
+        self.hint = match text {
+            _ if EACH.contains(&text) => self.out.element(of),
+            _ if WITH_RECEIVER.contains(&text) => self.out.held(of),
+            _ => UNKNOWN,
+        };
         let mut member = match self.out.facts.expr(of) {
             Expr::Visible(_) => self.qualified(of, text, Wants::Any),
             _ => self.out.member(of, text),
         };
         self.out.refer(member, how, at);
-        if self.grammar.has_extension_calls && how == How::CALLS {
+        if self.grammar.has_extension_properties || (self.grammar.has_extension_calls && how == How::CALLS) {
             let extension = self.visible(text, Wants::Extension(member));
             self.out.refer(extension, how.and(How::QUIET), at);
             member = self.out.either(member, extension);
@@ -297,6 +312,8 @@ impl<'s> Reader<'s> {
     /// What a dotted path means here. With `used`, that is a use of it, and of each type on the way.
     pub(super) fn path(&mut self, path: &str, wants: Wants, used: Option<(How, u32)>) -> ExprId {
         let is_absolute = path.starts_with('.');
+        // In PHP and Ruby those are namespaces, even where a class has the same name.
+        let passes_types = !matches!(self.grammar.traits.scoping, Scoping::Constants | Scoping::FlatWithRoot);
         let outer =
             is_absolute.then(|| (std::mem::take(&mut self.namespace), replace(&mut self.scopes, UNKNOWN)));
         let (mut names, mut value) =
@@ -309,10 +326,7 @@ impl<'s> Reader<'s> {
             };
             match used {
                 Some((how, at)) if names.peek().is_none() => _ = self.out.refer(next, how, at),
-                Some((how, at))
-                    if name.starts_with(char::is_uppercase)
-                        && self.grammar.traits.scoping != Scoping::Constants =>
-                {
+                Some((how, at)) if name.starts_with(char::is_uppercase) && passes_types => {
                     self.out.refer(
                         next,
                         if how == How::IMPORTS { how } else { How::TYPE.and(How::QUIET) },

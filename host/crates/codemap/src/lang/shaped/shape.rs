@@ -27,6 +27,8 @@ pub enum Shape<'t> {
         name: Node<'t>,
         has_body: bool,
     },
+    /// No other file can name what is declared in it.
+    Internal,
     Imports(Vec<(String, Brings)>),
     /// Without a name it is no symbol.
     Type {
@@ -54,6 +56,11 @@ pub enum Shape<'t> {
         returns: Option<Node<'t>>,
         receiver: Option<Node<'t>>,
         body: Option<Node<'t>>,
+    },
+    ExtensionProperty {
+        receiver: Node<'t>,
+        name: Node<'t>,
+        declared: Option<Node<'t>>,
     },
     Macro {
         name: Node<'t>,
