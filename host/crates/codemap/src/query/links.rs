@@ -124,8 +124,10 @@ impl CodeMap {
         let imported = self.files().flat_map(|file| {
             self.links[file as usize].packages.iter().map(move |it| self.package_path(file, &it.name))
         });
+        // A manifest also names the project's own folders, and a slip below one of them is no package.
+        let declared = tree.configs.iter().flat_map(|(path, text)| lang::declared_packages(path, text));
         let packages: BTreeSet<_> = imported
-            .chain(tree.configs.iter().flat_map(|(path, text)| lang::declared_packages(path, text)))
+            .chain(declared.filter(|package| tree.folder(package).is_none()))
             .collect();
         let fold = |name: &str| name.to_lowercase().replace('-', "_");
         let spellings = [fold(name), fold(&name.replace('.', "/"))];
