@@ -126,9 +126,8 @@ impl CodeMap {
         });
         // A manifest also names the project's own folders, and a slip below one of them is no package.
         let declared = tree.configs.iter().flat_map(|(path, text)| lang::declared_packages(path, text));
-        let packages: BTreeSet<_> = imported
-            .chain(declared.filter(|package| tree.folder(package).is_none()))
-            .collect();
+        let packages: BTreeSet<_> =
+            imported.chain(declared.filter(|package| tree.folder(package).is_none())).collect();
         let fold = |name: &str| name.to_lowercase().replace('-', "_");
         let spellings = [fold(name), fold(&name.replace('.', "/"))];
         let is_package = |package: &String| {
