@@ -111,7 +111,7 @@ fn words_names_rules_and_code_make_no_markup() {
     assert_contains(&markdown, "-->|\"#34;#124;n0#59;#60;b#62;#96;#96;#96;\"|");
     assert_contains(&markdown, "````diff\n+  return rate(`\n+```\n+<b>`);\n````");
     let (mut made, mut text) = (Vec::new(), String::new());
-    for event in Parser::new_ext(&markdown, Options::all()) {
+    for event in Parser::new_ext(&markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
         match event {
             Event::Text(part) | Event::Code(part) => text += &part,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(made_by_us)))

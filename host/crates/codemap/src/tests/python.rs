@@ -82,3 +82,14 @@ fn a_file_in_mid_edit_gives_the_rest() {
         "\n--- a.py\ndef f(): pass\n--- b.py\nfrom a import f\ndef edited(:\n    x = \ndef after(): f() ⇒ a.py:f\n",
     );
 }
+
+#[test]
+fn a_slip_below_a_folder_that_a_manifest_names_is_unknown() {
+    let map = Project::of_files([
+        ("pyproject.toml", "[project]\nname = 'shop'\npackages = ['shop']\n"),
+        ("shop/billing/a.py", ""),
+    ])
+    .map;
+    assert!(map.meaning("shop/billing", &|_| false).is_known);
+    assert!(!map.meaning("shop/biling", &|_| false).is_known);
+}

@@ -17,14 +17,17 @@ use crate::sources::Blobs;
 /// Of each of the two histories.
 const STEPS: usize = 2000;
 
+/// Of the history, and of the project's own git.
+type Heads = [Option<ObjectId>; 2];
+
 /// What has been read so far. A commit never changes, so each is read once.
 #[derive(Default)]
 pub struct Mine {
     commits: HashMap<ObjectId, Step>,
     /// Oldest first.
     snapshots: Vec<(ObjectId, Step)>,
-    /// Without and with the project's own git: the two heads, and what they gave.
-    last: [Option<([Option<ObjectId>; 2], Arc<Evidence>)>; 2],
+    /// Without and with the project's own git.
+    last: [Option<(Heads, Arc<Evidence>)>; 2],
 }
 
 pub fn version(id: ObjectId) -> u64 {
