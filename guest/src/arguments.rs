@@ -162,6 +162,11 @@ fn within(size: f64, schema: &Value, [least, most]: [&str; 2], at: &str, unit: &
     }
 }
 
+/// The first argument that was given and is not taken. To ignore it would do something else than the call means.
+pub fn stray<'a>(given: &[(&'a str, bool)], taken: &[&str]) -> Option<&'a str> {
+    given.iter().find(|(name, is_given)| *is_given && !taken.contains(name)).map(|it| it.0)
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -1,6 +1,6 @@
 //! Joins the tools to the world `shadowlens:tools`.
 
-use crate::host::{self, GitError, GitOutput, Host, Owner, Project, SendError};
+use crate::host::{self, GitError, GitOutput, Host, OwnChange, OwnQuery, Owner, Project, SendError};
 
 #[expect(unsafe_code, reason = "generated bindings speak the component ABI")]
 mod bindings {
@@ -58,16 +58,69 @@ fn owner(owner: calls::Owner) -> Owner {
     }
 }
 
+impl From<git::Output> for GitOutput {
+    fn from(git::Output { exit_code, stdout, stderr, truncated, notes }: git::Output) -> Self {
+        Self { exit_code, stdout, stderr, truncated, notes }
+    }
+}
+
+impl From<git::RunError> for GitError {
+    fn from(error: git::RunError) -> Self {
+        match error {
+            git::RunError::Denied(reason) => Self::Denied(reason),
+            git::RunError::TimedOut(ms) => Self::TimedOut { ms },
+            git::RunError::NoHistory(reason) => Self::NoHistory(reason),
+            git::RunError::Failed(reason) => Self::Failed(reason),
+        }
+    }
+}
+
+impl From<host::Selection> for git::Selection {
+    fn from(host::Selection { rev, paths, detail }: host::Selection) -> Self {
+        let detail = match detail {
+            host::Detail::Stat => git::Detail::Stat,
+            host::Detail::Names => git::Detail::Names,
+            host::Detail::Patch => git::Detail::Patch,
+        };
+        Self { rev, paths, detail }
+    }
+}
+
 impl host::Git for Call<'_> {
     fn git(&self, project: &Project, args: &[String]) -> Result<GitOutput, GitError> {
-        let git::Output { exit_code, stdout, stderr, truncated, notes } =
-            git::run(self.handle(project), args).map_err(|error| match error {
-                git::RunError::Denied(reason) => GitError::Denied(reason),
-                git::RunError::TimedOut(ms) => GitError::TimedOut { ms },
-                git::RunError::NoHistory(reason) => GitError::NoHistory(reason),
-                git::RunError::Failed(reason) => GitError::Failed(reason),
-            })?;
-        Ok(GitOutput { exit_code, stdout, stderr, truncated, notes })
+        Ok(git::run(self.handle(project), args)?.into())
+    }
+
+    fn read_own(&self, project: &Project, path: &str, query: OwnQuery) -> Result<GitOutput, GitError> {
+        let query = match query {
+            OwnQuery::Status(it) => git::OwnQuery::Status(it.into()),
+            OwnQuery::Diff(it) => git::OwnQuery::Diff(it.into()),
+            OwnQuery::DiffStaged(it) => git::OwnQuery::DiffStaged(it.into()),
+            OwnQuery::Log(it, limit) => git::OwnQuery::Log((it.into(), limit)),
+            OwnQuery::Show(it) => git::OwnQuery::Show(it.into()),
+            OwnQuery::Branches => git::OwnQuery::Branches,
+        };
+        Ok(git::read_own(self.handle(project), path, &query)?.into())
+    }
+
+    fn write_own(
+        &self,
+        project: &Project,
+        path: &str,
+        change: OwnChange,
+    ) -> Result<(GitOutput, Option<String>), GitError> {
+        let change = match change {
+            OwnChange::Init => git::OwnChange::Init,
+            OwnChange::Add(paths) => git::OwnChange::Add(paths),
+            OwnChange::Commit { message, paths } => git::OwnChange::Commit((message, paths)),
+            OwnChange::Unstage { paths, rev } => git::OwnChange::Unstage((paths, rev)),
+            OwnChange::Restore { paths, rev } => git::OwnChange::Restore((paths, rev)),
+            OwnChange::CreateBranch { name, rev } => git::OwnChange::CreateBranch((name, rev)),
+            OwnChange::SwitchBranch(name) => git::OwnChange::SwitchBranch(name),
+            OwnChange::DeleteBranch { name, force } => git::OwnChange::DeleteBranch((name, force)),
+        };
+        let git::Changed { output, snapshot } = git::write_own(self.handle(project), path, &change)?;
+        Ok((output.into(), snapshot))
     }
 }
 

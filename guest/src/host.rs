@@ -32,8 +32,50 @@ pub enum GitError {
     Failed(String),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Stat,
+    Names,
+    Patch,
+}
+
+#[derive(Clone)]
+pub struct Selection {
+    pub rev: Option<String>,
+    pub paths: Vec<String>,
+    pub detail: Detail,
+}
+
+pub enum OwnQuery {
+    Status(Selection),
+    Diff(Selection),
+    DiffStaged(Selection),
+    Log(Selection, u32),
+    Show(Selection),
+    Branches,
+}
+
+pub enum OwnChange {
+    Init,
+    Add(Vec<String>),
+    Commit { message: String, paths: Vec<String> },
+    Unstage { paths: Vec<String>, rev: Option<String> },
+    Restore { paths: Vec<String>, rev: Option<String> },
+    CreateBranch { name: String, rev: Option<String> },
+    SwitchBranch(String),
+    DeleteBranch { name: String, force: bool },
+}
+
 pub trait Git {
     fn git(&self, project: &Project, args: &[String]) -> Result<GitOutput, GitError>;
+    fn read_own(&self, project: &Project, path: &str, query: OwnQuery) -> Result<GitOutput, GitError>;
+    /// With the snapshot that was taken first, if one was.
+    fn write_own(
+        &self,
+        project: &Project,
+        path: &str,
+        change: OwnChange,
+    ) -> Result<(GitOutput, Option<String>), GitError>;
 }
 
 #[derive(Clone, Copy)]

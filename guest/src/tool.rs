@@ -34,6 +34,8 @@ pub enum Effect {
     Adds,
     /// As `Sets`, and what was there before is gone.
     Replaces,
+    /// Some calls add, and others replace.
+    Changes,
 }
 
 pub trait Tool {
@@ -48,6 +50,8 @@ pub trait Tool {
     const TOOLSET: &str = "core";
     /// The tool of another toolset in whose place it is offered.
     const REPLACES: Option<&str> = None;
+    /// A correct call, for the error of one that is not.
+    const EXAMPLE: Option<&str> = None;
     /// ShadowGit's nine ignore them, as its server does.
     const UNKNOWN_KEYS: UnknownKeys;
 
@@ -82,8 +86,8 @@ fn describe<T: Tool>() -> Value {
         "inputSchema": schema::of_input::<T::Input>(T::UNKNOWN_KEYS),
         "annotations": {
             "readOnlyHint": T::EFFECT == Effect::Reads,
-            "destructiveHint": T::EFFECT == Effect::Replaces,
-            "idempotentHint": T::EFFECT != Effect::Adds,
+            "destructiveHint": matches!(T::EFFECT, Effect::Replaces | Effect::Changes),
+            "idempotentHint": !matches!(T::EFFECT, Effect::Adds | Effect::Changes),
             "openWorldHint": false,
         },
         "toolset": T::TOOLSET,
@@ -109,8 +113,9 @@ fn call<T: Tool>(host: &dyn Host, arguments: &str) -> Result<Answer, Failure> {
     T::run(
         host,
         input.map_err(|cause| {
+            let example = T::EXAMPLE.map(|call| format!(" For example: {call}")).unwrap_or_default();
             format!(
-                "Cannot call {}: {cause}. Nothing was done; correct the arguments.",
+                "Cannot call {}: {cause}. Nothing was done; correct the arguments.{example}",
                 T::REPLACES.unwrap_or(T::NAME)
             )
         })?,

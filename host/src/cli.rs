@@ -72,6 +72,8 @@ pub enum Command {
     Purge(commands::restore::PurgeOptions),
     /// Read, share and correct what assistants remember about a project
     Memory(commands::memory::Options),
+    /// Write a guide to the project in which claims cite file and line
+    Pack(commands::pack::Options),
     /// Check the set-up, and say how to mend it
     Doctor,
     /// Start the engine at login, or stop doing so

@@ -55,6 +55,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Ui(options)) => commands::ui::ui(home, serving, options).await?,
         Some(Command::Lens(options)) => commands::lens::lens(home, &serving, &options).await?,
         Some(Command::Memory(options)) => commands::memory::memory(home, options).await?,
+        Some(Command::Pack(options)) => commands::pack::pack(home, serving, options).await?,
         Some(Command::Doctor) => return commands::doctor::doctor(home, &serving).await,
         Some(Command::Status { json }) => commands::status::status(home, json).await?,
         Some(Command::Stop) => commands::tracking::stop(home).await?,

@@ -142,11 +142,10 @@ fn excerpt_fault(Excerpt { path, name, side, lines }: &Excerpt, step: &Step) -> 
 }
 
 fn changed_lines(diff: &str, path: &str, side: Side) -> impl Iterator<Item = u32> {
-    let (sign, heading) =
-        if side == Side::Head { ('+', format!("+++ b/{path}")) } else { ('-', format!("--- a/{path}")) };
+    let sign = if side == Side::Head { '+' } else { '-' };
     let own = diff
         .lines()
-        .skip_while(move |line| *line != heading)
+        .skip_while(move |line| !shadowlens_api::lens::heads_file(line, side, path))
         .skip(1)
         .take_while(|line| !line.starts_with("diff --git"));
     let mut number = 0;

@@ -18,6 +18,8 @@ use crate::text::{count, cut, join, name, quoted, say, section};
 use crate::{Failure, app, tool};
 
 const OUTCOME_CHARS: usize = 600;
+/// Leaves room for what `start_session` says besides.
+const WIDEST_CHARS: usize = MAX_CHARS - 2000;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -89,14 +91,12 @@ impl Briefing {
         focus: Option<Focus>,
     ) -> Result<Self, Failure> {
         let query = BriefQuery { fired: std::mem::take(&mut facts.fired), ..query };
-        let api::Briefing { mut known, fragile_files, co_change, mut mined, work } =
+        let api::Briefing { known, fragile_files, co_change, mut mined, work } =
             app::post(host, project, &super::widest_route(host, "brief"), &query)?.read()?;
         if !host.holds("app.git.memory.brief") {
             mined.git_unread = Some("The policy does not allow it.".to_owned());
         }
-        if let Some(Entry { content: Content::Session(last), .. }) = &mut known.last_outcome {
-            last.outcome = cut(&last.outcome, OUTCOME_CHARS);
-        }
+
         let has = |wanted: &[Focus]| focus.is_none_or(|focus| wanted.contains(&focus));
         let unknown = Vec::from_iter(known.active_decisions.items.iter().flat_map(|it| facts.unknown(it)));
         let question = |entry: &Entry| {
@@ -158,7 +158,9 @@ impl Briefing {
             .iter()
             .for_each(|partners| section(&mut text, "Usually changed too", partners, partner));
         if text.is_empty() {
-            say!(text, "Nothing is known yet. Call remember when you learn or decide something.");
+            let scope =
+                if self.lessons.is_some() && self.decisions.is_some() { "" } else { " under this focus" };
+            say!(text, "Nothing is known yet{scope}. Call remember when you learn or decide something.");
         }
         if self.fragile_files.is_some() || self.co_change.is_some() {
             let Mined { commits, sessions_and_checkpoints: own, git_unread } = &self.mined;
@@ -207,20 +209,26 @@ impl Briefing {
     /// Takes items off the end of the longest list until both forms fit. Critical learnings stay, and
     /// widen the budget if they take more than half of it.
     pub fn fit(&mut self, budget: Option<usize>) {
+        if let (Some(_), Some(Entry { content: Content::Session(last), .. })) =
+            (budget, &mut self.last_outcome)
+        {
+            last.outcome = cut(&last.outcome, OUTCOME_CHARS);
+        }
         let mut sizes = Vec::from_iter(self.lists().iter().map(|(_, list)| list.sizes()));
-        let critical =
-            if self.lessons.is_some() && self.critical <= MAX_CRITICAL { self.critical } else { 0 };
-        let critical_size: usize = sizes.iter().flatten().take(critical).sum();
-        let widened = budget.map(|budget| budget.max(critical_size + budget / 2));
-        let budget = widened
-            .filter(|it| *it < MAX_CHARS)
-            .inspect(|_| {
-                sizes
-                    .iter_mut()
-                    .take(1)
-                    .for_each(|learnings| drop(learnings.drain(..critical.min(learnings.len()))))
-            })
-            .or(budget);
+        let (mut critical_size, rest) = (0, budget.unwrap_or(0) / 2);
+        if let Some(learnings) =
+            sizes.first_mut().filter(|_| self.lessons.is_some() && self.critical <= MAX_CRITICAL)
+        {
+            let fits = |size: &&usize| {
+                Some(critical_size + **size)
+                    .filter(|it| it + rest < WIDEST_CHARS)
+                    .inspect(|it| critical_size = *it)
+                    .is_some()
+            };
+            let kept = learnings.iter().take(self.critical).take_while(fits).count();
+            learnings.drain(..kept);
+        }
+        let budget = budget.map(|budget| budget.max(critical_size + rest));
         loop {
             let omitted =
                 self.lists().into_iter().map(|(name, list)| (name, list.omitted())).filter(|it| it.1 > 0);

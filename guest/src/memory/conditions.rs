@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 use serde_json::Value;
-use shadowlens_api::memory::{Condition, Operator, Unit, spelling};
+use shadowlens_api::memory::{Condition, Operator, Unit};
+use shadowlens_api::spelling;
 
 /// The error says why it is unknown.
 pub type Verdict = Result<bool, &'static str>;
@@ -51,9 +52,23 @@ fn instant(text: &str) -> Option<Timestamp> {
     text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok())
 }
 
-/// `None` if they are not both instants or both numbers.
+/// Its numbers, without zeros at the end.
+fn version(text: &str) -> Option<Vec<u64>> {
+    let mut parts: Vec<u64> =
+        text.trim().trim_start_matches('v').split('.').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+    while parts.pop_if(|last| *last == 0).is_some() {}
+    Some(parts)
+}
+
+/// `None` if they are not both instants, versions or numbers.
 fn compare(fact: &str, wanted: &str, unit: Option<Unit>) -> Option<Result<Ordering, &'static str>> {
     if let Some((fact, wanted)) = instant(fact).zip(instant(wanted)) {
+        return Some(Ok(fact.cmp(&wanted)));
+    }
+    let is_no_number = |text: &str| text.trim().parse::<f64>().is_err();
+    if let Some((fact, wanted)) =
+        version(fact).zip(version(wanted)).filter(|_| is_no_number(fact) || is_no_number(wanted))
+    {
         return Some(Ok(fact.cmp(&wanted)));
     }
     let ((fact, fact_scale), (wanted, wanted_scale)) = quantity(fact).zip(quantity(wanted))?;
@@ -143,6 +158,8 @@ mod tests {
             ("1.1 s", Operator::Equals, "1100", Some(Unit::Ms), Some(true)),
             ("250", Operator::GreaterThan, "200 ms", None, Some(true)),
             ("2min", Operator::Lte, "90", Some(Unit::Sec), Some(false)),
+            ("3.12", Operator::Gte, "v3.9", None, Some(true)),
+            ("3.9.0", Operator::Equals, "3.9", None, Some(true)),
             ("9", Operator::LessThan, "10", None, Some(true)),
             ("5%", Operator::Gte, "5", Some(Unit::Ms), None),
             ("5 s", Operator::Gte, "5", None, None),

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use shadowlens_api::lens::Changes;
-use shadowlens_api::memory::{Work, spelling};
+use shadowlens_api::memory::Work;
 use shadowlens_api::rules::RulesQuery;
+use shadowlens_api::spelling;
 
 use super::text::{fragile, partner};
 use crate::host::{Host, Project};

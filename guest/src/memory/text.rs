@@ -1,9 +1,8 @@
 //! Entries and evidence as lines. Whatever someone wrote is quoted.
 
 use shadowlens_api::Listed;
-use shadowlens_api::memory::{
-    Anchor, CodeState, Condition, Content, Entry, Fragile, Partner, Relevance, spelling,
-};
+use shadowlens_api::memory::{Anchor, CodeState, Condition, Content, Entry, Fragile, Partner, Relevance};
+use shadowlens_api::spelling;
 
 use super::conditions::unit_name;
 use crate::text::{self, join, name, quoted};

@@ -4,6 +4,7 @@
 //! state facts and do not judge them: a rule "names" a link.
 
 pub mod context;
+pub mod excerpt;
 pub mod lens;
 pub mod map;
 pub mod rules;

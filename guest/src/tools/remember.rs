@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shadowlens_api::memory::{
     self as api, About, Add, Alternative, Amend, Attempt, Content, Decision, Fact, Learning, LearningType,
-    Outcome, Recalled, Remembered, ResultClass, Severity, Status, spelling,
+    Outcome, Recalled, Remembered, ResultClass, Severity, Status,
 };
+use shadowlens_api::spelling;
 
 use crate::arguments::{self, UnknownKeys};
 use crate::host::{Host, Project};

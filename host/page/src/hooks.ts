@@ -5,7 +5,9 @@ import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 export function useKeys(actions: Record<string, (event: KeyboardEvent) => void>): void {
   useLayoutEffect(() => {
     const press = (event: KeyboardEvent) => {
-      const isTyping = event.target instanceof Element && event.target.closest("input, select");
+      const field = event.target instanceof HTMLElement && event.target.closest<HTMLElement>("input, select");
+      if (field && event.key === "Escape") field.blur();
+      const isTyping = field && event.key !== "Escape" && !(field.matches("select") && /^\d$/.test(event.key));
       const action = actions[event.key.toLowerCase()];
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       if (document.querySelector("dialog[open]")) return;

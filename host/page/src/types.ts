@@ -11,6 +11,7 @@ export type Session = { id: string; description: string; author: string; base: s
 export type Logged = Stamp & {
   parent: string | null;
   kind: string;
+  message: string;
   author: string;
   inHead: boolean;
   files: number;

@@ -20,6 +20,9 @@ pageTest("the map lights a range, opens areas and symbols, and lists the rules",
   await world.sees(".use", "return 100 + rate()");
   assert.deepEqual((await world.texts(".node.reached b")).sort(), ["billing", "orders"]);
 
+  await page.keyboard.press("Escape");
+  await page.locator(".node.reached").first().waitFor({ state: "detached" });
+
   await page.getByRole("link", { name: "Rules" }).click();
   await world.sees(".checked", "names 1 link");
   await world.sees(".note", "not read as a rule: be nice");

@@ -75,6 +75,7 @@ impl Report {
             .project_folders
             .as_ref()
             .map_or("all".to_owned(), |folders| format!("those in {}", list(folders)));
+        let programs = Vec::from_iter(self.audit.git_runs.iter().map(shadowlens_api::spelling));
         let mut lines = vec![
             format!("Component  {} ({bytes} bytes)", self.component.as_deref().unwrap_or("embedded")),
             format!("SHA-256    {digest}"),
@@ -89,6 +90,7 @@ impl Report {
                 limits.git_time_ms,
                 limits.git_output_kib
             ),
+            format!("Git runs   of a repository's hooks, filters and signing: {}", list(&programs)),
             "\nImports, and what each is granted".to_owned(),
         ];
         lines.extend(
@@ -131,7 +133,11 @@ fn granted(import: &Import) -> String {
         Access::Context => {
             "the visible projects' names and paths, start folder, client name, time".to_owned()
         }
-        Access::Git => format!("read-only git: {}", list(&import.granted)),
+        Access::Git => {
+            let (own, shadow): (Vec<_>, Vec<_>) =
+                import.granted.iter().cloned().partition(|it| it.starts_with("git.own."));
+            format!("read-only git: {}; the project's own git: {}", list(&shadow), list(&own))
+        }
         Access::App => format!("loopback routes: {}", list(&import.granted)),
         Access::Clocks => "clocks".to_owned(),
         Access::Randomness => "randomness".to_owned(),

@@ -6,9 +6,8 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
-use shadowlens_api::memory::{
-    Entry, Erase, Export, Import, Imported, Kind, Recall, Recalled, Status, spelling,
-};
+use shadowlens_api::memory::{Entry, Erase, Export, Import, Imported, Kind, Recall, Recalled, Status};
+use shadowlens_api::spelling;
 use shadowlens_home::Home;
 
 use super::project::{Chosen, Project, confirm};
@@ -85,7 +84,12 @@ pub async fn memory(home: Home, options: Options) -> Result<()> {
                 .to_owned();
             let Imported { added, corrected, unchanged } =
                 project.ask("/admin/memory/import", Import { file }).await?;
-            Ok(say(format!("{added} added, {corrected} corrected, {unchanged} already there."))?)
+            let ids = if corrected.is_empty() {
+                String::new()
+            } else {
+                format!("\nReplaced by the file's: {}.", corrected.join(", "))
+            };
+            Ok(say(format!("{added} added, {} corrected, {unchanged} already there.{ids}", corrected.len()))?)
         }
         Action::Forget { ids, yes } => {
             confirm(&format!("Erase {}?", ids.join(", ")), yes)?;

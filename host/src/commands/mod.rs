@@ -9,6 +9,7 @@ pub mod check;
 pub mod doctor;
 pub mod lens;
 pub mod memory;
+pub mod pack;
 mod project;
 pub mod restore;
 pub mod service;

@@ -6,6 +6,7 @@
 mod accuracy;
 mod bench;
 mod history;
+mod inspect;
 mod language_server;
 mod languages;
 mod lens;
@@ -32,6 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("lens", lens::run),
     ("page", page::run),
     ("memory", memory::run),
+    ("inspect", inspect::run),
     ("safety", safety::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),

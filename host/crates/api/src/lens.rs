@@ -319,3 +319,15 @@ answer_types! {
         pub flows: u64,
     }
 }
+
+/// Whether this line of a diff says that the file at `path` follows, on that side.
+pub fn heads_file(line: &str, side: Side, path: &str) -> bool {
+    let (sign, name) =
+        if side == Side::Head { ("+++ ", format!("b/{path}")) } else { ("--- ", format!("a/{path}")) };
+    let escape = |byte: u8| match byte {
+        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    line.strip_prefix(sign)
+        .is_some_and(|it| it == name || it == format!("\"{}\"", String::from_iter(name.bytes().map(escape))))
+}

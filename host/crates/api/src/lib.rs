@@ -5,9 +5,11 @@
 //! There is no I/O here.
 
 pub mod history;
+pub mod inspect;
 pub mod lens;
 pub mod map;
 pub mod memory;
+pub mod pack;
 pub mod projects;
 pub mod restore;
 pub mod rules;
@@ -26,6 +28,27 @@ macro_rules! answer_types {
     )*};
 }
 pub(crate) use answer_types;
+
+/// The same for the types that ShadowGit has no counterpart of, whose fields are in snake case.
+macro_rules! snake_types {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "snake_case")]
+        $item
+    )*};
+}
+pub(crate) use snake_types;
+
+/// How a member of such an enum is spelt in JSON.
+pub fn spelling(member: &impl std::fmt::Debug) -> String {
+    let mut spelt = String::new();
+    for letter in format!("{member:?}").chars() {
+        spelt.extend((letter.is_uppercase() && !spelt.is_empty()).then_some('_'));
+        spelt.push(letter.to_ascii_lowercase());
+    }
+    spelt
+}
 
 /// Tells a field that is `null` from one that is absent. Goes with `#[serde(default)]`.
 pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {

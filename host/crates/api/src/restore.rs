@@ -83,6 +83,8 @@ pub struct Logged {
     pub stamp: Stamp,
     pub parent: Option<String>,
     pub kind: String,
+    /// What follows the title.
+    pub message: String,
     pub author: String,
     /// Otherwise it lies beside `HEAD`, and expires.
     pub in_head: bool,

@@ -25,6 +25,7 @@ mod tests;
 mod tree;
 
 pub use compare::{CardKey, Comparison, Outline, Story};
-pub use lang::{is_mapped, is_plainly_test, read_source};
+pub use lang::{is_mapped, is_plainly_test, is_test_folder, read_source};
 pub use map::{CodeMap, ContentId, Edit, Sources};
-pub use query::{Disk, Page, Query};
+pub use query::{Defined, Disk, Imported, Page, Query, Usage, near};
+pub use tree::{file_name, is_under, parent};

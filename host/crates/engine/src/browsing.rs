@@ -101,6 +101,7 @@ impl Project {
                 kind: snapshot.note.kind.name().to_owned(),
                 files: changes()?.len() as u64,
                 author: snapshot.note.author,
+                message: snapshot.note.body,
                 in_head,
                 session: session.map(|it| LoggedSession {
                     id: it.id,

@@ -61,3 +61,12 @@ impl From<shadowlens_home::Error> for Failure {
         Self::internal(error)
     }
 }
+
+impl From<shadowlens_inspect::Error> for Failure {
+    fn from(error: shadowlens_inspect::Error) -> Self {
+        match error {
+            shadowlens_inspect::Error::Refused(message) => Self::bad_request(message),
+            shadowlens_inspect::Error::Failed(message) => Self::internal(message),
+        }
+    }
+}

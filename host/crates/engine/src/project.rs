@@ -13,9 +13,11 @@ use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
 
 use crate::failure::Result;
+use crate::inspecting::LastListing;
 use crate::lock;
 use crate::maps::Maps;
 use crate::memory::Remembering;
+use crate::packs::Packs;
 use crate::session_book::SessionBook;
 use crate::settings::SettingsFile;
 use crate::watch::Watch;
@@ -30,6 +32,8 @@ pub struct Project {
     pub sessions: SessionBook,
     pub maps: Maps,
     pub remembering: Remembering,
+    pub last_listing: LastListing,
+    pub packs: Packs,
     /// Held during a repack, which a purge must not overlap.
     pub repacking: Mutex<()>,
     pub repack_error: Mutex<Option<String>>,
@@ -74,6 +78,8 @@ impl Project {
             sessions: SessionBook::new(home, &listing),
             maps: Maps::new(home, &listing),
             remembering: Remembering::default(),
+            last_listing: LastListing::default(),
+            packs: Packs::default(),
             repacking: Mutex::default(),
             repack_error: Mutex::default(),
             recorder: Mutex::new(Recorder { history, last: None, full_scan: None }),
@@ -130,6 +136,7 @@ impl Project {
     /// For a project that is no longer tracked.
     pub fn delete_history(&self) -> Result<()> {
         self.maps.discard();
+        self.discard_packs()?;
         self.sessions.change(|all| *all = Default::default())?;
         let stores =
             [self.listing.root().join(shadowlens_history::STORE_DIR), mirror(&self.home, &self.listing)];

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use shadowlens_api::Listed;
-use shadowlens_api::projects::SkippedFile;
+use shadowlens_api::projects::{SkippedFile, SnapshotStamp};
 use shadowlens_api::restore::{FileChange, FileChangeKind, Purge, Purged, Restore, Restored};
+use shadowlens_api::sessions::Checkpoint;
 use shadowlens_history::{self as history, Change, Kind, Line, Note, Reader, Snapshot, is_within};
 
 use crate::browsing::stamp;
@@ -155,6 +156,13 @@ impl Writing<'_> {
         Ok(answer(target, restored, Some(begun.undo)))
     }
 
+    /// For a change that another program is about to make to the files.
+    pub fn save_before(&mut self, asked: &Checkpoint) -> Result<SnapshotStamp> {
+        let note = Note { session: self.project.open_session_id(), ..Note::new(Kind::Restore, &asked.title) };
+        let head = self.record(Look::Thoroughly, Line::Head, &note)?.head;
+        Ok(SnapshotStamp { commit: head.id.to_string(), time: head.time })
+    }
+
     pub fn purge(&mut self, asked: &Purge) -> Result<Purged> {
         let path = paths::inside(self.project.listing.root(), &asked.path)?;
         if path.is_empty() {
@@ -167,6 +175,7 @@ impl Writing<'_> {
         let purged = self.recorder.history.purge(&path, asked.preview)?;
         if !asked.preview {
             self.project.maps.discard();
+            self.project.discard_packs()?;
 
             self.save_aside(Look::Everywhere)?;
         }

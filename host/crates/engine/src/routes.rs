@@ -59,6 +59,10 @@ pub fn answer(engine: &Engine, call: &Call) -> Result<Response> {
             success(engine.projects.untrack(&path()?, call.input::<Folder>()?.delete)?)
         }
         ("POST", "/restore") => success(project()?.writing().restore(&call.input()?)?),
+        ("POST", "/admin/snapshot") => success(project()?.writing().save_before(&call.input()?)?),
+        ("POST", "/files") => success(project()?.files(call.input()?)?),
+        ("POST", "/search") => success(project()?.search(call.input()?)?),
+        ("POST", route) if route.contains("/pack/") => project()?.answer_pack(route, call)?,
         ("POST", "/admin/undo") => success(project()?.writing().undo(&call.input()?)?),
         ("POST", "/admin/purge") => success(project()?.writing().purge(&call.input()?)?),
         ("POST", "/admin/log") => success(project()?.log(&call.input()?)?),

@@ -239,6 +239,17 @@ impl Filter {
         Ok(found.collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// Whether it stays out of snapshots even if git tracks it, as secrets do. Nothing is read for this.
+    pub fn keeps_back(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(at, _)| (&path[..at], true));
+        folders.chain([(path, false)]).any(|(path, is_folder)| {
+            let named = self.own.last_match(path.as_bytes(), is_folder).filter(|it| !it.is_negative());
+            named.is_some_and(|pattern| !ignore_file::is_clutter(&pattern.to_string()))
+                || self.withheld.contains(path.as_bytes())
+                || path.rsplit('/').next() == Some(STORE_DIR)
+        })
+    }
+
     /// Whether the rules let a snapshot store this file. Nothing behind a link is stored.
     pub fn would_store(&self, path: &Path) -> bool {
         let names: Vec<_> = path.iter().collect();

@@ -8,7 +8,6 @@ use gix::objs::Kind as ObjectKind;
 
 use crate::filter::{Filter, Verdict};
 use crate::mirror::Mirror;
-use crate::own_repo::OwnRepo;
 use crate::reader::Reader;
 use crate::scan::{Scan, Scope, Visit};
 use crate::sink::Sink;
@@ -177,7 +176,8 @@ impl History {
         let tree = match known {
             Some(known) if same_rules && scope.is_empty() => known,
             _ => {
-                self.exclude_store();
+                // At each scan, since `git init` may come after tracking.
+                crate::exclude_store(&self.root);
                 let scan = Scan { filter: &filter, limits: self.limits, sink: &sink, on_folder };
                 let (folder, known) = (self.root.as_path(), known.as_deref());
                 let verdict = Verdict::Stored;
@@ -212,14 +212,6 @@ impl History {
         let Some(head) = reader.head()? else { return Ok(None) };
         // Reading every file again brings back the lost objects that are still in the project.
         Ok(index::load(store, &reader, head.tree).ok().filter(|_| !lost_objects))
-    }
-
-    /// Checked at each scan, since `git init` may come after tracking. A read-only `.git` is no
-    /// reason to go without snapshots.
-    fn exclude_store(&self) {
-        if let Some((_, repo)) = OwnRepo::around(&self.root) {
-            let _ = repo.exclude_store();
-        }
     }
 }
 

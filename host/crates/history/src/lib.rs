@@ -42,6 +42,7 @@ pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
 pub use history::{History, Limits, Line, Recorded};
 pub use own_commits::OwnCommits;
+pub use own_repo::exclude_store;
 pub use purge::Purged;
 pub use reader::{Change, Reader, Version};
 pub use repack::Repacker;
@@ -74,7 +75,9 @@ pub enum Error {
     IgnoreFileEncoding { path: PathBuf },
     #[error("Cannot use {}: {cause}. Check its permissions and that the disk has room.", path.display())]
     Io { path: PathBuf, cause: io::Error },
-    #[error("No snapshot has a hash that begins with {0:?}. `git_command` with `log --oneline` lists them.")]
+    #[error(
+        "No snapshot has a hash that begins with {0:?}. The timeline, `shadowlens log` and git_command `log` list them."
+    )]
     UnknownSnapshot(String),
     #[error("Several snapshots have a hash that begins with {0:?}. Give more of it.")]
     AmbiguousSnapshot(String),

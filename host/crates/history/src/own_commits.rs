@@ -70,6 +70,11 @@ impl OwnCommits {
         Ok(ids)
     }
 
+    /// `None` if `HEAD` is detached.
+    pub fn branch(&self) -> Option<String> {
+        Some(self.repo.head_name().ok()??.shorten().to_string())
+    }
+
     /// Of the whole repository, with the project's folder in it.
     pub fn reader(&self) -> (Reader, String) {
         (self.reader.clone(), self.folder.to_string_lossy().into_owned())

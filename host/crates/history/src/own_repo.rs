@@ -65,6 +65,13 @@ impl OwnRepo {
     }
 }
 
+/// Has the repository around a project ignore its store. A read-only `.git` is no reason to fail.
+pub fn exclude_store(root: &Path) {
+    if let Some((_, repo)) = OwnRepo::around(root) {
+        let _ = repo.exclude_store();
+    }
+}
+
 /// The paths in a repository's index, sorted.
 #[derive(Clone)]
 pub(crate) struct Tracked {

@@ -29,6 +29,10 @@ impl Version {
         matches!(self.kind, EntryKind::Blob | EntryKind::BlobExecutable)
     }
 
+    pub fn is_link(&self) -> bool {
+        self.kind == EntryKind::Link
+    }
+
     pub fn is_folder(&self) -> bool {
         self.kind == EntryKind::Tree
     }
@@ -144,6 +148,12 @@ impl Reader {
         Ok(self.objects.find_blob(&id, &mut bytes).map_err(|_| self.missing("file", id))?.data.to_vec())
     }
 
+    /// Without reading it.
+    pub fn size(&self, id: ObjectId) -> Result<u64> {
+        let header = gix::objs::FindHeader::try_header(&self.objects, &id).ok().flatten();
+        header.map(|it| it.size).ok_or_else(|| self.missing("file", id))
+    }
+
     /// The entries of the tree at `prefix`, by name.
     pub(crate) fn tree(&self, id: ObjectId, prefix: &[u8]) -> Result<BTreeMap<BString, Version>> {
         if prefix.find_iter("/").count() > MAX_DEPTH {
@@ -172,6 +182,11 @@ impl Reader {
                 .map(|it| Version { id: it.oid.to_owned(), kind: it.mode.kind() });
         }
         Ok(found)
+    }
+
+    /// The tree of the folder at `path`.
+    pub fn folder(&self, tree: ObjectId, path: &str) -> Result<Option<ObjectId>> {
+        Ok(self.find(tree, path)?.filter(Version::is_folder).map(|it| it.id))
     }
 
     /// A snapshot and all before it, newest first.

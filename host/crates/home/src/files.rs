@@ -90,6 +90,24 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Error> {
     write().map_err(Error::io(path))
 }
 
+/// Replaces the folder `path` with one that `fill` has filled. A reader sees the old one or the new.
+pub fn replace_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
+    let beside = tempfile::tempdir_in(path.parent().unwrap_or(path)).map_err(Error::io(path))?;
+    let new = beside.path().join("new");
+    fs::create_dir(&new).map_err(Error::io(path))?;
+    fill(&new)?;
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, &new, CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    // Where two folders cannot be exchanged, there is a moment with none.
+    let moved = if path.exists() { fs::rename(path, beside.path().join("old")) } else { Ok(()) };
+    moved.and_then(|()| fs::rename(&new, path)).map_err(Error::io(path))
+}
+
 pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

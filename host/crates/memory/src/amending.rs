@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use shadowlens_api::memory::Status::*;
-use shadowlens_api::memory::{Amend, Anchor, Content, Decision, Entry, Remembered, Status, spelling};
+use shadowlens_api::memory::{Amend, Anchor, Content, Decision, Entry, Remembered, Status};
+use shadowlens_api::spelling;
 
 use crate::{Error, Memory, Result, checks, is_current, refuse, status_at};
 

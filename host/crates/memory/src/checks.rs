@@ -1,7 +1,8 @@
 //! What an entry must be like, whether a tool or an import brings it.
 
 use serde_json::Value;
-use shadowlens_api::memory::{Condition, Entry, Kind, Operator, Status, spelling};
+use shadowlens_api::memory::{Condition, Entry, Kind, Operator, Status};
+use shadowlens_api::spelling;
 
 const MAX_TEXT_CHARS: usize = 2000;
 /// So that any one entry fits in an answer.
@@ -34,6 +35,9 @@ pub fn check(entry: &Entry) -> Result<(), String> {
     if !is_possible {
         let (kind, status) = (spelling(&entry.content.kind()), spelling(&entry.status));
         return Err(format!("No {kind} is stored with the status {status}. Leave `status` out."));
+    }
+    if entry.superseded_by.is_some() && entry.status != Status::Superseded {
+        return Err("`superseded_by` goes with the status superseded. Give both, or neither.".to_owned());
     }
     let Some(decision) = entry.content.decision() else { return Ok(()) };
     if !(0.0..=1.0).contains(&decision.confidence) {

@@ -114,10 +114,10 @@ impl Memory {
         let by_id = asked.query.as_ref().and_then(|query| self.numbers.get(query.trim()));
         let scores = match (&asked.query, by_id) {
             (_, Some(number)) => Some([(*number, 0.0)].into()),
-            (Some(query), _) if words::all_of(query).is_none() => {
+            (Some(query), _) if words::prefixes(query).is_empty() => {
                 refuse!("{query:?} has no word to search for.")
             }
-            (Some(query), _) => Some(self.scores(words::all_of(query))?),
+            (Some(query), _) => Some(self.scores_of_all(&words::prefixes(query))?),
             _ => None,
         };
         let places = Places::new(asked.file.as_deref().into_iter());

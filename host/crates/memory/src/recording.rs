@@ -1,7 +1,9 @@
 //! New entries.
 
 use jiff::{SignedDuration, Timestamp};
-use shadowlens_api::memory::{Anchor, Content, Decision, Entry, Fact, Kind, Record, Remembered, Status};
+use shadowlens_api::memory::{
+    Anchor, Cause, Content, Decision, Entry, Fact, Kind, LearningType, Record, Remembered, Status,
+};
 
 use crate::{Error, Memory, Result, checks, is_current, shown};
 
@@ -17,7 +19,7 @@ impl Memory {
         record: Record,
         now: Timestamp,
     ) -> Result<Remembered> {
-        let entry = Entry {
+        let mut entry = Entry {
             id: self.new_id(content.kind())?,
             status: first_status(content.kind()),
             content,
@@ -30,14 +32,35 @@ impl Memory {
         checks::check(&entry).map_err(Error::Refused)?;
         let earlier =
             self.entries.values().rfind(|it| is_current(it) && is_on_same_subject(it, &entry)).cloned();
+        earlier.iter().for_each(|earlier| inherit(&mut entry, earlier));
         if let Some(same) = earlier.as_ref().filter(|it| is_retry(it, &entry, now)) {
             return self.remembered(&same.id, false, None, now);
         }
         let (id, superseded) = (entry.id.clone(), earlier.as_ref().map(|it| it.id.clone()));
+        let reopened =
+            entry.content.fact().map(|fact| self.without_acknowledgements_of(&fact.key)).unwrap_or_default();
         let replaced =
             earlier.map(|it| Entry { status: Status::Superseded, superseded_by: Some(id.clone()), ..it });
-        self.save(replaced.into_iter().chain([entry]).collect())?;
+        self.save(replaced.into_iter().chain([entry]).chain(reopened).collect())?;
         self.remembered(&id, true, superseded, now)
+    }
+
+    /// The decisions whose rules on this key were acknowledged. Those were weighed for another value.
+    fn without_acknowledgements_of(&self, key: &str) -> Vec<Entry> {
+        let reopened = |entry: &Entry| {
+            let decision = entry.content.decision().filter(|it| !it.acknowledged.is_empty())?;
+            let causes = decision.causes(Timestamp::MIN, |condition| condition.key == key);
+            let mut acknowledged = decision.acknowledged.clone();
+            acknowledged.retain(|code| {
+                !causes.iter().any(|(it, cause)| it == code && matches!(cause, Cause::Fired(..)))
+            });
+            let is_changed = acknowledged != decision.acknowledged;
+            is_changed.then(|| Entry {
+                content: Content::Decision(Decision { acknowledged, ..decision.clone() }),
+                ..entry.clone()
+            })
+        };
+        self.entries.values().filter_map(reopened).collect()
     }
 
     pub(crate) fn remembered(
@@ -49,6 +72,12 @@ impl Memory {
     ) -> Result<Remembered> {
         let entry = self.get(id)?;
         Ok(Remembered { entry: shown(entry, now), changed, superseded, related: self.related(entry, now)? })
+    }
+
+    pub fn has_outcome(&self, session: &str) -> bool {
+        let is_of_it =
+            |it: &Entry| it.record.as_ref().is_some_and(|it| it.session.as_deref() == Some(session));
+        self.entries.values().any(|it| it.content.kind() == Kind::Session && is_of_it(it))
     }
 
     /// Random, so that entries from another machine can be imported beside these.
@@ -89,6 +118,27 @@ fn is_on_same_subject(one: &Entry, other: &Entry) -> bool {
     }
 }
 
+/// What has been learnt since an entry was first given is not lost by giving it again.
+fn inherit(entry: &mut Entry, earlier: &Entry) {
+    match (&mut entry.content, &earlier.content) {
+        (Content::Decision(new), Content::Decision(known)) => {
+            if earlier.status != Status::Proposed || known.outcome.is_some() {
+                new.confidence = known.confidence;
+            }
+            (entry.status, new.outcome, new.lessons) = (earlier.status, known.outcome, known.lessons.clone());
+        }
+        (Content::Learning(new), Content::Learning(known)) => {
+            new.severity = new.severity.max(known.severity);
+            if new.r#type == LearningType::default() {
+                new.r#type = known.r#type;
+            }
+        }
+        _ => {}
+    }
+    let sessions = earlier.record.iter().flat_map(|it| &it.relevant_in).cloned();
+    entry.record.get_or_insert_default().relevant_in.extend(sessions);
+}
+
 fn is_retry(earlier: &Entry, entry: &Entry, now: Timestamp) -> bool {
     let is_same_time = |one: Option<Timestamp>, other: Option<Timestamp>| {
         one.zip(other).map_or(one == other, |(one, other)| {
@@ -102,9 +152,9 @@ fn is_retry(earlier: &Entry, entry: &Entry, now: Timestamp) -> bool {
                 && is_on_same_code(earlier, entry)
         }
         (Content::Decision(known), Content::Decision(new)) => {
-            let Decision { review_after, outcome, lessons, acknowledged, .. } = known.clone();
+            let Decision { review_after, acknowledged, .. } = known.clone();
             is_same_time(review_after, new.review_after)
-                && *known == Decision { review_after, outcome, lessons, acknowledged, ..new }
+                && *known == Decision { review_after, acknowledged, ..new }
         }
         (known, new) => *known == new,
     }

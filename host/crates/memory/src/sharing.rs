@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use shadowlens_api::memory::{Entry, Export, Imported, Status};
+use shadowlens_api::memory::{Anchor, Entry, Export, Imported, Status};
 
 use crate::recording::first_status;
 use crate::{Memory, Result, checks, is_current, refuse, status_at};
@@ -22,9 +22,11 @@ impl Memory {
     /// An entry replaces the one with its id. One without an id is new, unless another says the same.
     pub fn import(&mut self, entries: Vec<Entry>, now: Timestamp) -> Result<Imported> {
         let (mut counts, mut changed, mut ids) = (Imported::default(), Vec::new(), HashSet::new());
-        let mut said: HashSet<_> = self.entries.values().map(|it| format!("{:?}", it.content)).collect();
+        let saying =
+            |it: &Entry| format!("{:?}", (&it.content, Vec::from_iter(it.code.iter().map(Anchor::name))));
+        let mut said: HashSet<_> = self.entries.values().filter(|it| is_current(it)).map(saying).collect();
         for (place, mut entry) in (1..).zip(entries) {
-            if entry.id.is_empty() && !said.insert(format!("{:?}", entry.content)) {
+            if entry.id.is_empty() && !said.insert(saying(&entry)) {
                 counts.unchanged += 1;
                 continue;
             } else if entry.id.is_empty() {
@@ -54,7 +56,11 @@ impl Memory {
             match self.get(&entry.id) {
                 Ok(known) if *known == entry => counts.unchanged += 1,
                 known => {
-                    *if known.is_ok() { &mut counts.corrected } else { &mut counts.added } += 1;
+                    if known.is_ok() {
+                        counts.corrected.push(entry.id.clone())
+                    } else {
+                        counts.added += 1
+                    }
                     changed.push(entry);
                 }
             }

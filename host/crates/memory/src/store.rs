@@ -13,7 +13,10 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE entries (number INTEGER PRIMARY KEY, body TEXT NOT NULL) STRICT;
     CREATE TABLE followed (one INTEGER PRIMARY KEY CHECK (one = 1), tree TEXT NOT NULL) STRICT;
     CREATE VIRTUAL TABLE words USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2');
+    CREATE VIRTUAL TABLE spelt USING fts5(text, tokenize = 'unicode61 remove_diacritics 2');
 "];
+/// A stem cannot be found by every start of its word, so words are also kept as they are spelt.
+const INDEXES: [&str; 2] = ["words", "spelt"];
 const MAX_ENTRIES: usize = 100_000;
 
 /// An entry's row, which tells the order in which entries came.
@@ -108,9 +111,11 @@ impl Memory {
                 .execute(params![number, body])?;
             let text = words::indexed(entry);
             if self.entries.get(number).is_none_or(|before| words::indexed(before) != text) {
-                let mut index =
-                    transaction.prepare_cached("REPLACE INTO words (rowid, text) VALUES (?, ?)")?;
-                index.execute(params![number, text])?;
+                for index in INDEXES {
+                    transaction
+                        .prepare_cached(&format!("REPLACE INTO {index} (rowid, text) VALUES (?, ?)"))?
+                        .execute(params![number, text])?;
+                }
             }
         }
         transaction.execute("DELETE FROM followed", [])?;
@@ -133,19 +138,41 @@ impl Memory {
         let transaction = self.connection.transaction()?;
         for number in numbers {
             transaction.execute("DELETE FROM entries WHERE number = ?", [number])?;
-            transaction.execute("DELETE FROM words WHERE rowid = ?", [number])?;
+            for index in INDEXES {
+                transaction.execute(&format!("DELETE FROM {index} WHERE rowid = ?"), [number])?;
+            }
         }
         // Until its segments are merged, the index only marks words as deleted.
-        transaction.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
+        for index in INDEXES {
+            transaction.execute(&format!("INSERT INTO {index} ({index}) VALUES ('optimize')"), [])?;
+        }
         transaction.commit()
     }
 
     /// The BM25 score of each entry that matches. Lower is better.
     pub(crate) fn scores(&self, expression: Option<String>) -> Result<HashMap<Number, f64>> {
-        let Some(expression) = expression else { return Ok(HashMap::new()) };
+        expression.map_or(Ok(HashMap::new()), |expression| self.scores_in(INDEXES[0], &expression))
+    }
+
+    /// The same for the entries that match each term, in either index.
+    pub(crate) fn scores_of_all(&self, terms: &[String]) -> Result<HashMap<Number, f64>> {
+        let mut all: Option<HashMap<_, _>> = None;
+        for term in terms {
+            let mut found = self.scores_in(INDEXES[1], term)?;
+            found.extend(self.scores_in(INDEXES[0], term)?);
+            let summed = |(number, score)| {
+                Some((number, score + all.as_ref().map_or(Some(&0.0), |all| all.get(&number))?))
+            };
+            all = Some(found.into_iter().filter_map(summed).collect());
+        }
+        Ok(all.unwrap_or_default())
+    }
+
+    fn scores_in(&self, index: &str, expression: &str) -> Result<HashMap<Number, f64>> {
         let search = || {
-            let mut query =
-                self.connection.prepare_cached("SELECT rowid, bm25(words) FROM words WHERE words MATCH ?")?;
+            let mut query = self
+                .connection
+                .prepare_cached(&format!("SELECT rowid, bm25({index}) FROM {index} WHERE {index} MATCH ?"))?;
             query
                 .query_map([expression], |row| Ok((row.get(0)?, row.get(1)?)))?
                 .collect::<rusqlite::Result<_>>()

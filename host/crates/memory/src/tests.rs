@@ -24,12 +24,20 @@ fn learn(memory: &mut Memory, trigger: &str) -> String {
 #[test]
 fn search_folds_case_accents_and_endings_and_takes_no_syntax() {
     let (_folder, mut memory) = open();
-    let ids = ["Café RETRIES", "parseHeader fails", "数据库迁移", "a \"NEAR\" b* c:d"]
-        .map(|it| learn(&mut memory, it));
+    let ids = [
+        "Café RETRIES",
+        "parseHeader fails",
+        "数据库迁移",
+        "a \"NEAR\" b* c:d",
+        "running HTTPServer deployment",
+    ]
+    .map(|it| learn(&mut memory, it));
     let queries = [
         ("cafe\u{301} retry", 0),
         ("CAFE retr", 0),
         ("header", 1),
+        ("runn deploy server", 4),
+        ("deploym runs", 4),
         ("parseheader", 1),
         ("迁移", 2),
         ("\"near c: -b(", 3),
@@ -125,4 +133,56 @@ fn any_run_of_changes_is_stored_as_answered_and_round_trips() {
         other.import(exported.entries.clone(), now()).unwrap();
         assert_eq!(other.export(), exported);
     }
+}
+
+#[test]
+fn saying_it_again_loses_nothing_that_was_learnt_since() {
+    let (_folder, mut memory) = open();
+    let decision = json!({ "kind": "decision", "title": "queue", "chosen": "redis", "confidence": 0.4 });
+    let id = add(&mut memory, decision.clone());
+    let failed = json!({ "id": id, "status": "in_progress", "outcome": "failed", "lessons": ["slow"], "confidence": 0.1 });
+    memory.amend(&serde_json::from_value::<Amend>(failed).unwrap(), None, now()).unwrap();
+    assert_eq!(add(&mut memory, decision), id);
+    let fuller = add(
+        &mut memory,
+        json!({ "kind": "decision", "title": "queue", "chosen": "redis", "assumptions": ["small"] }),
+    );
+    let fuller = memory.get(&fuller).unwrap();
+    assert_eq!(
+        (fuller.status, &fuller.content.decision().unwrap().lessons[..]),
+        (Status::InProgress, &["slow".to_owned()][..])
+    );
+
+    let critical = add(
+        &mut memory,
+        json!({ "kind": "learning", "trigger": "t", "action": "mind", "severity": "critical" }),
+    );
+    assert_eq!(learn(&mut memory, "t"), critical);
+}
+
+#[test]
+fn a_new_value_of_a_fact_ends_the_acknowledgement_of_its_rules() {
+    let (_folder, mut memory) = open();
+    let rules = ["users", "load"].map(|key| json!({ "key": key, "operator": "gte", "value": "100" }));
+    let id = add(
+        &mut memory,
+        json!({ "kind": "decision", "title": "t", "chosen": "c", "alternatives": [{ "label": "l", "reopen_when": rules }] }),
+    );
+    let weighed = json!({ "id": id, "acknowledge": ["rule1", "rule2"] });
+    memory.amend(&serde_json::from_value::<Amend>(weighed).unwrap(), None, now()).unwrap();
+    add(&mut memory, json!({ "kind": "fact", "key": "users", "value": "90000" }));
+    assert_eq!(memory.get(&id).unwrap().content.decision().unwrap().acknowledged, ["rule2"]);
+}
+
+#[test]
+fn an_import_adds_what_is_about_other_code_or_no_longer_holds() {
+    let (_folder, mut memory) = open();
+    for value in ["5", "6"] {
+        add(&mut memory, json!({ "kind": "fact", "key": "users", "value": value }));
+    }
+    let learning =
+        |file| json!({ "kind": "learning", "trigger": "t", "action": "a", "code": [{ "file": file }] });
+    let entries = json!([learning("a"), learning("b"), learning("b"), { "kind": "fact", "key": "users", "value": "5" }]);
+    let counts = memory.import(serde_json::from_value(entries).unwrap(), now()).unwrap();
+    assert_eq!((counts.added, counts.unchanged), (3, 1));
 }

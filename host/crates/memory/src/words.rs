@@ -29,10 +29,14 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// `retry` and `Policy` of `retryPolicy`. Nothing for a word of one part.
+/// `retry` and `Policy` of `retryPolicy`, and likewise of `HTTPServer`. Nothing for a word of one part.
 fn parts(word: &str) -> Vec<&str> {
     let humps = word.char_indices().zip(word.char_indices().skip(1));
-    let starts = humps.filter(|((_, before), (_, letter))| before.is_lowercase() && letter.is_uppercase());
+    let goes_on_lower =
+        |at: usize| word[at..].chars().skip(1).take(2).filter(|it| it.is_lowercase()).count() == 2;
+    let starts = humps.filter(|((_, before), (at, letter))| {
+        letter.is_uppercase() && (before.is_lowercase() || goes_on_lower(*at))
+    });
     let bounds = Vec::from_iter([0].into_iter().chain(starts.map(|(_, (at, _))| at)).chain([word.len()]));
     bounds.windows(2).map(|part| &word[part[0]..part[1]]).filter(|part| *part != word).collect()
 }
@@ -50,10 +54,9 @@ pub fn indexed(entry: &Entry) -> String {
     format!("{}\n{}", spaced(&text), Vec::from_iter(words(&text).flat_map(parts)).join(" "))
 }
 
-/// Matches entries that have a word beginning with each of these. `None` if there is no word.
-pub fn all_of(text: &str) -> Option<String> {
-    let terms = Vec::from_iter(words(text).map(|word| format!("\"{}\"*", spaced(word))));
-    (!terms.is_empty()).then(|| terms.join(" AND "))
+/// For each word, what matches the words that begin with it.
+pub fn prefixes(text: &str) -> Vec<String> {
+    words(text).map(|word| format!("\"{}\"*", spaced(word))).collect()
 }
 
 /// Matches entries that share a telling word with the text.

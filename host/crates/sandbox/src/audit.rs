@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::binary::{self, Access, Binary, Item};
-use crate::grants::{GIT_READ, ROUTES};
+use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE, ROUTES};
 use crate::limits::Limits;
 use crate::manifest::Tool;
+use crate::policy::Program;
 use crate::toolbox::{self, Urgency};
 use crate::{LoadError, Policy, Sandbox};
 
@@ -25,6 +26,8 @@ pub struct Audit {
     pub project_folders: Option<Vec<String>>,
     /// The paths of the projects that are visible now.
     pub projects: Vec<String>,
+    /// What a project's own repository may have git run.
+    pub git_runs: Vec<Program>,
     pub limits: Limits,
     /// Each way in which the component goes beyond the policy.
     pub problems: Vec<String>,
@@ -35,7 +38,7 @@ pub struct Import {
     #[serde(flatten)]
     pub item: Item,
     pub access: Access,
-    /// The git subcommands or the routes that some offered tool holds.
+    /// The subcommands on the history and the grants on the own git, or the routes, that some offered tool holds.
     pub granted: Vec<String>,
 }
 
@@ -77,8 +80,10 @@ impl Audit {
         let held: BTreeSet<_> = tools.iter().flat_map(|tool| &tool.holds).copied().collect();
         let imports = binary::imports(engine, &component).into_iter().map(|item| {
             let granted = match item.access() {
-                Access::Git if held.contains(GIT_READ) => {
-                    policy.subcommands().into_iter().map(str::to_owned).collect()
+                Access::Git => {
+                    let shadow = policy.subcommands().into_iter().filter(|_| held.contains(GIT_READ));
+                    let own = [OWN_GIT_READ, OWN_GIT_WRITE].into_iter().filter(|grant| held.contains(grant));
+                    shadow.chain(own).map(str::to_owned).collect()
                 }
                 Access::App => ROUTES
                     .iter()
@@ -103,6 +108,7 @@ impl Audit {
                 .into_iter()
                 .map(|project| project.listing.path)
                 .collect(),
+            git_runs: policy.git_programs().to_vec(),
             limits: policy.limits,
             problems,
         })

@@ -5,6 +5,8 @@ wasmtime::component::bindgen!({
     world: "tools",
     imports: {
         "shadowlens:tools/git.run": async | trappable,
+        "shadowlens:tools/git.read-own": async | trappable,
+        "shadowlens:tools/git.write-own": async | trappable,
         "shadowlens:tools/app.send": async | trappable,
         default: trappable,
     },

@@ -7,6 +7,9 @@ use std::time::Duration;
 use crate::bindings::app::Method;
 
 pub const GIT_READ: &str = "git.read";
+pub const OWN_GIT_READ: &str = "git.own.read";
+pub const OWN_GIT_WRITE: &str = "git.own.write";
+pub const GIT_GRANTS: [&str; 3] = [GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE];
 
 pub struct Route {
     /// The name in a tool's `needs`.
@@ -59,6 +62,12 @@ pub static ROUTES: &[Route] = &[
     Route::post("app.git.memory.brief", "/git/memory/brief"),
     Route::post("app.memory.session", "/memory/session").writing(),
     Route::post("app.git.memory.session", "/git/memory/session").writing(),
+    Route::post("app.files", "/files"),
+    Route::post("app.search", "/search"),
+    Route::post("app.pack.read", "/pack/read"),
+    Route::post("app.pack.write", "/pack/write").writing(),
+    Route::post("app.git.pack.read", "/git/pack/read"),
+    Route::post("app.git.pack.write", "/git/pack/write").writing(),
 ];
 
 impl Route {

@@ -9,7 +9,7 @@ use shadowlens_home::paths::{self, Place};
 use shadowlens_home::{Home, files};
 
 use crate::git::SUBCOMMANDS;
-use crate::grants::{GIT_READ, Grants, ROUTES, Route};
+use crate::grants::{GIT_GRANTS, GIT_READ, Grants, OWN_GIT_WRITE, ROUTES, Route};
 use crate::limits::Limits;
 use crate::manifest::{DEFAULT_TOOLSET, Tool};
 
@@ -56,6 +56,16 @@ pub struct ComponentChoice {
 struct GitPolicy {
     grants: Option<Vec<GitGrant>>,
     subcommands: Option<Vec<SubcommandName>>,
+    run: Vec<Program>,
+}
+
+/// What a project's own repository can have git run.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Program {
+    Hooks,
+    Filters,
+    Signing,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,12 +131,11 @@ impl Policy {
     pub(crate) fn judge(&self, tool: &Tool) -> Verdict {
         let mut verdict = Verdict::default();
         for need in tool.needs.iter().chain(&tool.wants) {
-            match ROUTES.iter().find(|route| route.grant == need) {
-                Some(route) if self.gives(route) && route.writes && tool.is_read_only() => {
-                    verdict.withheld.push(need.clone())
-                }
-                Some(route) if self.gives(route) => verdict.grants.0.push(route.grant),
-                None if need == GIT_READ && self.gives_git() => verdict.grants.0.push(GIT_READ),
+            let route = ROUTES.iter().find(|route| route.grant == need && self.gives(route));
+            let git = GIT_GRANTS.into_iter().find(|grant| grant == need && self.gives_git(grant));
+            match route.map(|it| (it.grant, it.writes)).or(git.map(|it| (it, it == OWN_GIT_WRITE))) {
+                Some((_, true)) if tool.is_read_only() => verdict.withheld.push(need.clone()),
+                Some((grant, _)) => verdict.grants.0.push(grant),
                 _ if !tool.needs.contains(need) => {}
                 _ => verdict.refused.push(need.clone()),
             }
@@ -140,9 +149,16 @@ impl Policy {
         is_listed && !(self.read_only && route.writes)
     }
 
-    fn gives_git(&self) -> bool {
-        self.git.grants.as_ref().is_none_or(|grants| grants.iter().any(|grant| grant.0 == GIT_READ))
-            && !self.subcommands().is_empty()
+    fn gives_git(&self, grant: &str) -> bool {
+        let is_void = match grant {
+            GIT_READ => self.subcommands().is_empty(),
+            _ => grant == OWN_GIT_WRITE && self.read_only,
+        };
+        !is_void && self.git.grants.as_ref().is_none_or(|grants| grants.iter().any(|it| it.0 == grant))
+    }
+
+    pub(crate) fn git_programs(&self) -> &[Program] {
+        &self.git.run
     }
 }
 
@@ -176,7 +192,7 @@ struct RouteName(&'static str);
 
 impl<'de> Deserialize<'de> for GitGrant {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        one_of(value, "git grant", [(GIT_READ.to_owned(), GIT_READ)].into_iter()).map(Self)
+        one_of(value, "git grant", GIT_GRANTS.into_iter().map(|grant| (grant.to_owned(), grant))).map(Self)
     }
 }
 

@@ -19,9 +19,13 @@ const MAX_WORD_EDITS = 40;
 
 function unquoted(name: string): string {
   if (!name.startsWith('"')) return name;
-  const octal = (_: string, digits?: string) =>
-    digits ? `\\u${Number.parseInt(digits, 8).toString(16).padStart(4, "0")}` : _;
-  return JSON.parse(name.replace(/\\(?:([0-7]{3})|.)/g, octal));
+  const decoded = (octal: string) => {
+    const bytes = Uint8Array.from(octal.split("\\").slice(1), (digits) => Number.parseInt(digits, 8));
+    return JSON.stringify(new TextDecoder().decode(bytes)).slice(1, -1);
+  };
+  return JSON.parse(
+    name.replace(/((?:\\[0-7]{3})+)|\\./g, (whole, octal?: string) => (octal ? decoded(octal) : whole)),
+  );
 }
 
 function parseFile(text: string): FileDiff {

@@ -11,7 +11,7 @@ export type GraphNode = Size & { id: string; class: string; title: string; conte
 export type GraphLink = Link & { class: string; laid: boolean; weight?: number };
 
 /** Below this, names are too small to read, and scrolling is better. */
-const SMALLEST_FIT = 0.7;
+const SMALLEST_FIT = 0.85;
 
 type Props = {
   label: string;

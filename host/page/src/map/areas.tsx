@@ -11,6 +11,8 @@ const SIGNS = { added: "+", modified: "~", removed: "−" };
 const LETTER = 7.4;
 /** In each direction. Its panel lists them all. */
 const OWN_LINKS = 10;
+/** Up to this many areas, there is room to lead links around them. */
+const ROUTED_PARTS = 16;
 
 type Props = {
   summary: Summary;
@@ -37,6 +39,7 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
   const ends = (end: "from" | "to") => all.filter((link) => link[end] === lit).slice(0, OWN_LINKS);
   const own = [...ends("from"), ...ends("to")];
   const fresh = facts.filter((fact) => fact.kind === "new" || fact.kind === "both");
+  const inRows = isDense && parts.length > ROUTED_PARTS;
   const most = Math.max(1, links[0]?.count ?? 1);
 
   const drawn = links.flatMap((link): GraphLink[] => {
@@ -44,9 +47,16 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
       ({ from, to }) => partOf(from.label)?.label === link.from && partOf(to.label)?.label === link.to,
     );
     const state = own.includes(link) ? (link.from === lit ? "outgoing" : "incoming") : lit ? "dim" : isNew && "added";
-    const isShown = backbone.has(link) || (state && state !== "dim");
+    const isShown = backbone.has(link) || isNew || (state && state !== "dim");
     return isShown
-      ? [{ ...link, class: state || "", laid: backbone.has(link), weight: 1 + 2.5 * Math.sqrt(link.count / most) }]
+      ? [
+          {
+            ...link,
+            class: state || "",
+            laid: backbone.has(link) || (isNew && !inRows),
+            weight: 1 + 2.5 * Math.sqrt(link.count / most),
+          },
+        ]
       : [];
   });
   const node = (part: Part): GraphNode => {
@@ -56,11 +66,13 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
       !lit || !!reached || part.label === lit || all.some((it) => it.from === part.label || it.to === part.label);
     return {
       id: part.label,
-      width: isDense ? 122 : Math.min(230, Math.max(120, 24 + part.label.length * LETTER)),
+      width: inRows ? 122 : Math.min(230, Math.max(120, 24 + part.label.length * LETTER)),
       height: 40,
       class: classes(
         "area",
-        deltas.length > 1 ? "modified" : deltas[0]?.[0],
+        deltas.some(([delta, files]) => delta === "added" && files >= part.files)
+          ? "added"
+          : deltas.length > 0 && "modified",
         part.label === picked && "picked",
         !!reached && "reached",
         !isNear && "dim",
@@ -93,7 +105,7 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
         nodes={parts.map(node)}
         links={drawn}
         focus={picked ? [picked] : []}
-        inRows={isDense}
+        inRows={inRows}
         onPick={pick}
         onPoint={setPointed}
       />
@@ -112,7 +124,7 @@ export function Areas({ summary, byLayer, changed, facts, open, reach }: Props) 
         {own.length < all.length && `The ${own.length} heaviest of its ${all.length} links. `}
         {!lit &&
           backbone.size < total &&
-          `Foundations are at the bottom. The ${backbone.size} heaviest of ${number(total)} links; point at an area for its own. `}
+          `${inRows ? "Foundations are at the bottom. " : ""}The ${backbone.size} heaviest of ${number(total)} links; point at an area for its own. `}
         {hidden > 0 && `${count(hidden, "small area")} not drawn: search for them.`}
       </p>
     </>

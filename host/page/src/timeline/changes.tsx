@@ -16,20 +16,20 @@ const FILES_AT_ONCE = 100;
 const MAX_DIFF_BYTES = 1 << 20;
 let prefersSplit = false;
 
-type Props = { title: string; range: Range; onRestore: (wish: Wish) => void };
+type Props = { title: string; message?: string; range: Range; onRestore: (wish: Wish) => void };
 
-export function Changes({ title, range, onRestore }: Props) {
+export function Changes({ title, message, range, onRestore }: Props) {
   const asked = useAnswer("diff", { from: range.base ?? "", to: range.head, namesOnly: true }, true);
   return (
     <article class="changes">
       <Awaited asked={asked} loading="Comparing…">
-        {(diff) => <Files {...{ title, diff, onRestore }} />}
+        {(diff) => <Files {...{ title, message, diff, onRestore }} />}
       </Awaited>
     </article>
   );
 }
 
-function Files({ title, diff, onRestore }: Omit<Props, "range"> & { diff: Diff }) {
+function Files({ title, message, diff, onRestore }: Omit<Props, "range"> & { diff: Diff }) {
   const { from, to, files } = diff;
   const [isSplit, setSplit] = useState(prefersSplit);
   const [filter, setFilter] = useState("");
@@ -44,6 +44,7 @@ function Files({ title, diff, onRestore }: Omit<Props, "range"> & { diff: Diff }
     <>
       <header>
         <h1>{title}</h1>
+        {message && <p class="message">{message}</p>}
         <p class="quiet">
           {count(files.total, "file")} · {moment(to.time)} ·{" "}
           <code>{`${short(from?.snapshot ?? null)} → ${short(to.snapshot)}`}</code>

@@ -27,10 +27,14 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         </Awaited>
         <p class="hint">
           <kbd>J</kbd> <kbd>K</kbd> move · <kbd>Shift</kbd> selects a range
+          <span class="grow" />
+          <button type="button" class="plain" onClick={() => setWish("undo")}>
+            Take back the last restore…
+          </button>
         </p>
       </aside>
       <Awaited asked={range} loading="Reading the history…">
-        {(it) => <Changes key={chosen} title={title} range={it} onRestore={setWish} />}
+        {(it) => <Changes key={chosen} title={title} message={only?.message} range={it} onRestore={setWish} />}
       </Awaited>
       {wish && (
         <RestoreDialog

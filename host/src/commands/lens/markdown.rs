@@ -3,7 +3,7 @@
 //! Invariant: text from the project or from an assistant passes through `plain`, `code` or `label`,
 //! so it can make no markup, link, mention or diagram of its own.
 
-use shadowlens_api::lens::{Break, Card, Change, Excerpt, Lens, Side, Step, StepKind};
+use shadowlens_api::lens::{Break, Card, Change, Excerpt, Lens, Side, Step, StepKind, heads_file};
 use shadowlens_api::map::Dependent;
 use shadowlens_api::rules::RuleCheck;
 
@@ -136,8 +136,7 @@ fn excerpt(Excerpt { path, side, lines, .. }: &Excerpt, step: &Step) -> Option<S
     let moved =
         step.symbols.iter().flatten().find(|it| it.path == *path).and_then(|it| it.base_path.as_ref());
     let is_its_file = |line: &str| {
-        let name = line.strip_prefix("+++ b/").or(line.strip_prefix("--- a/"));
-        name.is_some_and(|name| name == path || moved.is_some_and(|it| it == name))
+        heads_file(line, Side::Head, path) || heads_file(line, Side::Base, moved.unwrap_or(path))
     };
     let file = step.diff.split("\ndiff --git ").find(|file| file.lines().take(8).any(is_its_file))?;
     let (mut number, mut shown) = (0, String::new());
@@ -182,9 +181,13 @@ fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// GitHub finds mentions, issue numbers and bare addresses even in escaped text, but not in code.
+/// GitHub finds mentions, issue numbers, emoji and bare addresses even in escaped text, but not in code.
 fn plain(text: &str) -> String {
-    let is_live = |word: &str| word.contains(['@', '#']) || word.contains("://") || word.contains("www.");
+    let is_live = |word: &str| {
+        word.contains(['@', '#'])
+            || word.matches(':').count() > 1
+            || ["://", "www.", "GH-", "gh-"].iter().any(|it| word.contains(it))
+    };
     let escaped = |(at, word): (usize, &str)| {
         let is_special = |it: char| "\\`*_[]<>&|~$".contains(it) || (at == 0 && "-+=.)".contains(it));
         word.chars().flat_map(|it| is_special(it).then_some('\\').into_iter().chain([it])).collect()
@@ -211,7 +214,8 @@ fn label(text: &str) -> String {
     let entity = |it: char| {
         if it.is_alphanumeric() || it == ' ' { it.to_string() } else { format!("#{};", it as u32) }
     };
-    Some(one_line(text).trim().chars().map(entity).collect())
-        .filter(|it: &String| !it.is_empty())
+    // Even in quotes, Mermaid takes a line with "direction LR" in it for that statement.
+    Some(String::from_iter(one_line(text).trim().chars().map(entity)).replace("direction ", "direction#32;"))
+        .filter(|it| !it.is_empty())
         .unwrap_or("#160;".to_owned())
 }

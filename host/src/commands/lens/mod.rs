@@ -80,7 +80,12 @@ async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Too
     let no_snapshots = match options.git {
         true => String::new(),
         false => match snapshots(&home, options).await {
-            Ok(arguments) => return Ok((Tools::load(home, serving).await?, arguments)),
+            Ok(arguments) => {
+                if base.starts_with("HEAD") {
+                    eprintln!("{base} is taken as a snapshot. Pass --git for the commit of your own git.");
+                }
+                return Ok((Tools::load(home, serving).await?, arguments));
+            }
             Err(error) => format!("{error}\n"),
         },
     };

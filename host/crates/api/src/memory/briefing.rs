@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, Entry, memory_types};
-use crate::Listed;
+use super::{Condition, Entry};
 use crate::lens::Range;
+use crate::{Listed, snake_types};
 
 /// Critical learnings are given whatever the limit, if there are at most this many.
 pub const MAX_CRITICAL: usize = 40;
@@ -64,7 +64,7 @@ pub struct WorkingSet {
     pub last_outcome: Option<Entry>,
 }
 
-memory_types! {
+snake_types! {
     #[derive(Default)]
     pub struct Fragile {
         pub file: String,

@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 
-use super::{memory_types, spelling};
+use crate::{snake_types, spelling};
 
 /// A learning is promoted once it has been relevant in this many sessions.
 pub const PROMOTED_AFTER: usize = 3;
 pub const DEFAULT_CONFIDENCE: f64 = 0.5;
 
-memory_types! {
+snake_types! {
     pub struct Entry {
         #[serde(default)]
         pub id: String,

@@ -8,17 +8,7 @@ pub use briefing::*;
 pub use entry::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Listed;
-
-macro_rules! memory_types {
-    ($($item:item)*) => {$(
-        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-        #[serde(rename_all = "snake_case")]
-        $item
-    )*};
-}
-use memory_types;
+use crate::{Listed, snake_types};
 
 /// The code that an entry is about, as typed.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -80,7 +70,7 @@ pub struct CloseSession {
     pub author: String,
 }
 
-memory_types! {
+snake_types! {
     pub struct Remembered {
         pub entry: Entry,
         /// False if the memory had it so already.
@@ -108,7 +98,8 @@ pub struct Import {
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Imported {
     pub added: u64,
-    pub corrected: u64,
+    /// Their ids.
+    pub corrected: Vec<String>,
     pub unchanged: u64,
 }
 
@@ -124,14 +115,4 @@ pub struct Export {
     pub version: u32,
     /// Oldest first.
     pub entries: Vec<Entry>,
-}
-
-/// How a member of one of these enums is spelt in JSON.
-pub fn spelling(member: &impl std::fmt::Debug) -> String {
-    let mut spelt = String::new();
-    for letter in format!("{member:?}").chars() {
-        spelt.extend((letter.is_uppercase() && !spelt.is_empty()).then_some('_'));
-        spelt.push(letter.to_ascii_lowercase());
-    }
-    spelt
 }

@@ -9,7 +9,7 @@ use shadowlens_api::map::{
 };
 
 use super::{Disk, FEW, Query};
-use crate::facts::{How, Kind, TOP};
+use crate::facts::{How, TOP};
 use crate::graph::User;
 use crate::link::Sym;
 use crate::tree::FileId;
@@ -122,32 +122,8 @@ impl Query<'_> {
     }
 
     fn possible(&self, symbol: Sym) -> Listed<Place> {
-        let (map, home) = (self.map, self.map.facts(symbol.file));
-        let name = home.name(home.def(symbol.def).name);
-        let is_same_language =
-            |file: FileId| map.layout.language(file).family() == map.layout.language(symbol.file).family();
-        let mut places: BTreeSet<_> =
-            map.unresolved(name).filter(|(file, _)| is_same_language(*file)).collect();
-        // A call through an interface, or through a method that this one overrides, may end here.
-        let overridden = map.uses(symbol).filter(|edge| edge.how.has_any(How::OVERRIDES)).map(|edge| edge.to);
-        let is_method = home.def(symbol.def).kind == Kind::Method;
-        let abstract_ones = map.named(name).filter(|other| {
-            let (facts, parent) = (map.facts(other.file), map.facts(other.file).def(other.def).parent);
-            is_method
-                && is_same_language(other.file)
-                && parent != TOP
-                && facts.def(parent).kind == Kind::Interface
-        });
-        for other in overridden.chain(abstract_ones).filter(|other| *other != symbol) {
-            let users =
-                map.graph().users(other).iter().filter(|user| user.how.has_any(How::CALLS.and(How::VALUE)));
-            places.extend(
-                users
-                    .filter(|user| user.from != symbol && !map.is_test(user.from))
-                    .map(|user| (user.from.file, user.line)),
-            );
-        }
-        self.page.of(FEW, places, |(file, line)| Place { file: map.path(file).to_owned(), line })
+        let place = |(file, line)| Place { file: self.map.path(file).to_owned(), line };
+        self.page.of(FEW, self.map.possible_uses(symbol), place)
     }
 
     fn dependents_outside(&self, set: &BTreeSet<Sym>) -> Vec<User> {

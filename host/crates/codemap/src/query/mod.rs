@@ -1,6 +1,7 @@
 //! Answers about a map, in the shapes of the HTTP API.
 
 mod context;
+mod index;
 mod links;
 mod search;
 mod summary;
@@ -16,6 +17,8 @@ use crate::link::Sym;
 use crate::map::{CodeMap, Sources};
 use crate::processes;
 use crate::tree::FileId;
+pub use index::{Defined, Imported, Usage};
+pub use search::near;
 
 /// Items of a list that only hints at more, such as of possible uses.
 const FEW: usize = 3;

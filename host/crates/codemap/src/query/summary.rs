@@ -101,12 +101,17 @@ impl Query<'_> {
                     areas: through.into_iter().map(label).collect(),
                 }
             }),
-            cycles: Some(self.page.of(OTHERS / 2, cycles::find(map), |(files, path)| Cycle {
-                files: files as u64,
-                path: path.into_iter().map(|file| map.path(file).to_owned()).collect(),
-            })),
+            cycles: Some(self.cycles()),
             packages: Some(self.packages()),
         }
+    }
+
+    pub fn cycles(&self) -> Listed<Cycle> {
+        let map = self.map;
+        self.page.of(OTHERS / 2, cycles::find(map), |(files, path)| Cycle {
+            files: files as u64,
+            path: path.into_iter().map(|file| map.path(file).to_owned()).collect(),
+        })
     }
 
     fn packages(&self) -> Listed<Package> {

@@ -63,6 +63,14 @@ impl Project {
         let is_meant = |it: &&Session| asked.session_id.as_ref().is_none_or(|id| *id == it.id);
         let session =
             self.sessions.read(|all| all.finished.iter().chain(&all.open).rfind(is_meant).cloned())?;
+        // With no id, the outcome is of the last session only if that ended without one, as by expiring.
+        let has_outcome = |id: &str| self.with_memory(|memory| Ok(memory.has_outcome(id)));
+        let is_closed = session
+            .as_ref()
+            .filter(|_| asked.session_id.is_none())
+            .map(|it| has_outcome(&it.id))
+            .transpose()?;
+        let session = session.filter(|_| is_closed != Some(true));
         let id = session.as_ref().map(|it| it.id.clone());
         // First, so that no failure of the summary can lose it.
         if let Some(outcome) = asked.outcome {

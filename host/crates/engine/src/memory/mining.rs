@@ -42,7 +42,7 @@ pub fn touch(change: &Change) -> Touch {
 
 /// What a commit did within a folder.
 fn step(reader: &Reader, snapshot: Snapshot, folder: &str, act: Act) -> history::Result<Step> {
-    let tree = |it: &Snapshot| Ok(reader.find(it.tree, folder)?.filter(|it| it.is_folder()).map(|it| it.id));
+    let tree = |it: &Snapshot| reader.folder(it.tree, folder);
     let changes = match snapshot.parent {
         Some(parent) => reader.changes(tree(&reader.snapshot(parent)?)?, tree(&snapshot)?)?,
         None => Vec::new(),
@@ -51,7 +51,7 @@ fn step(reader: &Reader, snapshot: Snapshot, folder: &str, act: Act) -> history:
 }
 
 impl Project {
-    pub(super) fn evidence(&self, reader: &Reader, reads_git: bool) -> Result<Arc<Evidence>> {
+    pub fn evidence(&self, reader: &Reader, reads_git: bool) -> Result<Arc<Evidence>> {
         let own = if reads_git { OwnCommits::at_head(self.listing.root()) } else { Ok(None) };
         let head = reader.head()?;
         let heads = [head.as_ref().map(|it| it.id), own.iter().flatten().next().map(|(_, head)| *head)];

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use axum::response::Response;
+use serde_json::Value;
 use shadowlens_api::memory::{Add, Amend, ConditionsQuery, Entry, Erase, Import, Recall, Recalled, Record};
 use shadowlens_home::files::Stored;
 use shadowlens_memory::{Memory, now};
@@ -24,9 +25,31 @@ pub struct Remembering {
     mine: Mutex<mining::Mine>,
 }
 
+/// Its entries are read one by one, so that an error can tell which is at fault.
 #[derive(serde::Serialize, serde::Deserialize)]
 struct ExportFile {
-    entries: Vec<Entry>,
+    entries: Vec<Value>,
+}
+
+/// A key that is not read is refused, since what it says would be lost.
+fn read_entry((place, typed): (u32, Value)) -> Result<Entry> {
+    let fault = |cause: String| {
+        Failure::bad_request(format!(
+            "Entry {place}: {cause}. Nothing was imported; an export shows the form."
+        ))
+    };
+    let entry: Entry = serde_json::from_value(typed.clone()).map_err(|error| fault(error.to_string()))?;
+    let read = serde_json::to_value(&entry).map_err(Failure::internal)?;
+    let says_something = |value: &Value| !value.is_null() && value.as_array().is_none_or(|it| !it.is_empty());
+    match typed
+        .as_object()
+        .into_iter()
+        .flatten()
+        .find(|(key, value)| read.get(key).is_none() && says_something(value))
+    {
+        Some((key, _)) => Err(fault(format!("{key:?} is no field of it"))),
+        None => Ok(entry),
+    }
 }
 
 impl Stored for ExportFile {
@@ -74,8 +97,10 @@ impl Project {
                 let Import { file } = call.input()?;
                 let missing = || Failure::bad_request(format!("There is no file {file:?}. Check the path."));
                 let ExportFile { entries } = ExportFile::read(Path::new(&file))?.ok_or_else(missing)?;
-                let entries =
-                    entries.into_iter().map(|entry| self.with_clean_paths(entry)).collect::<Result<_>>()?;
+                let entries = (1..)
+                    .zip(entries)
+                    .map(|typed| self.with_clean_paths(read_entry(typed)?))
+                    .collect::<Result<_>>()?;
                 success(self.with_memory(|memory| Ok(memory.import(entries, now())?))?)
             }
             "/admin/memory/erase" => {

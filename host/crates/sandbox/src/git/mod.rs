@@ -1,7 +1,8 @@
-//! The `git` import: a checked, read-only query on a project's shadow history.
+//! The `git` import: a checked, read-only query on a project's shadow history, or a typed one on its own repository.
 
 mod config;
 mod options;
+mod own;
 mod private_dir;
 mod process;
 mod query;
@@ -16,9 +17,9 @@ use shadowlens_home::projects::{Owner, Project};
 use wasmtime::component::Resource;
 
 use crate::Sandbox;
-use crate::bindings::git::{self, Output, RunError};
+use crate::bindings::git::{self, Changed, Output, OwnChange, OwnQuery, RunError};
 use crate::call::CallState;
-use crate::grants::GIT_READ;
+use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE};
 pub use options::SUBCOMMANDS;
 use private_dir::PrivateDir;
 use process::Git;
@@ -38,13 +39,57 @@ impl git::Host for CallState {
         let denial = if let Err(RunError::Denied(reason)) = &admitted { Some(reason.as_str()) } else { None };
         self.ledger.note("git", subcommand, Some(&project.listing.path), denial);
         Ok(match admitted {
-            Ok(query) => run_in_time(&self.sandbox, project, &query).await,
+            Ok(query) => in_time(&self.sandbox, run(&self.sandbox, project, &query)).await,
             Err(error) => Err(error),
         })
+    }
+
+    async fn read_own(
+        &mut self,
+        project: Resource<Project>,
+        path: String,
+        query: OwnQuery,
+    ) -> wasmtime::Result<Result<Output, RunError>> {
+        let (sandbox, project) = (self.sandbox.clone(), self.table.get(&project)?.clone());
+        let work = in_time(&sandbox, own::read(&sandbox, &project, &path, &query));
+        self.use_own(OWN_GIT_READ, query.name(), &project, work).await
+    }
+
+    async fn write_own(
+        &mut self,
+        project: Resource<Project>,
+        path: String,
+        change: OwnChange,
+    ) -> wasmtime::Result<Result<Changed, RunError>> {
+        let (project, name) = (self.table.get(&project)?.clone(), change.name());
+        let work = own::write(self.sandbox.clone(), project.clone(), path, change);
+        self.use_own(OWN_GIT_WRITE, name, &project, work).await
     }
 }
 
 impl CallState {
+    /// Noted before the work, since the call may be stopped while it waits.
+    async fn use_own<T>(
+        &mut self,
+        grant: &str,
+        action: &str,
+        project: &Project,
+        work: impl Future<Output = Result<T, RunError>>,
+    ) -> wasmtime::Result<Result<T, RunError>> {
+        self.ledger.count_import_call(&self.sandbox.policy.limits)?;
+        let (action, path, held) =
+            (format!("own {action}"), Some(project.listing.path.as_str()), self.grants.check(grant));
+        self.ledger.note("git", &action, path, held.as_ref().err().map(String::as_str));
+        if let Err(reason) = held {
+            return Ok(Err(RunError::Denied(reason)));
+        }
+        let outcome = work.await;
+        if let Err(RunError::Denied(reason)) = &outcome {
+            self.ledger.note("git", &action, path, Some(reason));
+        }
+        Ok(outcome)
+    }
+
     fn admit_git(&self, project: &Project, args: &[String]) -> Result<Query, RunError> {
         let query =
             self.grants.check(GIT_READ).and_then(|()| Query::check(args)).map_err(RunError::Denied)?;
@@ -60,9 +105,12 @@ impl CallState {
     }
 }
 
-async fn run_in_time(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Output, RunError> {
+async fn in_time(
+    sandbox: &Sandbox,
+    work: impl Future<Output = Result<Output, RunError>>,
+) -> Result<Output, RunError> {
     let time_ms = sandbox.policy.limits.git_time_ms.into();
-    let outcome = tokio::time::timeout(Duration::from_millis(time_ms), run(sandbox, project, query)).await;
+    let outcome = tokio::time::timeout(Duration::from_millis(time_ms), work).await;
     outcome.unwrap_or(Err(RunError::TimedOut(time_ms)))
 }
 

@@ -25,9 +25,7 @@ pub struct Git<'a> {
 
 impl<'a> Git<'a> {
     pub fn find(git_dir: &'a Path, root: &'a Path, without_patterns: bool) -> Result<Self, RunError> {
-        let missing = "git was not found on the PATH. Install git, then restart this server. Snapshots go on without it.";
-        let program = which::which_global("git").map_err(|_| RunError::Failed(missing.to_owned()))?;
-        Ok(Self { program, git_dir, root, without_patterns })
+        Ok(Self { program: program()?, git_dir, root, without_patterns })
     }
 
     pub async fn run(
@@ -36,26 +34,7 @@ impl<'a> Git<'a> {
         arguments: &[impl AsRef<OsStr>],
         max_output: usize,
     ) -> Result<Output, RunError> {
-        let failed =
-            |error: io::Error| RunError::Failed(format!("Cannot run {}: {error}.", self.program.display()));
-        let mut child = self.command().arg(subcommand).args(arguments).spawn().map_err(failed)?;
-        let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-        let read_stdout = async {
-            let bytes = read_up_to(stdout, max_output as u64 + 1).await?;
-            if bytes.len() > max_output {
-                child.start_kill()?;
-            }
-            Ok(bytes)
-        };
-        let (mut stdout, stderr) = tokio::try_join!(read_stdout, read_and_drain(stderr)).map_err(failed)?;
-        let status = child.wait().await.map_err(failed)?;
-
-        let truncated = stdout.len() > max_output;
-        stdout.truncate(max_output);
-        let killed =
-            || RunError::Failed(format!("git was killed ({status}). Try again with a narrower query."));
-        let exit_code = if truncated { 0 } else { status.code().ok_or_else(killed)? };
-        Ok(Output { exit_code, stdout, stderr, truncated, notes: Vec::new() })
+        finish(self.command().arg(subcommand).args(arguments), max_output).await
     }
 
     fn command(&self) -> Command {
@@ -73,11 +52,37 @@ impl<'a> Git<'a> {
             .env("LC_ALL", "C.UTF-8")
             .current_dir(self.root)
             .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
             .kill_on_drop(true);
         command
     }
+}
+
+pub fn program() -> Result<PathBuf, RunError> {
+    let missing =
+        "git was not found on the PATH. Install git, then restart this server. Snapshots go on without it.";
+    which::which_global("git").map_err(|_| RunError::Failed(missing.to_owned()))
+}
+
+/// Git is stopped once it has printed more than `max_output` bytes.
+pub async fn finish(command: &mut Command, max_output: usize) -> Result<Output, RunError> {
+    let failed = |error: io::Error| RunError::Failed(format!("Cannot run git: {error}."));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?;
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let read_stdout = async {
+        let bytes = read_up_to(stdout, (max_output as u64).saturating_add(1)).await?;
+        if bytes.len() > max_output {
+            child.start_kill()?;
+        }
+        Ok(bytes)
+    };
+    let (mut stdout, stderr) = tokio::try_join!(read_stdout, read_and_drain(stderr)).map_err(failed)?;
+    let status = child.wait().await.map_err(failed)?;
+
+    let truncated = stdout.len() > max_output;
+    stdout.truncate(max_output);
+    let killed = || RunError::Failed(format!("git was killed ({status}). Try again with a narrower query."));
+    let exit_code = if truncated { 0 } else { status.code().ok_or_else(killed)? };
+    Ok(Output { exit_code, stdout, stderr, truncated, notes: Vec::new() })
 }
 
 async fn read_up_to(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> io::Result<Vec<u8>> {

@@ -1,0 +1,224 @@
+//! Ranks files and symbols for an objective. `docs/inspect.md` gives the formulas.
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use rayon::prelude::*;
+use shadowlens_api::inspect::Hit;
+use shadowlens_api::pack::{Evidence, Objective, RankedFile, RankedSymbol};
+use shadowlens_codemap::{CodeMap, Defined};
+
+use crate::view::{File, View};
+use crate::{Result, around, excerpt, first, place, refuse, symbols};
+
+const MAX_TERMS: usize = 24;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const FILES: usize = 24;
+const SYMBOLS: usize = 12;
+const LINES: usize = 3;
+const USES: usize = 6;
+const SOURCE_CHARS: usize = 2000;
+const COMMON: &str = "the and for with that this from into when where which what how why not are was has have does add fix make use \
+    should can new all any its but out get set also then than there their our you need want instead without after before so support";
+
+struct Term {
+    /// In lower case and without its ending.
+    stem: String,
+    files: u64,
+    /// Higher the fewer files have it.
+    weight: f64,
+}
+
+fn stems(asked: &Objective) -> Vec<String> {
+    let words = asked.objective.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_lowercase);
+    let words = words.filter(|word| word.len() > 2 && COMMON.split_whitespace().all(|it| it != word));
+    let stem = |word: String| {
+        ["ing", "ies", "ed", "es", "s", "e"]
+            .iter()
+            .find_map(|it| word.strip_suffix(it).filter(|rest| rest.len() > 3))
+            .unwrap_or(&word)
+            .to_owned()
+    };
+    let mut all = Vec::new();
+    for stem in asked.terms.iter().map(|it| it.trim().to_lowercase()).chain(words.map(stem)) {
+        if !stem.is_empty() && !all.contains(&stem) && all.len() < MAX_TERMS {
+            all.push(stem);
+        }
+    }
+    all
+}
+
+fn weight_in(terms: &[Term], text: &str) -> f64 {
+    let text = text.to_lowercase();
+    terms.iter().filter(|it| text.contains(&it.stem)).map(|it| it.weight).sum()
+}
+
+impl View<'_> {
+    /// Without the history.
+    pub fn evidence(&self, asked: &Objective) -> Result<Evidence> {
+        let (map, stems) = (self.store.map()?, stems(asked));
+        let seeds = asked.files.iter().map(|it| self.locate(it)).collect::<Result<Vec<_>>>()?;
+        if stems.is_empty() && seeds.is_empty() {
+            refuse!(
+                "The objective has no word to look for. Say what should change, or give `terms` or `files`."
+            );
+        }
+        let is_seed = |path: &str| seeds.iter().any(|it| it == path);
+        let is_document = |path: &str| {
+            [".md", ".rst", ".txt", ".sql", ".html", ".css", ".toml", ".yml", ".yaml"]
+                .iter()
+                .any(|it| path.ends_with(it))
+        };
+        let files =
+            Vec::from_iter(self.regular().filter(|it| {
+                map.is_test_file(&it.path).is_some() || is_document(&it.path) || is_seed(&it.path)
+            }));
+        let counts = files.par_iter().map(|file| self.count(file, &stems)).collect::<Result<Vec<_>>>()?;
+        let terms = Vec::from_iter(stems.into_iter().enumerate().map(|(at, stem)| {
+            let with_it = counts.iter().filter(|(_, counts)| counts[at] > 0).count();
+            Term {
+                stem,
+                files: with_it as u64,
+                weight: (1.0 + files.len() as f64 / (with_it as f64 + 0.5)).ln(),
+            }
+        }));
+        let mean = counts.iter().map(|(bytes, _)| *bytes as f64).sum::<f64>() / files.len() as f64;
+        let scored = files.iter().zip(&counts).map(|(file, (bytes, counts))| {
+            let damping = 1.2 * (0.5 + 0.5 * *bytes as f64 / mean.max(1.0));
+            let text: f64 = terms
+                .iter()
+                .zip(counts)
+                .map(|(term, count)| term.weight * *count as f64 / (*count as f64 + damping))
+                .sum();
+            let share = if map.is_test_file(&file.path) == Some(false) { 1.0 } else { 0.5 };
+            let nearness =
+                if seeds.iter().any(|it| shadowlens_codemap::is_under(&file.path, it)) { 2.0 } else { 1.0 };
+            (file.path.as_str(), (text + weight_in(&terms, &file.path) / 2.0) * share * nearness)
+        });
+        let scores = HashMap::<_, _>::from_iter(scored);
+        let symbols = rank_symbols(&map, &asked.objective, &terms, &scores);
+        let mut ranked = Vec::from_iter(
+            files.iter().zip(&counts).filter(|(it, _)| scores[it.path.as_str()] > 0.0 || is_seed(&it.path)),
+        );
+        let key = |file: &File| {
+            (
+                is_seed(&file.path),
+                symbols.first().is_some_and(|it| it.file() == file.path),
+                scores[file.path.as_str()],
+            )
+        };
+        ranked.sort_by(|a, b| key(b.0).partial_cmp(&key(a.0)).unwrap_or(std::cmp::Ordering::Equal));
+        let shown = ranked.iter().take(FILES.max(seeds.len())).map(|(file, (_, counts))| {
+            Ok(RankedFile {
+                file: file.path.clone(),
+                is_seed: is_seed(&file.path),
+                is_test: map.is_test_file(&file.path) == Some(true),
+                terms: terms
+                    .iter()
+                    .zip(counts)
+                    .filter(|(_, count)| **count > 0)
+                    .map(|(it, _)| it.stem.clone())
+                    .collect(),
+                lines: best_lines(&file.path, &self.decoded(file)?.unwrap_or_default(), &terms),
+            })
+        });
+        Ok(Evidence {
+            snapshot: String::new(),
+            files: shadowlens_api::Listed {
+                items: shown.collect::<Result<_>>()?,
+                total: ranked.len() as u64,
+            },
+            symbols: self.with_sources(&map, &symbols)?,
+            terms: terms.iter().map(|it| (it.stem.clone(), it.files)).collect(),
+            partners: Vec::new(),
+            changes: Vec::new(),
+        })
+    }
+
+    /// The file's size, and how often it has each stem.
+    fn count(&self, file: &File, stems: &[String]) -> Result<(usize, Vec<usize>)> {
+        let mut bytes = Vec::new();
+        self.open(file)?
+            .take(MAX_FILE_BYTES)
+            .read_to_end(&mut bytes)
+            .map_err(|error| format!("Cannot read {:?}: {error}. Ask again.", file.path))?;
+        let text = String::from_utf8_lossy(&bytes).to_lowercase();
+        Ok((
+            bytes.len(),
+            stems.iter().map(|it| memchr::memmem::find_iter(text.as_bytes(), it).count()).collect(),
+        ))
+    }
+
+    fn with_sources(&self, map: &CodeMap, symbols: &[Defined<'_>]) -> Result<Vec<RankedSymbol>> {
+        let mut all = Vec::new();
+        for (symbol, lines) in symbols.iter().zip(self.lines_of(map, symbols)?) {
+            let Some(Ok(text)) = self.file(symbol.file()).map(|it| self.decoded(it)).transpose()? else {
+                continue;
+            };
+            let uses = |is_test| {
+                let is_inside = |file, line| file == symbol.file() && lines.contains(&line);
+                let mut uses = Vec::from_iter(
+                    symbol.uses().filter(|it| it.is_test == is_test && !is_inside(it.file, it.line)),
+                );
+                uses.dedup_by_key(|it| it.file);
+                first(USES, uses.iter().map(|it| place(it.file, it.line)))
+            };
+            let (dependents, tests) = (uses(false), uses(true));
+            all.push(RankedSymbol {
+                name: symbol.name(),
+                source: excerpt(symbol.file(), &text, lines, Some(SOURCE_CHARS))?,
+                dependents,
+                tests,
+            });
+        }
+        Ok(all)
+    }
+}
+
+fn rank_symbols<'a>(
+    map: &'a CodeMap,
+    objective: &str,
+    terms: &[Term],
+    files: &HashMap<&str, f64>,
+) -> Vec<Defined<'a>> {
+    let words = objective
+        .split(|it: char| !it.is_alphanumeric() && !"_.:".contains(it))
+        .map(|it| it.trim_matches(['.', ':']));
+    // A plain word is spelt as a name only by chance, unless few things have that name.
+    let is_code = |word: &str| word.contains(['_', '.', ':']) || word.chars().skip(1).any(char::is_uppercase);
+    let is_rare = |word: &str| {
+        terms.iter().any(|it| word.starts_with(&it.stem) && it.files * 50 <= files.len().max(100) as u64)
+    };
+    let named = Vec::from_iter(
+        words
+            .filter(|it| is_code(it) || is_rare(it))
+            .take(MAX_TERMS)
+            .flat_map(|it| symbols::named(map, it, false)),
+    );
+    let whole: f64 = terms.iter().map(|it| it.weight).sum();
+    let scored =
+        map.definitions().filter(|it| !it.is_test() && it.kind() != "property").filter_map(|symbol| {
+            let own = Some(weight_in(terms, symbol.last_name())).filter(|it| *it > 0.0)?;
+            let is_named = named.iter().any(|it| (it.file(), it.line()) == (symbol.file(), symbol.line()));
+            let home = files.get(symbol.file()).copied().unwrap_or_default();
+            Some((own + weight_in(terms, &symbol.name()) + home + if is_named { whole } else { 0.0 }, symbol))
+        });
+    let mut scored = Vec::from_iter(scored);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(SYMBOLS).map(|(_, symbol)| symbol).collect()
+}
+
+fn best_lines(file: &str, text: &str, terms: &[Term]) -> Vec<Hit> {
+    let mut lines = Vec::from_iter(
+        (1..)
+            .zip(text.lines())
+            .map(|(number, line)| (weight_in(terms, line), number, line))
+            .filter(|it| it.0 > 0.0),
+    );
+    lines.sort_by(|a, b| b.0.total_cmp(&a.0));
+    lines
+        .iter()
+        .take(LINES)
+        .map(|&(_, line, text)| Hit { file: file.to_owned(), line, text: around(text, 0), ..Hit::default() })
+        .collect()
+}

@@ -1,0 +1,95 @@
+//! Configuration files, told by their names.
+
+use std::sync::LazyLock;
+
+use globset::{GlobBuilder, GlobSet};
+use shadowlens_api::inspect::Fact;
+use shadowlens_codemap::file_name;
+
+use crate::fact;
+use crate::view::{File, is_aside};
+
+pub const CI: &str = "CI";
+pub const MANIFEST: &str = "manifest";
+
+/// The first kind that fits.
+const KINDS: [(&str, &str); 9] = [
+    (
+        CI,
+        ".github/workflows/*.{yml,yaml},.gitlab-ci.yml,.circleci/*,.ci/*,.travis.yml,Jenkinsfile,azure-pipelines.yml",
+    ),
+    ("lock file", "*.lock,package-lock.json,pnpm-lock.yaml,go.sum,Package.resolved"),
+    (
+        MANIFEST,
+        "package.json,pyproject.toml,setup.{py,cfg},*requirements*.{txt,in},requirements/*.{txt,in},Pipfile,Cargo.toml,go.mod,\
+         pom.xml,build.gradle,build.gradle.kts,*.csproj,composer.json,Gemfile,*.gemspec,Package.swift,vcpkg.json,conanfile.*",
+    ),
+    (
+        "container",
+        "Dockerfile*,*.[dD]ockerfile,Containerfile,*compose*.{yml,yaml},.dockerignore,devcontainer.json",
+    ),
+    (
+        "deployment",
+        "*.tf,Chart.yaml,kustomization.yaml,Procfile,{fly,netlify,wrangler}.toml,vercel.json,serverless.{yml,yaml},nginx*.conf",
+    ),
+    (
+        "tests",
+        "{jest,vitest,playwright,cypress}.config.*,.mocharc*,karma.conf.*,{pytest,tox}.ini,noxfile.py,.coveragerc,phpunit.xml*,.rspec",
+    ),
+    (
+        "style",
+        ".eslintrc*,eslint.config.*,biome.json*,.prettierrc*,.editorconfig,.flake8,{,.}ruff.toml,mypy.ini,.pylintrc,\
+         {,.}{rustfmt,clippy}.toml,.golangci.*,.rubocop.yml,.clang-{format,tidy},.pre-commit-config.yaml,.shadowgit-rules",
+    ),
+    (
+        "build",
+        "[Mm]akefile,[Jj]ustfile,Rakefile,CMakeLists.txt,meson.build,{ts,js}config*.json,*.config.{js,cjs,mjs,ts,mts},.babelrc,\
+         settings.gradle*,*.sln,go.work,rust-toolchain*,.cargo/config.toml,.{nvmrc,python-version,tool-versions},pnpm-workspace.yaml",
+    ),
+    (
+        "settings",
+        ".env.*,settings.py,appsettings*.json,application*.{yml,yaml,properties},config/*.{yml,yaml,json,toml},config.{yml,yaml,json,toml},*.{ini,cfg,conf}",
+    ),
+];
+
+static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| {
+    let glob = |(_, names)| {
+        GlobBuilder::new(&format!("**/{{{names}}}")).literal_separator(true).empty_alternates(true).build()
+    };
+    KINDS
+        .into_iter()
+        .map(glob)
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(GlobSet::new)
+        .expect("our own globs are valid")
+});
+
+pub fn kind(path: &str) -> Option<&'static str> {
+    GLOBS.matches(path).first().map(|at| KINDS[*at].0)
+}
+
+/// Each is named by its kind. The project's own come first, from its root down.
+pub fn among<'a>(files: impl IntoIterator<Item = &'a File>) -> Vec<Fact> {
+    let mut all = Vec::from_iter(
+        files.into_iter().filter_map(|it| Some(fact(kind(&it.path)?, file_name(&it.path), &it.path, 1))),
+    );
+    all.sort_by_key(|it| rank(&it.file));
+    all
+}
+
+/// Lower for a file that says more about the project as a whole.
+pub fn rank(path: &str) -> (bool, usize) {
+    (is_aside(path), path.matches('/').count())
+}
+
+pub fn is_compose(path: &str) -> bool {
+    file_name(path).contains("compose") && (path.ends_with(".yml") || path.ends_with(".yaml"))
+}
+
+pub fn is_dockerfile(path: &str) -> bool {
+    let name = file_name(path);
+    name.starts_with("Dockerfile")
+        || name == "Containerfile"
+        || name.ends_with(".dockerfile")
+        || name.ends_with(".Dockerfile")
+}

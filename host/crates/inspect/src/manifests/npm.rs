@@ -1,0 +1,29 @@
+//! `package.json`.
+
+use super::document::Node;
+use super::{RUNTIME, Reading};
+
+const GROUPS: [(&str, &str); 4] = [
+    ("dependencies", RUNTIME),
+    ("peerDependencies", "peer"),
+    ("optionalDependencies", "optional"),
+    ("devDependencies", "dev"),
+];
+
+pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
+    let top = Node::of_json(file.text)?;
+    file.package(&top);
+    for it in top.at("engines").children.iter().chain(top.string("packageManager")) {
+        file.all.toolchain.push(file.fact(&it.key, &it.text, it.line));
+    }
+    for it in top.at("bin").children.iter().chain(["bin", "main"].iter().filter_map(|key| top.string(key))) {
+        file.all.entry_points.push(file.fact(&it.key, &it.text, it.line));
+    }
+    for it in &top.at("scripts").children {
+        file.all.commands.push(file.fact(&format!("npm run {}", it.key), &it.text, it.line));
+    }
+    for (key, group) in GROUPS {
+        top.at(key).children.iter().for_each(|it| file.declare("npm", group, &it.key, &it.text, it.line));
+    }
+    Ok(())
+}

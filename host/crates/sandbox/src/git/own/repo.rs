@@ -1,0 +1,211 @@
+//! Finds a repository within a project, and runs git in it with the user's own configuration.
+
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use gix::bstr::ByteSlice;
+use shadowlens_history::Filter;
+use shadowlens_home::paths;
+use shadowlens_home::projects::Project;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use super::{refuse, relative};
+use crate::Sandbox;
+use crate::bindings::git::{Output, RunError};
+use crate::git::{process, unreadable};
+use crate::policy::Program;
+
+/// Of git's variables, only those that say who the user is and where their settings are.
+const INHERITED: [&str; 5] =
+    ["GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
+/// Each of these would otherwise start a program, reach a remote or change the output's form.
+const FIXED: [(&str, &str); 11] = [
+    ("core.fsmonitor", "false"),
+    ("core.quotePath", "false"),
+    ("color.ui", "false"),
+    ("gc.auto", "0"),
+    ("maintenance.auto", "false"),
+    ("log.showSignature", "false"),
+    ("submodule.recurse", "false"),
+    ("diff.ignoreSubmodules", "dirty"),
+    ("status.submoduleSummary", "false"),
+    ("advice.statusHints", "false"),
+    ("advice.addIgnoredFile", "false"),
+];
+
+pub struct Repo {
+    /// The project's folder.
+    pub root: PathBuf,
+    /// The repository's working tree, at or below it.
+    pub top: PathBuf,
+    /// The file that was given as the path, from `top`.
+    pub file: Option<String>,
+    pub git_dir: PathBuf,
+    pub hooks: PathBuf,
+    /// All keys and values, as the user's git has them.
+    pub config: Vec<(String, String)>,
+    pub allowed: Vec<Program>,
+    pub overrides: Vec<(String, String)>,
+    scratch: TempDir,
+}
+
+pub fn failed(error: impl ToString) -> RunError {
+    RunError::Failed(format!("Cannot prepare git: {}. Check that the disk has room.", error.to_string()))
+}
+
+impl Repo {
+    /// The folder of `path`, whether or not it is a repository.
+    pub fn at(sandbox: &Sandbox, project: &Project, path: &str) -> Result<Self, RunError> {
+        let root = paths::real(project.listing.root());
+        let inside = Path::new(path).strip_prefix(&root).ok().and_then(Path::to_str).unwrap_or(path);
+        let top = paths::real(&root.join(relative(inside)?));
+        if !top.starts_with(&root) || !top.exists() {
+            refuse!("{path:?} is not in the project. Give a `path` from its root, or none.");
+        }
+        let scratch = tempfile::tempdir_in(sandbox.home.scratch().map_err(failed)?).map_err(failed)?;
+        let (allowed, (git_dir, hooks, config, overrides)) =
+            (sandbox.policy.git_programs().to_vec(), Default::default());
+        Ok(Self { root, top, file: None, git_dir, hooks, config, allowed, overrides, scratch })
+    }
+
+    pub async fn open(sandbox: &Sandbox, project: &Project, path: &str) -> Result<Self, RunError> {
+        let mut repo = Self::at(sandbox, project, path)?;
+        let Some(top) = repo.nearest() else {
+            refuse!("The project is not a git repository. Make it one with {{\"action\": \"init\"}}.");
+        };
+        if !top.starts_with(&repo.root) {
+            refuse!(
+                "The repository {} reaches beyond the project. Run `shadowlens track` there, and pass it as `repo`.",
+                paths::display(&top)
+            );
+        }
+        repo.file = repo
+            .top
+            .strip_prefix(&top)
+            .ok()
+            .filter(|_| repo.top.is_file())
+            .map(|it| it.to_string_lossy().into_owned());
+        repo.top = top;
+        let (places, config) = tokio::try_join!(
+            repo.list(
+                &[
+                    "rev-parse",
+                    "--path-format=absolute",
+                    "--show-toplevel",
+                    "--git-dir",
+                    "--git-path",
+                    "hooks"
+                ],
+                None
+            ),
+            repo.list(&["config", "--list", "-z"], None),
+        )?;
+        let places = Vec::from_iter(places.concat().lines().map(PathBuf::from));
+        let Some([_, git_dir, hooks]) =
+            <[_; 3]>::try_from(places).ok().filter(|[top, ..]| paths::real(top) == repo.top)
+        else {
+            refuse!("The repository's working tree is elsewhere (core.worktree), so it is left alone.");
+        };
+        let pair = |entry: &String| {
+            entry.split_once('\n').map_or((entry.clone(), "true".into()), |it| (it.0.into(), it.1.into()))
+        };
+        Ok(Self { git_dir, hooks, config: config.iter().map(pair).collect(), ..repo })
+    }
+
+    pub fn nearest(&self) -> Option<PathBuf> {
+        self.top.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+    }
+
+    pub fn command(&self, args: &[impl AsRef<str>], index: Option<&Path>) -> Result<Command, RunError> {
+        let mut command = Command::new(process::program()?);
+        let is_inherited =
+            |name: &str| !name.starts_with("GIT_") || INHERITED.iter().any(|it| name.starts_with(it));
+        command
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| is_inherited(&name.to_string_lossy())));
+        let settings =
+            FIXED.into_iter().chain(self.overrides.iter().map(|(key, value)| (key.as_str(), value.as_str())));
+        for (at, (key, value)) in settings.enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{at}"), key).env(format!("GIT_CONFIG_VALUE_{at}"), value);
+        }
+        command
+            .env("GIT_CONFIG_COUNT", (FIXED.len() + self.overrides.len()).to_string())
+            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_NO_LAZY_FETCH", "1")])
+            .envs([("GIT_ALLOW_PROTOCOL", ""), ("GIT_EDITOR", ":"), ("LANGUAGE", "en")])
+            .envs(index.map(|index| ("GIT_INDEX_FILE", index)))
+            .args(args.iter().map(AsRef::as_ref))
+            .current_dir(&self.top)
+            .stdin(Stdio::null())
+            .kill_on_drop(true);
+        Ok(command)
+    }
+
+    /// The NUL-separated output of a command that must succeed.
+    pub async fn list(
+        &self,
+        args: &[impl AsRef<str>],
+        index: Option<&Path>,
+    ) -> Result<Vec<String>, RunError> {
+        listing(process::finish(&mut self.command(args, index)?, usize::MAX).await?)
+    }
+
+    /// For git's standard input.
+    pub fn input(&self, bytes: &[u8]) -> Result<std::fs::File, RunError> {
+        let mut file = tempfile::tempfile_in(self.scratch.path()).map_err(failed)?;
+        file.write_all(bytes).and_then(|()| file.rewind()).map_err(failed)?;
+        Ok(file)
+    }
+
+    /// A path in a folder that goes with this value.
+    pub fn scratch(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// It keeps the original's time, by which git tells whether to trust a file's.
+    pub fn copy_of_index(&self) -> Result<PathBuf, RunError> {
+        let (index, copy) = (self.git_dir.join("index"), self.scratch("index"));
+        if let Ok(time) = index.metadata().and_then(|it| it.modified()) {
+            std::fs::copy(&index, &copy).map_err(failed)?;
+            std::fs::File::options()
+                .write(true)
+                .open(&copy)
+                .and_then(|it| it.set_modified(time))
+                .map_err(failed)?;
+        }
+        Ok(copy)
+    }
+
+    pub fn in_project(&self, path: &str) -> String {
+        let full = self.top.join(path);
+        full.strip_prefix(&self.root)
+            .unwrap_or(&full)
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// Those of these files that the project's ignore file keeps back.
+    pub fn kept_back(&self, mut files: Vec<String>) -> Result<Vec<String>, RunError> {
+        let filter = Filter::load(&self.root).map_err(unreadable)?;
+        files.retain(|file| filter.keeps_back(&self.in_project(file)));
+        Ok(files)
+    }
+}
+
+pub fn listing(output: Output) -> Result<Vec<String>, RunError> {
+    if output.exit_code != 0 {
+        return Err(RunError::Failed(format!("git says: {}", output.stderr.trim().as_bstr())));
+    }
+    Ok(output
+        .stdout
+        .split_str("\0")
+        .filter(|it| !it.is_empty())
+        .map(|it| it.to_str_lossy().into_owned())
+        .collect())
+}
+
+/// The words of a command, then `--` and its paths.
+pub fn with_paths(words: &[&str], pathspecs: &[String]) -> Vec<String> {
+    words.iter().chain(&["--"]).map(|word| (*word).to_owned()).chain(pathspecs.iter().cloned()).collect()
+}

@@ -1,0 +1,248 @@
+//! Changes. Each is checked whole before git writes anything.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use shadowlens_history::Reader;
+use shadowlens_home::paths;
+use shadowlens_home::projects::{Owner, Project};
+
+use super::repo::{Repo, with_paths};
+use super::{pathspecs, refuse, revision};
+use crate::Sandbox;
+use crate::bindings::git::{Changed, Output, OwnChange, RunError};
+use crate::git::{process, unreadable};
+use crate::policy::Program;
+
+/// Hooks may run tests. This leaves the call time to answer.
+const PATIENCE: Duration = Duration::from_secs(50);
+const INDEX: &str = "post-index-change";
+const REFS: &str = "reference-transaction";
+const CHECKOUT: &str = "post-checkout";
+const COMMIT_HOOKS: [&str; 6] =
+    ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", REFS, INDEX];
+
+/// The work has a task of its own: git that is killed in mid-write leaves locks and half a checkout.
+pub async fn write(
+    sandbox: Arc<Sandbox>,
+    project: Project,
+    path: String,
+    change: OwnChange,
+) -> Result<Changed, RunError> {
+    let task = tokio::spawn(async move { apply(&sandbox, &project, &path, &change).await });
+    let ended = tokio::time::timeout(PATIENCE, task)
+        .await
+        .map_err(|_| RunError::TimedOut(PATIENCE.as_millis() as u64))?;
+    ended
+        .map_err(|_| RunError::Failed("The write hit a fault. Look at the repository's status.".to_owned()))?
+}
+
+async fn apply(
+    sandbox: &Sandbox,
+    project: &Project,
+    path: &str,
+    change: &OwnChange,
+) -> Result<Changed, RunError> {
+    if matches!(change, OwnChange::Init) {
+        return Ok(Changed { output: Repo::at(sandbox, project, path)?.init().await?, snapshot: None });
+    }
+    let mut repo = Repo::open(sandbox, project, path).await?;
+    repo.check_hooks(match change {
+        OwnChange::Commit(_) => &COMMIT_HOOKS,
+        OwnChange::Add(_) | OwnChange::Unstage(_) => &[INDEX],
+        OwnChange::Restore(_) => &[CHECKOUT, INDEX],
+        OwnChange::SwitchBranch(_) => &[CHECKOUT, REFS, INDEX],
+        _ => &[REFS],
+    })?;
+    repo.switch_off(true, false);
+    let named =
+        |paths: &[String]| if paths.is_empty() { refuse!("Name the paths.") } else { pathspecs(paths, "") };
+    let (args, overwritten) = match change {
+        OwnChange::Init => (Vec::new(), None),
+        OwnChange::Commit((message, paths)) => {
+            return Ok(Changed { output: repo.commit(message, paths).await?, snapshot: None });
+        }
+        OwnChange::Add(paths) => (repo.plan_add(&named(paths)?).await?, None),
+        OwnChange::Unstage((paths, rev)) => {
+            let rev = rev.as_deref().map(revision).transpose()?;
+            let (paths, words) = (named(paths)?, ["diff", "--cached", "--name-only", "-z"]);
+            if repo.list(&with_paths(&[&words, rev.as_slice()].concat(), &paths), None).await?.is_empty() {
+                refuse!("Nothing is staged at those paths. {{\"action\": \"status\"}} lists what is.");
+            }
+            (with_paths(&[&["reset", "--quiet", "--no-refresh"], rev.as_slice()].concat(), &paths), None)
+        }
+        OwnChange::Restore((paths, rev)) => {
+            let (args, files) =
+                repo.plan_restore(&named(paths)?, rev.as_deref().map(revision).transpose()?).await?;
+            (args, Some(files))
+        }
+        OwnChange::CreateBranch((name, start)) => {
+            let start = start.as_deref().map(revision).transpose()?;
+            (words(&[&["branch", "--", revision(name)?], start.as_slice()].concat()), None)
+        }
+        OwnChange::SwitchBranch(name) => {
+            let target = format!("refs/heads/{}", revision(name)?);
+            let files =
+                repo.list(&["diff-index", "--cached", "--name-only", "-z", &target, "--"], None).await?;
+            repo.check_filters(&files, Some(&target)).await?;
+            // Git itself refuses to overwrite what is not committed.
+            (words(&["switch", "--quiet", "--no-guess", "--no-overwrite-ignore", name]), Some(Vec::new()))
+        }
+        OwnChange::DeleteBranch((name, force)) => {
+            (words(&["branch", if *force { "-D" } else { "-d" }, "--", revision(name)?]), None)
+        }
+    };
+    let snapshot = match overwritten {
+        Some(files) => Some(repo.snapshot(sandbox, project, change.name(), &files).await?),
+        None => None,
+    };
+    repo.switch_off(!repo.allowed.contains(&Program::Hooks), true);
+    Ok(Changed { output: process::finish(&mut repo.command(&args, None)?, usize::MAX).await?, snapshot })
+}
+
+fn words(all: &[&str]) -> Vec<String> {
+    all.iter().map(|word| (*word).to_owned()).collect()
+}
+
+impl Repo {
+    async fn init(&self) -> Result<Output, RunError> {
+        if let Some(top) = self.nearest() {
+            refuse!(
+                "{} is a git repository already, and this would nest another in it.",
+                paths::display(&top)
+            );
+        }
+        let output = process::finish(&mut self.command(&["init", "--quiet"], None)?, usize::MAX).await?;
+        shadowlens_history::exclude_store(&self.top);
+        Ok(output)
+    }
+
+    async fn plan_add(&self, paths: &[String]) -> Result<Vec<String>, RunError> {
+        self.check_no_submodule(&self.list(&with_paths(&["ls-files", "-z"], paths), None).await?)?;
+        let listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"];
+        let mut files = self.list(&with_paths(&listing, paths), None).await?;
+        files.retain(|file| self.top.join(file).symlink_metadata().is_ok());
+        self.check_filters(&files, None).await?;
+        if let Some(secret) = self.kept_back(files)?.first() {
+            refuse!(
+                "{secret:?} is named by .shadowgit-ignore, and may be a secret. Name the other paths, or put it in .gitignore."
+            );
+        }
+        // Git stages the other paths before it complains of an ignored one.
+        let checked = with_paths(&["add", "--dry-run"], paths);
+        self.list(&checked, None).await?;
+        Ok(with_paths(&["add", "--verbose"], paths))
+    }
+
+    /// With the files that it will overwrite or remove.
+    async fn plan_restore(
+        &self,
+        paths: &[String],
+        rev: Option<&str>,
+    ) -> Result<(Vec<String>, Vec<String>), RunError> {
+        let listing =
+            [&["diff", "--name-only", "--no-renames", "--ignore-submodules=all", "-z"], rev.as_slice()]
+                .concat();
+        let files = self.list(&with_paths(&listing, paths), Some(&self.copy_of_index()?)).await?;
+        self.check_filters(&files, rev).await?;
+        let source = rev.map(|rev| format!("--source={rev}"));
+        Ok((with_paths(&[&["restore", "--worktree"], source.as_deref().as_slice()].concat(), paths), files))
+    }
+
+    /// Fails unless the snapshot holds whatever is now where those files will go.
+    async fn snapshot(
+        &self,
+        sandbox: &Sandbox,
+        project: &Project,
+        action: &str,
+        files: &[String],
+    ) -> Result<String, RunError> {
+        if project.owner != Owner::Engine {
+            refuse!(
+                "This needs a snapshot first, and the ShadowGit app keeps the project. Close the app and run `shadowlens track` there."
+            );
+        }
+        #[derive(serde::Deserialize)]
+        struct Saved {
+            commit: String,
+        }
+        let request =
+            serde_json::json!({ "repoPath": project.listing.path, "title": format!("Before git {action}") });
+        let saved = sandbox.engine().post::<Saved>("/admin/snapshot", &request).await;
+        let Saved { commit } =
+            saved.map_err(|error| RunError::Denied(format!("No snapshot could be taken first. {error}")))?;
+        let reader = Reader::open(&self.root).map_err(unreadable)?;
+        let tree = reader.resolve(&commit).map_err(unreadable)?.tree;
+        for path in files.iter().flat_map(|file| Path::new(file).ancestors().enumerate()) {
+            let (is_the_file, Ok(found)) = (path.0 == 0, self.top.join(path.1).symlink_metadata()) else {
+                continue;
+            };
+            let name = self.in_project(&path.1.to_string_lossy());
+            let is_saved = || reader.find(tree, &name).is_ok_and(|it| it.is_some_and(|it| !it.is_folder()));
+            if (is_the_file || !found.is_dir()) && !is_saved() {
+                refuse!(
+                    "{name:?} would be overwritten, and no snapshot holds it as a file, so that could not be undone. Leave it out."
+                );
+            }
+        }
+        Ok(commit)
+    }
+
+    /// Plain `git commit PATHS` would take the working files. This commits from an index that has only those paths staged.
+    async fn commit(&mut self, message: &str, paths: &[String]) -> Result<Output, RunError> {
+        self.check_signing().await?;
+        let (chosen, is_merging) = (pathspecs(paths, "")?, self.git_dir.join("MERGE_HEAD").exists());
+        let staged = async |paths: &[String]| {
+            self.list(&with_paths(&["diff", "--cached", "--name-only", "-z"], paths), None).await
+        };
+        for (path, pathspec) in paths.iter().zip(chosen.chunks(1)) {
+            if staged(pathspec).await?.is_empty() {
+                refuse!(
+                    "Nothing is staged at {path:?}. Stage it first: {}",
+                    serde_json::json!({ "action": "add", "paths": [path] })
+                );
+            }
+        }
+        if paths.is_empty() && !is_merging && staged(&[]).await?.is_empty() {
+            refuse!(
+                "Nothing is staged. Stage it first: {{\"action\": \"add\", \"paths\": [\"src/app.ts\"]}}"
+            );
+        } else if !paths.is_empty() && (is_merging || self.git_dir.join("CHERRY_PICK_HEAD").exists()) {
+            refuse!("A merge or cherry-pick is under way, and must be committed whole. Leave out `paths`.");
+        }
+        let index = (!paths.is_empty()).then(|| self.copy_of_index()).transpose()?;
+        let reset = ["reset", "--quiet", "--no-refresh"];
+        if let Some(index) = &index {
+            self.list(&with_paths(&reset, &pathspecs(paths, ",exclude")?), Some(index)).await?;
+        }
+        // Only a hook can need a filter here, since the content comes from the index.
+        let runs_hooks = self.allowed.contains(&Program::Hooks);
+        self.switch_off(!runs_hooks, runs_hooks);
+        let mut command =
+            self.command(&["commit", "--quiet", "--cleanup=whitespace", "--file=-"], index.as_deref())?;
+        let output = process::finish(command.stdin(self.input(message.as_bytes())?), usize::MAX).await?;
+        if output.exit_code != 0 {
+            return Ok(output);
+        }
+        self.switch_off(true, false);
+        let mut notes = Vec::new();
+        // A hook may have staged other content than the real index has.
+        if index.is_some() && runs_hooks && self.list(&with_paths(&reset, &chosen), None).await.is_err() {
+            notes.push(
+                "The index could not be brought up to date, so those paths may still look staged.".to_owned(),
+            );
+        }
+        let summary = [
+            "log",
+            "-1",
+            "--root",
+            "--diff-merges=first-parent",
+            "--no-textconv",
+            "--numstat",
+            "--format=%h",
+        ];
+        let stdout = process::finish(&mut self.command(&summary, None)?, usize::MAX).await?.stdout;
+        Ok(Output { stdout, notes, ..output })
+    }
+}
