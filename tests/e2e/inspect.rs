@@ -296,7 +296,10 @@ fn environment_variables_are_found_in_every_language() {
             "a.ts",
             "const { A1, A2 = 'x' } = process.env; process.env['A3']; import.meta.env.A4; process.env.hasOwnProperty('x');",
         ),
-        ("b.py", "os.environ['B1']; os.getenv('B2'); os.environ.get(\n'B3'); 'B4' in os.environ"),
+        (
+            "b.py",
+            "os.environ['B1']; os.getenv('B2'); os.environ.get(\n'B3'); 'B4' in os.environ; request.environ.get('HTTP_HOST')",
+        ),
         ("c.go", "package c\nvar _ = os.Getenv(\"C1\")"),
         ("d.rs", "const D: &str = env!(\"D1\"); fn f() { std::env::var(\"D2\"); }"),
         ("e.rb", "ENV['E1']; ENV.fetch('E2')"),

@@ -45,6 +45,10 @@ fn fact(it: &Fact) -> String {
     format!("{}{value} ({})", code(&it.name), cite(&it.file, it.line))
 }
 
+fn command(it: &Fact) -> String {
+    it.file.rsplit_once('/').map_or(fact(it), |(folder, _)| format!("In {}, {}", code(folder), fact(it)))
+}
+
 fn value(it: &Fact) -> String {
     format!("{} ({})", code(&it.value), cite(&it.file, it.line))
 }
@@ -94,17 +98,28 @@ fn introduction(page: &mut Page, survey: &Survey) {
 
 fn handoff(page: &mut Page, survey: &Survey) {
     let (declared, structure) = (&survey.declared, &survey.structure);
+    let described = declared.packages.items.iter().find(|it| !it.value.is_empty() && !it.file.contains('/'));
+    described.iter().for_each(|it| page.paragraph(&fact(it)));
     introduction(page, survey);
     page.items("Languages, tests aside", survey.languages.iter().take(3).map(files));
     page.list("Entry points", &declared.entry_points, 3, fact);
     page.list("The largest areas", &structure.areas, 8, area);
     page.list("The most used symbols", &structure.most_used, FEW, used);
     let mut commands = declared.commands.clone();
-    commands.items.sort_by_key(|it| {
-        !["test", "build", "lint", "check", "tox"].iter().any(|word| it.name.ends_with(word))
-    });
-    page.list("Commands", &commands, FEW, fact);
-    page.list("What CI runs", &declared.ci_commands, if commands.total == 0 { 10 } else { 3 }, value);
+    let is_usual = |it: &Fact| {
+        matches!(
+            it.name.rsplit(' ').next(),
+            Some("test" | "build" | "lint" | "check" | "tox" | "start" | "dev")
+        )
+    };
+    commands.items.sort_by_key(|it| (it.file.contains('/'), !is_usual(it)));
+    page.list("Commands", &commands, FEW, command);
+    page.list(
+        "What CI runs",
+        &declared.ci_commands,
+        if commands.items.iter().all(|it| it.file.contains('/')) { 10 } else { 3 },
+        value,
+    );
     page.list("Tests", &survey.tests, 2, files);
     page.list("Architecture rules", &declared.rules, FEW, value);
     let pages = PAGES[1..].iter().map(|(name, _, tells, _)| format!("{name}: {tells}"));
@@ -187,7 +202,7 @@ fn development(page: &mut Page, survey: &Survey) {
     let declared = &survey.declared;
     page.paragraph("No command here was run.");
     page.list("It needs", &declared.toolchain, ALL, fact);
-    page.list("Commands", &declared.commands, ALL, fact);
+    page.list("Commands", &declared.commands, ALL, command);
     page.list("What CI runs", &declared.ci_commands, ALL, value);
     page.list("Tests", &survey.tests, ALL, files);
     page.list("Guides", &survey.guides, ALL, value);
@@ -242,12 +257,17 @@ fn risks(page: &mut Page, survey: &Survey) {
             join(it.imports.iter().map(place))
         )
     });
-    page.list("Much used, and named by no test", &structure.untested, ALL, |it| {
-        format!("Inference: tested only through its users, if at all: {}", used(it))
+    if survey.tests.total == 0 {
+        page.paragraph("The snapshot has no test files.");
+    }
+    let untested = if survey.tests.total == 0 { &Listed::default() } else { &structure.untested };
+    page.list("Much used, and named by no test", untested, ALL, |it| {
+        format!("Inference: tested only indirectly, if at all: {}", used(it))
     });
-    page.list("The longest files", &survey.longest, ALL, |it| {
-        format!("{}: {}", place(&it.place), count(it.count, "line"))
-    });
+    page.items(
+        "The longest files",
+        survey.longest.iter().map(|it| format!("{}: {}", place(&it.place), count(it.count, "line"))),
+    );
     page.list("Notes in the code", &survey.markers, ALL, value);
     page.list("Dependencies that nothing imports", &survey.declared.unimported, ALL, |it| {
         format!("Inference: unused, or loaded by name: {}", dependency(it))

@@ -72,8 +72,8 @@ pub struct Survey {
     pub configs: Listed<Fact>,
     pub structure: Structure,
     /// Lines by file.
-    pub longest: Listed<Counted>,
-    /// TODO, FIXME and their like.
+    pub longest: Vec<Counted>,
+    /// Comments that mark open work.
     pub markers: Listed<Fact>,
     pub past: Past,
 }

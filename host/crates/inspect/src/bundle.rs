@@ -30,7 +30,8 @@ struct Term {
 }
 
 fn stems(asked: &Objective) -> Vec<String> {
-    let words = asked.objective.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_lowercase);
+    let words =
+        asked.objective.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_ascii_lowercase);
     let words = words.filter(|word| word.len() > 2 && COMMON.split_whitespace().all(|it| it != word));
     let stem = |word: String| {
         ["ing", "ies", "ed", "es", "s", "e"]
@@ -40,7 +41,7 @@ fn stems(asked: &Objective) -> Vec<String> {
             .to_owned()
     };
     let mut all = Vec::new();
-    for stem in asked.terms.iter().map(|it| it.trim().to_lowercase()).chain(words.map(stem)) {
+    for stem in asked.terms.iter().map(|it| it.trim().to_ascii_lowercase()).chain(words.map(stem)) {
         if !stem.is_empty() && !all.contains(&stem) && all.len() < MAX_TERMS {
             all.push(stem);
         }
@@ -49,8 +50,19 @@ fn stems(asked: &Objective) -> Vec<String> {
 }
 
 fn weight_in(terms: &[Term], text: &str) -> f64 {
-    let text = text.to_lowercase();
-    terms.iter().filter(|it| text.contains(&it.stem)).map(|it| it.weight).sum()
+    let lower = text.to_ascii_lowercase();
+    terms
+        .iter()
+        .filter(|it| occurrences(text.as_bytes(), lower.as_bytes(), &it.stem) > 0)
+        .map(|it| it.weight)
+        .sum()
+}
+
+/// Those at the start of a word, or of a part of an identifier.
+fn occurrences(text: &[u8], lower: &[u8], stem: &str) -> usize {
+    let is_start =
+        |at: &usize| *at == 0 || !text[at - 1].is_ascii_alphanumeric() || text[*at].is_ascii_uppercase();
+    memchr::memmem::find_iter(lower, stem).filter(is_start).count()
 }
 
 impl View<'_> {
@@ -142,11 +154,8 @@ impl View<'_> {
             .take(MAX_FILE_BYTES)
             .read_to_end(&mut bytes)
             .map_err(|error| format!("Cannot read {:?}: {error}. Ask again.", file.path))?;
-        let text = String::from_utf8_lossy(&bytes).to_lowercase();
-        Ok((
-            bytes.len(),
-            stems.iter().map(|it| memchr::memmem::find_iter(text.as_bytes(), it).count()).collect(),
-        ))
+        let lower = bytes.to_ascii_lowercase();
+        Ok((bytes.len(), stems.iter().map(|it| occurrences(&bytes, &lower, it)).collect()))
     }
 
     fn with_sources(&self, map: &CodeMap, symbols: &[Defined<'_>]) -> Result<Vec<RankedSymbol>> {
@@ -205,7 +214,8 @@ fn rank_symbols<'a>(
         });
     let mut scored = Vec::from_iter(scored);
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scored.into_iter().take(SYMBOLS).map(|(_, symbol)| symbol).collect()
+    let least = scored.first().map_or(0.0, |best| best.0 / 3.0);
+    scored.into_iter().take(SYMBOLS).filter(|it| it.0 >= least).map(|(_, symbol)| symbol).collect()
 }
 
 fn best_lines(file: &str, text: &str, terms: &[Term]) -> Vec<Hit> {

@@ -53,7 +53,15 @@ pub fn variables_in(path: &str, text: &str) -> Vec<(String, Place)> {
     {
         // `process.env.hasOwnProperty(…)` names none.
         let names = groups(&IN_CODE, text).filter(|it| !text[it.end()..].starts_with('('));
-        found.extend(names.map(|it| (it.as_str(), it.start())));
+        // WSGI calls a request's headers `environ` too.
+        let is_of_request = |at: usize| {
+            let before = text[..at].trim_end_matches(|it: char| it.is_whitespace() || "\"'[(".contains(it));
+            let owner = [".get", ".pop", ".setdefault", ""]
+                .iter()
+                .find_map(|it| before.strip_suffix(it)?.strip_suffix("environ"));
+            owner.is_some_and(|it| !it.ends_with("os.") && !text.contains("from os import"))
+        };
+        found.extend(names.filter(|it| !is_of_request(it.start())).map(|it| (it.as_str(), it.start())));
         for list in groups(&LISTED, text) {
             found.extend(
                 groups(&LISTED_NAME, list.as_str()).map(|it| (it.as_str(), list.start() + it.start())),

@@ -101,10 +101,11 @@ impl CodeMap {
         self.layout.tree.file(path).map(|file| self.layout.is_test[file as usize])
     }
 
-    /// `None` for a test, and for a file that is not on the map.
+    /// Its folder. `None` for a test, and for a file that is not on the map.
     pub fn area_of(&self, path: &str) -> Option<&str> {
         let file = self.layout.tree.file(path).filter(|file| !self.layout.is_test[*file as usize])?;
-        Some(&self.graph().areas.area(file).label)
+        let area = self.graph().areas.area(file);
+        Some(if area.path.is_empty() { &area.label } else { &area.path })
     }
 
     /// One for each pair of files, tests aside.

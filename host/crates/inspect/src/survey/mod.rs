@@ -57,7 +57,7 @@ impl View<'_> {
             services: first(FEW, services),
             variables: first(MANY, variables),
             configs: first(MANY, configs::among(own)),
-            longest: first(FEW, lengths),
+            longest: lengths.into_iter().take(FEW).collect(),
             markers: first(FEW, markers.concat()),
             basis,
             past,
@@ -92,6 +92,13 @@ fn declared(
     });
     let mut seen = std::collections::HashSet::new();
     dependencies.retain(|it| seen.insert(it.name.clone()));
+    // A long Makefile for the docs must not crowd out the project's own commands.
+    let of_file = |all: &[Fact]| {
+        Vec::from_iter(all.iter().take(if all[0].file.contains('/') { FEW / 2 } else { MANY }).cloned())
+    };
+    let mut commands =
+        of_own(MANY, manifests.commands.chunk_by(|a, b| a.file == b.file).flat_map(of_file).collect());
+    commands.total = manifests.commands.iter().filter(|it| is_own(&it.file)).count() as u64;
     let mut ci_commands = manifests.ci_commands;
     ci_commands.retain(|it| seen.insert(format!("CI {}", it.value)));
     Declared {
@@ -99,7 +106,7 @@ fn declared(
         versions: of_own(FEW, manifests.versions),
         toolchain: of_own(FEW, manifests.toolchain),
         entry_points: of_own(FEW, manifests.entry_points.into_iter().chain(mains).collect()),
-        commands: of_own(MANY, manifests.commands),
+        commands,
         ci_commands: of_own(MANY / 2, ci_commands),
         rules: first(MANY, rules),
         dependencies: first(MANY / 2, dependencies),

@@ -42,7 +42,12 @@ impl View<'_> {
                 pairs.entry(pair).or_insert((0, place(import.file, import.line))).0 += 1;
             }
         }
-        let areas = tally(self.regular().filter_map(|it| Some((map.area_of(&it.path)?, it.path.as_str()))));
+        let mut areas =
+            tally(self.regular().filter_map(|it| Some((map.area_of(&it.path)?, it.path.as_str()))));
+        let sizes = tally(map.definitions().filter_map(|it| Some((map.area_of(it.file())?, it.file()))));
+        areas.sort_by_cached_key(|area| {
+            Reverse(sizes.iter().find(|it| it.name == area.name).map(|it| it.count))
+        });
         let areas = areas.into_iter().map(|Counted { name, count, place }| Area {
             used_by: pairs.keys().filter(|(_, to)| *to == name).count() as u64,
             uses: pairs.keys().filter(|(from, _)| *from == name).count() as u64,
