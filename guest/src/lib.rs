@@ -7,6 +7,8 @@ mod app;
 mod arguments;
 #[cfg(target_arch = "wasm32")]
 mod component;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 pub mod host;
 mod lens;
 mod memory;

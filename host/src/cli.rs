@@ -6,11 +6,19 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::commands;
 
+const EXAMPLES: &str = "\
+Examples:
+  shadowlens connect claude-code       Let that assistant use it
+  shadowlens track                     Take snapshots of this folder
+  shadowlens log                       See them
+  shadowlens restore \"10 minutes ago\"  Go back
+  shadowlens ui                        Open the page";
+
 /// The safety net and the map for people who let AI assistants edit their code.
 ///
 /// With no command it serves MCP on stdin and stdout.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(flatten)]
     pub serving: Serving,
@@ -38,6 +46,11 @@ pub struct Serving {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Add the server to an assistant's configuration
+    #[command(
+        after_help = "Examples:\n  shadowlens connect cursor\n  shadowlens connect claude-desktop --toolsets core,inspect,git\n  shadowlens connect codex --print"
+    )]
+    Connect(commands::connect::Options),
     /// Start taking snapshots of a project, or take one over from ShadowGit
     Track {
         #[arg(value_name = "DIR", default_value = ".")]
@@ -57,22 +70,38 @@ pub enum Command {
     /// Open the page: the timeline, the Lens and the map
     Ui(commands::ui::Options),
     /// Write a change's Lens as a pull-request description, or as one HTML file
+    #[command(
+        after_help = "Examples:\n  shadowlens lens --base main | gh pr create --body-file -\n  shadowlens lens --base \"1 hour ago\" --format html > lens.html"
+    )]
     Lens(commands::lens::Options),
     /// List sessions and snapshots, newest first
+    #[command(after_help = "Examples:\n  shadowlens log --since yesterday\n  shadowlens log src/cart.ts")]
     Log(commands::browse::LogOptions),
     /// Show what changed between two snapshots, or since one
+    #[command(
+        after_help = "Examples:\n  shadowlens diff \"session start\"\n  shadowlens diff HEAD~3 HEAD --names"
+    )]
     Diff(commands::browse::DiffOptions),
     /// Put files back as they were. The present state is saved first
+    #[command(
+        after_help = "Examples:\n  shadowlens restore \"10 minutes ago\" --preview\n  shadowlens restore HEAD~1 src/cart.ts"
+    )]
     Restore(commands::restore::RestoreOptions),
     /// Take back the last restore
     Undo(commands::restore::UndoOptions),
     /// Find the snapshot at which a command began to fail, in a scratch copy
+    #[command(after_help = "Example:\n  shadowlens bisect -- npm test")]
     Bisect(commands::bisect::Options),
     /// Remove a file from the whole history, such as a leaked secret
+    #[command(after_help = "Example:\n  shadowlens purge config/secrets.json --preview")]
     Purge(commands::restore::PurgeOptions),
     /// Read, share and correct what assistants remember about a project
+    #[command(
+        after_help = "Examples:\n  shadowlens memory list retry --kind learning\n  shadowlens memory export memory.json"
+    )]
     Memory(commands::memory::Options),
     /// Write a guide to the project in which claims cite file and line
+    #[command(after_help = "Example:\n  shadowlens pack --out ../guide")]
     Pack(commands::pack::Options),
     /// Check the set-up, and say how to mend it
     Doctor,
@@ -87,6 +116,9 @@ pub enum Command {
     /// Save pending edits and stop the engine, until it is next needed
     Stop,
     /// Call a tool, as an assistant would
+    #[command(
+        after_help = "Examples:\n  shadowlens call get_map\n  shadowlens call git_command '{\"command\": \"log -3\"}'"
+    )]
     Call {
         tool: String,
         /// A JSON object
@@ -97,11 +129,17 @@ pub enum Command {
         json: bool,
     },
     /// Check the rules in .shadowgit-rules. Exits with 1 if they name links, and with 2 if it could not check
+    #[command(
+        after_help = "Examples:\n  shadowlens check\n  shadowlens check --base origin/main --format sarif"
+    )]
     Check(commands::check::Options),
     /// Show what a component can reach. Exits with 1 if it needs more than the policy gives
     Audit(commands::audit::Options),
     /// Show what tool calls did, from the audit log
     AuditLog(commands::audit_log::Options),
+    /// Print the script that completes commands in a shell
+    #[command(after_help = "Example, for ~/.bashrc:\n  source <(shadowlens completions bash)")]
+    Completions { shell: clap_complete::Shell },
     /// Run the engine in this process. Other commands start it when they need it
     #[command(hide = true)]
     Engine,

@@ -5,6 +5,7 @@ mod commands;
 mod mcp;
 mod output;
 mod page;
+mod progress;
 mod swap;
 mod tools;
 
@@ -56,6 +57,12 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Lens(options)) => commands::lens::lens(home, &serving, &options).await?,
         Some(Command::Memory(options)) => commands::memory::memory(home, options).await?,
         Some(Command::Pack(options)) => commands::pack::pack(home, serving, options).await?,
+        Some(Command::Connect(options)) => commands::connect::connect(home, &serving, options).await?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "shadowlens", &mut script);
+            output::say(String::from_utf8(script)?)?
+        }
         Some(Command::Doctor) => return commands::doctor::doctor(home, &serving).await,
         Some(Command::Status { json }) => commands::status::status(home, json).await?,
         Some(Command::Stop) => commands::tracking::stop(home).await?,

@@ -238,7 +238,7 @@ fn each_kind_of_manifest_gives_its_dependencies_with_their_uses() {
             ("a/main.py", "import os\nimport yaml\n"),
             (
                 "b/requirements.txt",
-                "\u{feff}# Pinned\r\n-r other.txt\r\nPillow==9 # images\r\nlib @ https://me:token@example.invalid/lib\r\n",
+                "\u{feff}# Pinned\r\n-r dev-requirements.txt\r\nPillow==9 # images\r\nlib @ https://me:token@example.invalid/lib\r\n",
             ),
             ("b/main.py", "from PIL import Image\nimport yaml\n"),
             (
@@ -307,9 +307,31 @@ fn environment_variables_are_found_in_every_language() {
         ("g.php", "<?php $_ENV['G1'];"),
         ("h.swift", "ProcessInfo.processInfo.environment[\"H1\"]"),
         (".env.example", "I1=\n"),
-        ("Dockerfile", "FROM scratch\nENV J1=a\n"),
+        ("Dockerfile", "FROM scratch\nENV J1=a J2=b\n"),
     ];
     let found = start(&world, &files).1.call("search", json!({ "kind": "env" })).ok().structured;
-    let expected = "A1 A2 A3 A4 B1 B2 B3 B4 C1 D1 D2 E1 E2 F1 G1 H1 I1 J1";
+    let expected = "A1 A2 A3 A4 B1 B2 B3 B4 C1 D1 D2 E1 E2 F1 G1 H1 I1 J1 J2";
     assert_eq!(pluck(&found["variables"]["items"], "/name"), json!(Vec::from_iter(expected.split(' '))));
+}
+
+#[test]
+fn what_a_manifest_leaves_to_code_or_another_file_is_listed_as_unread() {
+    let world = World::new();
+    let files = [
+        ("a/setup.py", "def main():\n    R = ['a1']\n    R.append('a2')\n    setup(install_requires=R)\n"),
+        (
+            "b/setup.cfg",
+            "[options]\ninstall_requires = file: deps.txt\n[options.extras_require]\nx = b1; b2\n",
+        ),
+        ("c/pyproject.toml", "[project]\ndynamic = ['dependencies']\n"),
+        ("d/requirements.txt", "-r base.txt\nd1\t# web\n"),
+        ("e/package.json", r#"{"dependencies": {"e1": "https://example.invalid/e?token=abc"}}"#),
+    ];
+    let found = start(&world, &files).1.call("search", json!({ "kind": "dependencies" })).ok().structured;
+    assert_eq!(pluck(&found["dependencies"]["items"], "/name"), json!(["a1", "b1", "b2", "d1", "e1"]));
+    assert_eq!(
+        pluck(&found["dependencies"]["items"], "/version"),
+        json!(["", "", "", "", "https://example.invalid/e?token="])
+    );
+    assert_eq!(found["unread"]["total"], 4);
 }

@@ -1,9 +1,11 @@
 //! End-to-end tests: the real binary, the real component and real git, over real stdio.
 
 mod audit;
+mod connect;
 mod contract;
 mod crashes;
 mod daemon;
+mod formats;
 mod git_import;
 mod inspect;
 mod lens;

@@ -190,3 +190,90 @@ fn reading_and_writing_are_separate_grants() {
     }
     assert_eq!(project.own_git(&["status", "--short"]), " M a.txt");
 }
+
+#[test]
+fn a_restore_leaves_alone_what_it_did_not_check() {
+    let world = World::new();
+    let (project, mut client) = start(&world);
+    project.own_git(&["config", "filter.same.smudge", "cat"]);
+    for (file, text) in [(".gitattributes", "b.txt filter=same\n"), (".env", "old")] {
+        project.write(file, text);
+    }
+    project.own_git(&["add", "-A"]);
+    project.own_git(&["commit", "-qm", "More"]);
+    project.own_git(&["update-index", "--assume-unchanged", ".env"]);
+    for (file, text) in [(".env", "edited"), ("a.txt", "edited"), ("b.txt", "b\n")] {
+        project.write(file, text);
+    }
+    assert_contains(
+        &git(&mut client, json!({ "action": "restore", "paths": ["."], "force": true })),
+        "Restored 1 file",
+    );
+    assert_eq!([".env", "a.txt", "b.txt"].map(|file| read(&project, file)), ["edited", "a\n", "b\n"]);
+}
+
+#[test]
+fn no_patch_shows_a_secret_by_its_blob_its_new_name_or_an_odd_one() {
+    use std::os::unix::ffi::OsStrExt;
+    let world = World::new();
+    let (project, mut client) = start(&world);
+    let odd = project.root.join(std::ffi::OsStr::from_bytes(b"caf\xe9.key"));
+    project.write(".env", "KEY=1\n");
+    fs::write(&odd, "KEY=2\n").unwrap();
+    project.own_git(&["add", "-A"]);
+    project.own_git(&["commit", "-qm", "Leak"]);
+    let blobs = project.own_git(&["rev-parse", "HEAD:a.txt", "HEAD:.env"]).replace('\n', "..");
+    assert_contains(
+        &refused(&mut client, json!({ "action": "diff", "output": "full", "rev": blobs })),
+        "names no commit",
+    );
+    project.own_git(&["mv", ".env", "env.bak"]);
+    assert!(
+        !git(
+            &mut client,
+            json!({ "action": "diff", "output": "full", "staged": true, "paths": ["env.bak"] })
+        )
+        .contains("KEY")
+    );
+    fs::write(&odd, "KEY=3\n").unwrap();
+    for mut asked in [
+        json!({ "action": "diff", "output": "full" }),
+        json!({ "action": "add" }),
+        json!({ "action": "restore", "force": true }),
+    ] {
+        asked["paths"] = json!(["*.key"]);
+        assert_contains(&refused(&mut client, asked), "not UTF-8");
+    }
+}
+
+#[test]
+fn a_branch_strands_no_commit_and_shadows_no_remote_one() {
+    let world = World::new();
+    let (project, mut client) = start(&world);
+    project.own_git(&["update-ref", "refs/remotes/origin/tax", "HEAD"]);
+    assert_contains(
+        &refused(&mut client, json!({ "action": "branch", "name": "tax", "checkout": true })),
+        "pass it as `rev`",
+    );
+    project.own_git(&["checkout", "-q", "--detach"]);
+    project.own_git(&["commit", "-qm", "Adrift", "--allow-empty"]);
+    assert_contains(
+        &refused(&mut client, json!({ "action": "branch", "name": "main", "checkout": true })),
+        "left behind",
+    );
+    git(&mut client, json!({ "action": "branch", "name": "kept", "checkout": true }));
+}
+
+#[test]
+fn what_a_hook_adds_to_a_partial_commit_is_not_left_to_be_reverted() {
+    let world = World::new();
+    let (project, _) = start(&world);
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\necho made >> b.txt\ngit add b.txt\n");
+    fs::set_permissions(project.root.join(".git/hooks/pre-commit"), fs::Permissions::from_mode(0o755))
+        .unwrap();
+    project.write("a.txt", "x\n");
+    project.own_git(&["add", "a.txt"]);
+    world.write_state("policy.toml", "git.run = ['hooks']");
+    git(&mut serve(&world), json!({ "action": "commit", "message": "Both", "paths": ["a.txt"] }));
+    assert_eq!(project.own_git(&["status", "--short"]), "");
+}

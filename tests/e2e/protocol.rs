@@ -118,6 +118,21 @@ fn calls_run_side_by_side_and_cancelling_reaches_git() {
 }
 
 #[test]
+fn a_long_call_tells_its_progress_to_a_client_that_asks() {
+    let mut world = World::new();
+    world.tracked("shop", &[]);
+    let git_pid = with_endless_git(&mut world);
+    let mut client = world.serve();
+    let call = json!({ "name": "git_command", "arguments": { "command": "log" }, "_meta": { "progressToken": "mine" } });
+    let (slow, pid) = (client.send("tools/call", call), git_pid());
+    let told =
+        client.message(|it| it["method"] == "notifications/progress" && it["params"]["progress"] == 2.0);
+    assert_eq!(told["params"]["progressToken"], "mine");
+    client.notify("notifications/cancelled", json!({ "requestId": slow }));
+    eventually("git is killed", || !is_running(pid));
+}
+
+#[test]
 fn closing_stdin_ends_the_server_and_its_git_but_not_the_engine() {
     let mut world = World::new();
     world.tracked("shop", &[]);

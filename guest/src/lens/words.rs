@@ -141,7 +141,7 @@ fn excerpt_fault(Excerpt { path, name, side, lines }: &Excerpt, step: &Step) -> 
     }
 }
 
-fn changed_lines(diff: &str, path: &str, side: Side) -> impl Iterator<Item = u32> {
+pub fn changed_lines(diff: &str, path: &str, side: Side) -> impl Iterator<Item = u32> {
     let sign = if side == Side::Head { '+' } else { '-' };
     let own = diff
         .lines()

@@ -1,7 +1,7 @@
 //! Architecture rules, judged here from the engine's facts.
 
-mod matching;
-mod parse;
+pub mod matching;
+pub mod parse;
 
 use std::collections::{BTreeMap, BTreeSet};
 

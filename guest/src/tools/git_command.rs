@@ -57,7 +57,7 @@ impl From<GitError> for Failure {
 }
 
 /// Splits at whitespace. Quotes group, and a backslash is an ordinary character.
-fn split(command: &str) -> Result<Vec<String>, Failure> {
+pub fn split(command: &str) -> Result<Vec<String>, Failure> {
     let (mut words, mut word, mut open) = (Vec::new(), None::<String>, None);
     for letter in command.chars() {
         match open {

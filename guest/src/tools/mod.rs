@@ -11,7 +11,7 @@ mod get_history;
 mod get_lens;
 mod get_map;
 mod git;
-mod git_command;
+pub mod git_command;
 mod list_repos;
 mod recall;
 mod remember;

@@ -14,8 +14,9 @@ pub async fn call(home: Home, serving: &Serving, tool: &str, arguments: &str, js
         anyhow!("The arguments are not a JSON object ({error}). Write them as '{{\"command\": \"log -3\"}}'.")
     })?;
     let caller = Caller { name: "Shadowlens CLI".to_owned(), size_capped: !json };
-    let answer =
-        Tools::load(home, serving).await?.call(caller, tool, &arguments).await.map_err(Error::msg)?;
+    let call =
+        async { Tools::load(home, serving).await?.call(caller, tool, &arguments).await.map_err(Error::msg) };
+    let answer = crate::progress::on_terminal("Working", call).await?;
     Ok(match answer.structured {
         Some(structured) if json => say_json(&structured),
         None if json => say_json(&json!({ "text": answer.text })),

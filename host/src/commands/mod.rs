@@ -6,6 +6,7 @@ pub mod bisect;
 pub mod browse;
 pub mod call;
 pub mod check;
+pub mod connect;
 pub mod doctor;
 pub mod lens;
 pub mod memory;

@@ -34,9 +34,11 @@ struct Generated {
 pub async fn pack(home: Home, serving: Serving, Options { out, at, project }: Options) -> Result<()> {
     let project = project.open(home.clone())?;
     let tools = Tools::load(home, &Serving { toolsets: Some(vec!["inspect".to_owned()]), ..serving }).await?;
-    let Generated { mut pack } = tools
-        .answer("context_pack", json!({ "action": "generate", "at": at, "repo": project.listing.path }))
-        .await?;
+    let Generated { mut pack } = crate::progress::on_terminal(
+        "Reading the project",
+        tools.answer("context_pack", json!({ "action": "generate", "at": at, "repo": project.listing.path })),
+    )
+    .await?;
     if let Some(out) = out {
         let folder = paths::real(&std::path::absolute(out)?).to_string_lossy().into_owned();
         pack = project.ask("/admin/pack/export", Export { folder }).await?;

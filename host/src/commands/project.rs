@@ -76,7 +76,8 @@ impl Chosen {
 impl Project {
     pub async fn ask<T: DeserializeOwned>(&self, route: &str, body: impl Serialize) -> Result<T> {
         let first = Folder { repo_path: self.listing.path.clone(), delete: false };
-        Ok(self.engine.post(route, &Both { first, second: body }).await?)
+        Ok(crate::progress::on_terminal("Working", self.engine.post(route, &Both { first, second: body }))
+            .await?)
     }
 
     /// Paths are typed from the working directory, as for git.

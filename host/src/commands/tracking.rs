@@ -21,7 +21,9 @@ pub async fn track(home: Home, folder: &Path) -> Result<()> {
     if adopting {
         require_closed_app().await?;
     }
-    let Tracked { project, files, already_tracked } = request(&EngineClient::new(home)?, &root).await?;
+    let Tracked { project, files, already_tracked } =
+        crate::progress::on_terminal("Saving the first snapshot", request(&EngineClient::new(home)?, &root))
+            .await?;
     let opening = match (already_tracked, adopting) {
         (true, _) => "Already tracking",
         (_, true) => "Took over from ShadowGit, with its history:",

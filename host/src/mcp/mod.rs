@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -103,7 +103,16 @@ impl ServerHandler for Server {
         call.spawn(
             async move { tools.call(caller, &request.name, &request.arguments.unwrap_or_default()).await },
         );
-        let outcome = match context.ct.run_until_cancelled(call.join_next()).await {
+        let (token, peer) = (context.meta.get_progress_token(), &context.peer);
+        let answered = crate::progress::with_beats(call.join_next(), |seconds| {
+            let beat = token.clone().map(|token| ProgressNotificationParam::new(token, seconds.into()));
+            async move {
+                if let Some(beat) = beat {
+                    let _ = peer.notify_progress(beat.with_message(format!("Working for {seconds} s"))).await;
+                }
+            }
+        });
+        let outcome = match context.ct.run_until_cancelled(answered).await {
             Some(Some(Ok(outcome))) => outcome,
             Some(_) => {
                 Err("The server hit a fault of its own in this call. Try again, and report it if it recurs."

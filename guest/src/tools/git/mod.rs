@@ -204,5 +204,11 @@ fn printed(output: &GitOutput) -> Result<String, Failure> {
     }
     let all = format!("{stdout}{stderr}");
     let ending = cut(&all.trim().chars().rev().collect::<String>(), 4000).chars().rev().collect::<String>();
-    Err(format!("git failed with exit code {}:\n{ending}", output.exit_code))
+    let is_filter = stderr.contains(" filter ") && stderr.contains("failed");
+    let cause = if is_filter {
+        "\nA filter runs only if `run` under [git] in the policy has \"filters\"."
+    } else {
+        ""
+    };
+    Err(format!("git failed with exit code {}:\n{ending}{cause}", output.exit_code))
 }

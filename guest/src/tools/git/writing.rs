@@ -73,16 +73,23 @@ impl Call<'_> {
         let (paths, rev) = (self.named_paths()?, self.input.rev.clone());
         let named = some_of(paths.iter().take(20).map(|it| name(it)), paths.len() as u64);
         if self.input.staged {
-            self.write(OwnChange::Unstage { paths, rev })?;
-            return Ok(format!("Unstaged {named}. The working files are as they were."));
+            let done = rev
+                .as_ref()
+                .map_or(format!("Unstaged {named}"), |rev| format!("Staged {named} as of {}", name(rev)));
+            let (_, output, _) = self.write(OwnChange::Unstage { paths, rev })?;
+            return Ok(self.bounded(&format!("{done}. The working files are as they were."), &output, ""));
         } else if !self.input.force {
             return Err(
                 self.usage("This overwrites working files, so it needs `force`. To unstage, pass `staged`.")
             );
         }
         let source = rev.as_deref().map_or("the index".to_owned(), name);
-        self.write(OwnChange::Restore { paths, rev })
-            .map(|(.., undo)| format!("Restored {named} from {source}.{undo}"))
+        let (files, output, undo) = self.write(OwnChange::Restore { paths, rev })?;
+        Ok(format!(
+            "Restored {} from {source}.{undo}\n{}",
+            count(files.lines().count() as u64, "file"),
+            self.bounded(&files, &output, "")
+        ))
     }
 
     pub(super) fn branch(&self) -> Result<String, Failure> {
@@ -115,13 +122,17 @@ impl Call<'_> {
         } else if !exists {
             self.write(OwnChange::CreateBranch { name: branch.clone(), rev: it.rev.clone() })?;
         }
-        let created = if exists { String::new() } else { format!("Created the branch {shown}. ") };
+        let created = if exists {
+            String::new()
+        } else {
+            format!("Created the branch {shown} at {}. ", name(it.rev.as_deref().unwrap_or("HEAD")))
+        };
         if !it.checkout {
             return Ok(created.trim_end().to_owned());
         }
         let (.., undo) = self
             .write(OwnChange::SwitchBranch(branch))
-            .map_err(|error| format!("{created}The switch failed. {error}"))?;
+            .map_err(|error| format!("{created}The switch was refused, or a hook failed after it; status tells which branch is checked out. {error}"))?;
         Ok(format!("{created}Switched to {shown}.{undo}"))
     }
 }

@@ -10,6 +10,8 @@ mod checkout;
 mod commits;
 mod daemon;
 mod failure;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod http;
 mod inspecting;
 mod lens_routes;

@@ -28,7 +28,7 @@ static LISTED: LazyLock<Regex> = LazyLock::new(|| {
 static LISTED_NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)(?:^|,)\s*([A-Z][A-Z0-9_]*)\b"));
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r#"(?m-u)^[ \t]*(?:-[ \t]+["']?|export[ \t]+)?([A-Z][A-Z0-9_]+)[ \t]*[:=]|^(?:ENV|ARG)[ \t]+(\w+)|\$\{([A-Za-z_]\w*)"#,
+        r#"(?m-u)^[ \t]*(?:-[ \t]+["']?|export[ \t]+)?([A-Z][A-Z0-9_]+)[ \t]*[:=]|^[ \t]*- ([A-Z][A-Z0-9_]+)\r?$|^(?:ENV|ARG)[ \t]+(\w+)| ([A-Z][A-Z0-9_]+)=|\$\{([A-Za-z_]\w*)"#,
     )
 });
 

@@ -9,6 +9,8 @@ mod binary;
 mod bindings;
 mod call;
 mod context;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod git;
 mod grants;
 mod ledger;

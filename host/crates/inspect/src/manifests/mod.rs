@@ -119,9 +119,10 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// A private package's address may have a token in it.
+/// A private package's address may have a token in it, and a script may set one.
 fn without_credentials(text: &str) -> std::borrow::Cow<'_, str> {
-    static LOGIN: std::sync::LazyLock<regex::Regex> =
-        std::sync::LazyLock::new(|| crate::regex(r"(?-u)://[!-.0-?A-~]+@"));
-    LOGIN.replace_all(text, "://")
+    static LOGIN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        crate::regex(r#"(://)[^/@\s]+@|((?i:token|key|secret|passw(?:or)?d)=)["']?[^\s&$"'][^\s&]*"#)
+    });
+    LOGIN.replace_all(text, "$1$2")
 }

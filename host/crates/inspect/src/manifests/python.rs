@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ruff_python_ast::{Expr, Stmt};
-use shadowlens_codemap::file_name;
+use shadowlens_codemap::{file_name, parent};
 
 use super::document::Node;
 use super::{RUNTIME, Reading};
@@ -16,6 +16,7 @@ const STACK_BYTES: usize = 1 << 30;
 impl Reading<'_> {
     /// A requirement as PEP 508 writes it. An option or a bare address is passed over.
     fn require(&mut self, group: &str, line: &str, number: u32) {
+        let line = line.replace('\t', " ");
         let line = line.split(" #").next().unwrap_or_default().trim();
         let line =
             line.split_once("#egg=").map_or(line, |(_, name)| name.split('&').next().unwrap_or_default());
@@ -37,7 +38,18 @@ impl Reading<'_> {
 pub(super) fn read_requirements(file: &mut Reading<'_>) -> Result<(), String> {
     let group = if file.path == "requirements.txt" { RUNTIME } else { file_name(file.path) };
     file.lines().for_each(|(number, line)| file.require(group, line, number));
-    Ok(())
+    let is_unread = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["-r" | "--requirement", other, ..] => {
+            crate::configs::kind(&format!("{}/{other}", parent(file.path))).is_none()
+        }
+        ["-e", address, ..] | [address, ..] => {
+            address.contains("://") && !address.starts_with(['-', '#']) && !address.contains(['@', '='])
+        }
+        [] => false,
+    };
+    file.lines()
+        .find(|(_, line)| is_unread(line))
+        .map_or(Ok(()), |(number, _)| Err(format!("line {number} leads to another file or an address")))
 }
 
 pub(super) fn read_pyproject(file: &mut Reading<'_>) -> Result<(), String> {
@@ -70,7 +82,8 @@ pub(super) fn read_pyproject(file: &mut Reading<'_>) -> Result<(), String> {
             file.declare("python", group, &it.key, &it.string("version").unwrap_or(it).text, it.line);
         }
     }
-    Ok(())
+    let is_dynamic = project.at("dynamic").children.iter().any(|it| it.text.ends_with("dependencies"));
+    if is_dynamic { Err("its dependencies are dynamic, and declared elsewhere".to_owned()) } else { Ok(()) }
 }
 
 /// The group of a list of requirements, by setuptools' name for it.
@@ -82,7 +95,7 @@ fn group_of(key: &str) -> Option<&'static str> {
 }
 
 pub(super) fn read_setup_cfg(file: &mut Reading<'_>) -> Result<(), String> {
-    let (mut section, mut key) = ("", "");
+    let (mut section, mut key, mut outcome) = ("", "", Ok(()));
     for (number, line) in file.lines().filter(|(_, line)| !line.trim_start().starts_with(['#', ';'])) {
         let mut value = line.trim();
         if line.starts_with('[') {
@@ -100,12 +113,20 @@ pub(super) fn read_setup_cfg(file: &mut Reading<'_>) -> Result<(), String> {
             ("options", "python_requires", _) if !value.is_empty() => {
                 file.all.toolchain.push(file.fact("python", value, number))
             }
-            ("options", _, Some(group)) => file.require(group, value, number),
-            ("options.extras_require", ..) => file.require(key, value, number),
+            ("options", _, Some(_)) | ("options.extras_require", ..) if value.starts_with("file:") => {
+                outcome = Err(format!("line {number} leads to another file"));
+            }
+            ("options", _, Some(_)) | ("options.extras_require", ..) => {
+                // On the key's own line a semicolon parts requirements, and below it begins a marker.
+                let parts = if line.starts_with(char::is_whitespace) { 1 } else { usize::MAX };
+                value
+                    .splitn(parts, ';')
+                    .for_each(|it| file.require(group_of(key).unwrap_or(key), it, number));
+            }
             _ => {}
         }
     }
-    Ok(())
+    outcome
 }
 
 pub(super) fn read_setup_py(file: &mut Reading<'_>) -> Result<(), String> {
@@ -119,15 +140,34 @@ pub(super) fn read_setup_py(file: &mut Reading<'_>) -> Result<(), String> {
     })
 }
 
+/// With those in the bodies of functions and branches, in their order.
+fn statements(body: &[Stmt]) -> Vec<&Stmt> {
+    body.iter()
+        .flat_map(|statement| match statement {
+            Stmt::FunctionDef(it) => statements(&it.body),
+            Stmt::With(it) => statements(&it.body),
+            Stmt::Try(it) => statements(&it.body),
+            Stmt::If(it) => [&it.body]
+                .into_iter()
+                .chain(it.elif_else_clauses.iter().map(|it| &it.body))
+                .flat_map(|it| statements(it))
+                .collect(),
+            other => vec![other],
+        })
+        .collect()
+}
+
 fn read_setup_call(file: &mut Reading<'_>) -> Result<(), String> {
     let module = ruff_python_parser::parse_module(file.text)
         .map_err(|error| format!("it is malformed ({})", error.error))?;
-    let top = module
-        .suite()
-        .iter()
-        .flat_map(|it| it.as_if_stmt().map_or(std::slice::from_ref(it), |it| &it.body[..]));
+    let mut extended = Vec::new();
     let (mut values, index, mut computed) = (HashMap::new(), LineIndex::of(file.text), Vec::new());
-    for statement in top {
+    for statement in statements(module.suite()) {
+        let owner = statement
+            .as_expr_stmt()
+            .and_then(|it| Some(&it.value.as_call_expr()?.func.as_attribute_expr()?.value));
+        let changed = statement.as_aug_assign_stmt().map(|it| &it.target).or(owner);
+        extended.extend(changed.and_then(|it| it.as_name_expr()).map(|it| &it.id));
         if let Stmt::Assign(it) = statement {
             values.extend(
                 it.targets.iter().filter_map(Expr::as_name_expr).map(|name| (name.id.as_str(), &*it.value)),
@@ -145,6 +185,13 @@ fn read_setup_call(file: &mut Reading<'_>) -> Result<(), String> {
         for keyword in &call.arguments.keywords {
             let (key, value) = (keyword.arg.as_ref().map_or("**", |it| it.as_str()), literal(&keyword.value));
             let mut lists = Vec::from_iter(group_of(key).map(|group| (group, value)));
+            computed.extend(
+                keyword
+                    .value
+                    .as_name_expr()
+                    .filter(|it| extended.contains(&&it.id) && key.contains("require"))
+                    .map(|_| key),
+            );
             match (key, string(value), value) {
                 ("name", Some((name, line)), _) => file.all.packages.push(file.fact(name, "", line)),
                 ("python_requires", Some((version, line)), _) => {

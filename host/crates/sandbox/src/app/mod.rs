@@ -77,7 +77,11 @@ impl CallState {
     }
 }
 
-fn compose(route: &'static Route, project: Option<&str>, request: &Request) -> Result<Message, String> {
+pub(crate) fn compose(
+    route: &'static Route,
+    project: Option<&str>,
+    request: &Request,
+) -> Result<Message, String> {
     let query_bytes: usize = request.query.iter().map(|(name, value)| name.len() + value.len() + 2).sum();
     if query_bytes > MAX_QUERY_BYTES || request.body.as_ref().is_some_and(|body| body.len() > MAX_BODY_BYTES)
     {

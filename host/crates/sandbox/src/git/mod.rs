@@ -5,7 +5,7 @@ mod options;
 mod own;
 mod private_dir;
 mod process;
-mod query;
+pub(crate) mod query;
 mod working_files;
 
 use std::path::Path;

@@ -3,6 +3,7 @@
 //! Invariant: every argument is written here, from typed values. Git runs no program that the
 //! repository's configuration names, but for the hooks, filters and signing that the policy allows.
 
+mod plans;
 mod programs;
 mod reading;
 mod repo;
@@ -59,8 +60,9 @@ fn revision(typed: &str) -> Result<&str, RunError> {
 
 /// From the root, with `/`.
 fn relative(typed: &str) -> Result<String, RunError> {
-    let parts = Vec::from_iter(typed.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")));
-    let is_absolute = typed.starts_with(['/', '\\']) || typed.get(1..2) == Some(":");
+    let parts =
+        Vec::from_iter(typed.split(std::path::is_separator).filter(|part| !matches!(*part, "" | ".")));
+    let is_absolute = typed.starts_with(std::path::is_separator) || (cfg!(windows) && typed.contains(':'));
     if is_absolute || typed.contains('\0') || parts.contains(&"..") {
         refuse!("{typed:?} may lead outside the project. Give a path from its root, without `..`.");
     }

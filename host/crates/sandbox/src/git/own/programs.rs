@@ -45,12 +45,19 @@ impl Repo {
         self.overrides = overrides;
     }
 
-    pub fn check_hooks(&self, events: &[&str]) -> Result<(), RunError> {
+    /// The first of these events that has a hook.
+    pub fn hooked<'a>(&self, events: &[&'a str]) -> Option<&'a str> {
         // Newer gits also take hooks from the configuration.
         let is_configured =
             |event: &str| self.config.iter().any(|(key, value)| key.starts_with("hook.") && value == event);
-        let is_set = |event: &&&str| which::which(self.hooks.join(event)).is_ok() || is_configured(event);
-        match events.iter().find(is_set).filter(|_| !self.allowed.contains(&Program::Hooks)) {
+        events
+            .iter()
+            .copied()
+            .find(|event| which::which(self.hooks.join(event)).is_ok() || is_configured(event))
+    }
+
+    pub fn check_hooks(&self, events: &[&str]) -> Result<(), RunError> {
+        match self.hooked(events).filter(|_| !self.allowed.contains(&Program::Hooks)) {
             Some(event) => Err(refusal(&format!("This would run the repository's {event} hook"), "hooks")),
             None => Ok(()),
         }

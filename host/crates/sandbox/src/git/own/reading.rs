@@ -50,12 +50,19 @@ pub async fn read(
     let is_show = matches!(query, OwnQuery::Show(_));
     match rev.as_deref().map(revision).transpose()? {
         Some(rev) if is_show => {
-            commit =
-                repo.list(&["rev-parse", "--verify", &format!("{rev}^{{commit}}")], None).await?.concat();
+            commit = repo.commit_named(rev).await?;
             // Without --sparse, paths would pick an older commit that touches them.
-            words.extend(["--sparse", commit.trim()]);
+            words.extend(["--sparse", &commit]);
         }
-        rev => words.extend(rev.filter(|_| !matches!(query, OwnQuery::Status(_)))),
+        _ if matches!(query, OwnQuery::Status(_)) => {}
+        None if matches!(query, OwnQuery::Log(_)) => drop(repo.commit_named("HEAD").await?),
+        None => {}
+        Some(range) => {
+            for end in range.split("...").flat_map(|it| it.split("..")).filter(|it| !it.is_empty()) {
+                repo.commit_named(revision(end)?).await?;
+            }
+            words.push(range);
+        }
     }
     let mut paths = pathspecs(if paths.is_empty() { repo.file.as_slice() } else { paths }, "")?;
     let index = matches!(query, OwnQuery::Diff(_)).then(|| repo.copy_of_index()).transpose()?;
@@ -63,7 +70,19 @@ pub async fn read(
     if !matches!(query, OwnQuery::Status(_) | OwnQuery::Log(_)) {
         if *detail == Detail::Patch {
             let listing = [&words[..], &["--name-only", "--no-renames", "-z", "--format="]].concat();
-            let kept = repo.kept_back(repo.list(&with_paths(&listing, &paths), index.as_deref()).await?)?;
+            let changed = repo.list(&with_paths(&listing, &paths), index.as_deref()).await?;
+            let renames = [
+                &words[..],
+                &["--name-status", "--find-renames", "--diff-filter=R", "-z", "--format=", "--"],
+            ]
+            .concat();
+            let renames = repo.list(&renames, index.as_deref()).await?;
+            // A secret is still one under its new name.
+            let secrets = repo.kept_back(renames.chunks_exact(3).map(|it| it[1].clone()).collect())?;
+            let renamed =
+                renames.chunks_exact(3).filter(|it| secrets.contains(&it[1]) && changed.contains(&it[2]));
+            let kept =
+                Vec::from_iter(renamed.map(|it| it[2].clone()).chain(repo.kept_back(changed.clone())?));
             notes.extend(kept.first().map(|first| {
                 format!("Changes to {} file(s) that .shadowgit-ignore names are not shown, the first being {first:?}.", kept.len())
             }));
@@ -75,6 +94,20 @@ pub async fn read(
             Detail::Patch => "--patch",
         });
         words.extend(is_show.then_some(HEADER));
+    }
+    if matches!(query, OwnQuery::Status(_)) {
+        let marks = [
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+        ];
+        let under_way = marks.iter().filter(|(mark, _)| repo.git_dir.join(mark).exists());
+        notes.extend(under_way.map(|(_, what)| format!("A {what} is under way.")));
+        notes.extend(
+            (repo.top != repo.root).then(|| format!("This is the repository at {:?}.", repo.in_project(""))),
+        );
     }
     if matches!(query, OwnQuery::Status(_) | OwnQuery::Diff(_)) && repo.lacks_filters().await? {
         notes.push(

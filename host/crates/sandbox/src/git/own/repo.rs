@@ -21,13 +21,15 @@ use crate::policy::Program;
 const INHERITED: [&str; 5] =
     ["GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
 /// Each of these would otherwise start a program, reach a remote or change the output's form.
-const FIXED: [(&str, &str); 11] = [
+const FIXED: [(&str, &str); 13] = [
     ("core.fsmonitor", "false"),
     ("core.quotePath", "false"),
     ("color.ui", "false"),
     ("gc.auto", "0"),
     ("maintenance.auto", "false"),
     ("log.showSignature", "false"),
+    ("log.follow", "false"),
+    ("commit.verbose", "false"),
     ("submodule.recurse", "false"),
     ("diff.ignoreSubmodules", "dirty"),
     ("status.submoduleSummary", "false"),
@@ -189,8 +191,34 @@ impl Repo {
     pub fn kept_back(&self, mut files: Vec<String>) -> Result<Vec<String>, RunError> {
         let filter = Filter::load(&self.root).map_err(unreadable)?;
         files.retain(|file| filter.keeps_back(&self.in_project(file)));
+        check_spelling(&files)?;
         Ok(files)
     }
+
+    /// Its hash. A blob or a tree would let a patch get round the files that are kept back.
+    pub async fn commit_named(&self, rev: &str) -> Result<String, RunError> {
+        match self.list(&["rev-parse", "--verify", "--quiet", &format!("{rev}^{{commit}}")], None).await {
+            Ok(hash) => Ok(hash.concat().trim().to_owned()),
+            Err(_) if rev == "HEAD" => {
+                refuse!("The repository has no commit yet. Stage files with add, then commit.")
+            }
+            Err(_) => refuse!("{rev:?} names no commit. The actions log and branch list them."),
+        }
+    }
+}
+
+/// A name that is not UTF-8 cannot be given back to git, and so cannot be guarded.
+pub fn check_spelling(files: &[String]) -> Result<(), RunError> {
+    match files.iter().find(|file| file.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(file) => {
+            refuse!("The name of {file:?} is not UTF-8. Name the other paths, or ask the user to run git.")
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn literal(file: &str) -> String {
+    format!(":(top,literal){file}")
 }
 
 pub fn listing(output: Output) -> Result<Vec<String>, RunError> {

@@ -1,4 +1,4 @@
-//! Changes. Each is checked whole before git writes anything.
+//! Makes a change. Each is checked whole before git writes anything.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +8,8 @@ use shadowlens_history::Reader;
 use shadowlens_home::paths;
 use shadowlens_home::projects::{Owner, Project};
 
-use super::repo::{Repo, with_paths};
+use super::plans::Plan;
+use super::repo::{Repo, literal, with_paths};
 use super::{pathspecs, refuse, revision};
 use crate::Sandbox;
 use crate::bindings::git::{Changed, Output, OwnChange, RunError};
@@ -58,51 +59,36 @@ async fn apply(
     repo.switch_off(true, false);
     let named =
         |paths: &[String]| if paths.is_empty() { refuse!("Name the paths.") } else { pathspecs(paths, "") };
-    let (args, overwritten) = match change {
-        OwnChange::Init => (Vec::new(), None),
+    let plan = match change {
+        OwnChange::Init => Plan::default(),
         OwnChange::Commit((message, paths)) => {
             return Ok(Changed { output: repo.commit(message, paths).await?, snapshot: None });
         }
-        OwnChange::Add(paths) => (repo.plan_add(&named(paths)?).await?, None),
+        OwnChange::Add(paths) => repo.plan_add(&named(paths)?).await?,
         OwnChange::Unstage((paths, rev)) => {
-            let rev = rev.as_deref().map(revision).transpose()?;
-            let (paths, words) = (named(paths)?, ["diff", "--cached", "--name-only", "-z"]);
-            if repo.list(&with_paths(&[&words, rev.as_slice()].concat(), &paths), None).await?.is_empty() {
-                refuse!("Nothing is staged at those paths. {{\"action\": \"status\"}} lists what is.");
-            }
-            (with_paths(&[&["reset", "--quiet", "--no-refresh"], rev.as_slice()].concat(), &paths), None)
+            repo.plan_unstage(&named(paths)?, rev.as_deref().map(revision).transpose()?).await?
         }
         OwnChange::Restore((paths, rev)) => {
-            let (args, files) =
-                repo.plan_restore(&named(paths)?, rev.as_deref().map(revision).transpose()?).await?;
-            (args, Some(files))
+            repo.plan_restore(&named(paths)?, rev.as_deref().map(revision).transpose()?).await?
         }
         OwnChange::CreateBranch((name, start)) => {
-            let start = start.as_deref().map(revision).transpose()?;
-            (words(&[&["branch", "--", revision(name)?], start.as_slice()].concat()), None)
+            repo.plan_branch(revision(name)?, start.as_deref().map(revision).transpose()?).await?
         }
-        OwnChange::SwitchBranch(name) => {
-            let target = format!("refs/heads/{}", revision(name)?);
-            let files =
-                repo.list(&["diff-index", "--cached", "--name-only", "-z", &target, "--"], None).await?;
-            repo.check_filters(&files, Some(&target)).await?;
-            // Git itself refuses to overwrite what is not committed.
-            (words(&["switch", "--quiet", "--no-guess", "--no-overwrite-ignore", name]), Some(Vec::new()))
-        }
+        OwnChange::SwitchBranch(name) => repo.plan_switch(revision(name)?).await?,
         OwnChange::DeleteBranch((name, force)) => {
-            (words(&["branch", if *force { "-D" } else { "-d" }, "--", revision(name)?]), None)
+            Plan::of(&["branch", if *force { "-D" } else { "-d" }, "--", revision(name)?])
         }
     };
-    let snapshot = match overwritten {
-        Some(files) => Some(repo.snapshot(sandbox, project, change.name(), &files).await?),
+    let snapshot = match &plan.overwritten {
+        Some(files) => Some(repo.snapshot(sandbox, project, change.name(), files).await?),
         None => None,
     };
     repo.switch_off(!repo.allowed.contains(&Program::Hooks), true);
-    Ok(Changed { output: process::finish(&mut repo.command(&args, None)?, usize::MAX).await?, snapshot })
-}
-
-fn words(all: &[&str]) -> Vec<String> {
-    all.iter().map(|word| (*word).to_owned()).collect()
+    let files = plan.overwritten.unwrap_or_default();
+    let input = repo.input(String::from_iter(files.iter().map(|file| literal(file) + "\0")).as_bytes())?;
+    let mut output = process::finish(repo.command(&plan.args, None)?.stdin(input), usize::MAX).await?;
+    output.stdout.extend(files.iter().flat_map(|file| format!("{file:?}\n").into_bytes()));
+    Ok(Changed { output: Output { notes: plan.notes, ..output }, snapshot })
 }
 
 impl Repo {
@@ -116,38 +102,6 @@ impl Repo {
         let output = process::finish(&mut self.command(&["init", "--quiet"], None)?, usize::MAX).await?;
         shadowlens_history::exclude_store(&self.top);
         Ok(output)
-    }
-
-    async fn plan_add(&self, paths: &[String]) -> Result<Vec<String>, RunError> {
-        self.check_no_submodule(&self.list(&with_paths(&["ls-files", "-z"], paths), None).await?)?;
-        let listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"];
-        let mut files = self.list(&with_paths(&listing, paths), None).await?;
-        files.retain(|file| self.top.join(file).symlink_metadata().is_ok());
-        self.check_filters(&files, None).await?;
-        if let Some(secret) = self.kept_back(files)?.first() {
-            refuse!(
-                "{secret:?} is named by .shadowgit-ignore, and may be a secret. Name the other paths, or put it in .gitignore."
-            );
-        }
-        // Git stages the other paths before it complains of an ignored one.
-        let checked = with_paths(&["add", "--dry-run"], paths);
-        self.list(&checked, None).await?;
-        Ok(with_paths(&["add", "--verbose"], paths))
-    }
-
-    /// With the files that it will overwrite or remove.
-    async fn plan_restore(
-        &self,
-        paths: &[String],
-        rev: Option<&str>,
-    ) -> Result<(Vec<String>, Vec<String>), RunError> {
-        let listing =
-            [&["diff", "--name-only", "--no-renames", "--ignore-submodules=all", "-z"], rev.as_slice()]
-                .concat();
-        let files = self.list(&with_paths(&listing, paths), Some(&self.copy_of_index()?)).await?;
-        self.check_filters(&files, rev).await?;
-        let source = rev.map(|rev| format!("--source={rev}"));
-        Ok((with_paths(&[&["restore", "--worktree"], source.as_deref().as_slice()].concat(), paths), files))
     }
 
     /// Fails unless the snapshot holds whatever is now where those files will go.
@@ -217,7 +171,7 @@ impl Repo {
             self.list(&with_paths(&reset, &pathspecs(paths, ",exclude")?), Some(index)).await?;
         }
         // Only a hook can need a filter here, since the content comes from the index.
-        let runs_hooks = self.allowed.contains(&Program::Hooks);
+        let (staged_before, runs_hooks) = (staged(&[]).await?, self.hooked(&COMMIT_HOOKS).is_some());
         self.switch_off(!runs_hooks, runs_hooks);
         let mut command =
             self.command(&["commit", "--quiet", "--cleanup=whitespace", "--file=-"], index.as_deref())?;
@@ -227,8 +181,16 @@ impl Repo {
         }
         self.switch_off(true, false);
         let mut notes = Vec::new();
-        // A hook may have staged other content than the real index has.
-        if index.is_some() && runs_hooks && self.list(&with_paths(&reset, &chosen), None).await.is_err() {
+        // A hook may have staged other content, and other files, than the real index has.
+        let follow_hooks = async {
+            let committed = self
+                .list(&["diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", "HEAD"], None)
+                .await?;
+            let further =
+                committed.iter().filter(|file| !staged_before.contains(file)).map(|file| literal(file));
+            self.list(&with_paths(&reset, &Vec::from_iter(further.chain(chosen))), None).await
+        };
+        if index.is_some() && runs_hooks && follow_hooks.await.is_err() {
             notes.push(
                 "The index could not be brought up to date, so those paths may still look staged.".to_owned(),
             );

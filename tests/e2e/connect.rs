@@ -1,0 +1,92 @@
+//! `shadowlens connect`, completions and the examples in the help.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Project, World, assert_contains};
+
+#[test]
+fn each_client_gets_an_entry_that_starts_the_server() {
+    let world = World::new();
+    for (client, file, list) in [
+        ("claude-code", ".claude.json", "mcpServers"),
+        ("claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers"),
+        ("cursor", ".cursor/mcp.json", "mcpServers"),
+        ("vscode", ".config/Code/User/mcp.json", "servers"),
+        ("codex", ".codex/config.toml", "mcp_servers"),
+        ("gemini", ".gemini/settings.json", "mcpServers"),
+    ] {
+        let (file, args) = (world.home.join(file), ["connect", client, "--toolsets", "core,memory"]);
+        let printed = world.run(&[&args[..], &["--print"]].concat()).ok();
+        assert_contains(&world.run(&["connect", client, "--remove"]).ok(), "has no entry");
+        assert!(!file.exists());
+        world.run(&args).ok();
+        let text = fs::read_to_string(file).unwrap();
+        assert_eq!(text.trim(), printed.trim());
+        assert_contains(&world.run(&args).ok(), "already");
+
+        let all: Value = if client == "codex" {
+            toml::from_str(&text).unwrap()
+        } else {
+            serde_json::from_str(&text).unwrap()
+        };
+        let entry = &all[list]["shadowlens"];
+        assert_eq!(entry["env"]["SHADOWLENS_HOME"], json!(world.state));
+        assert_eq!(entry["command"], env!("CARGO_BIN_EXE_shadowlens"));
+        let flags = Vec::from_iter(entry["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
+        assert!(
+            Client::spawn(world.command(&flags))
+                .without_handshake()
+                .tool_names()
+                .contains(&"brief".to_owned())
+        );
+    }
+}
+
+#[test]
+fn all_else_in_a_configuration_stays_as_it_was_typed() {
+    let world = World::new();
+    let home = Project::create(world.home.clone());
+    let json = "\u{feff}{\r\n\t// Mine\r\n\t\"theme\": \"dark\", /* kept */\r\n\t\"mcpServers\": {\r\n\t\t\"other\": { \"command\": \"x\" },\r\n\t},\r\n}\r\n";
+    let toml = "# Mine\r\nmodel = 'm' # kept\r\n\r\n[mcp_servers.other]\r\ncommand = 'x'\r\n\r\n[tui]\r\n";
+    for (client, file, text) in [
+        ("gemini", ".gemini/settings.json", json),
+        ("codex", ".codex/config.toml", toml),
+        ("codex", ".codex/config.toml", "mcp_servers = { other = { command = 'x' } }\n"),
+    ] {
+        let (link, real) = (world.home.join(file), world.home.join("dotfile"));
+        home.write("dotfile", text);
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+        fs::create_dir_all(link.parent().unwrap()).unwrap();
+        symlink(&real, &link).unwrap();
+        world.run(&["connect", client]).ok();
+        assert_contains(&fs::read_to_string(&real).unwrap(), "--track");
+        world.run(&["connect", client, "--remove"]).ok();
+        assert_eq!(fs::read_to_string(&real).unwrap().replace(' ', ""), text.replace(' ', ""));
+        assert!(link.is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+        fs::remove_file(link).unwrap();
+    }
+
+    home.write(".cursor/mcp.json", r#"{"mcpServers": {"shadowlens": {"command": "old", "timeout": 5}}}"#);
+    world.run(&["connect", "cursor"]).ok();
+    let updated = fs::read_to_string(world.home.join(".cursor/mcp.json")).unwrap();
+    assert!(updated.contains("\"timeout\": 5") && !updated.contains("\"old\""), "{updated}");
+    for broken in ["{\"a\": ", "[]", "{\"mcpServers\": 1}"] {
+        home.write(".cursor/mcp.json", broken);
+        assert_contains(&world.run(&["connect", "cursor"]).error(), "left as it is");
+        assert_eq!(fs::read_to_string(world.home.join(".cursor/mcp.json")).unwrap(), broken);
+    }
+    assert_contains(&world.run(&["connect", "vscode", "--toolsets", "memroy"]).error(), "no toolset named");
+}
+
+#[test]
+fn bash_completes_a_command() {
+    let script = World::new().run(&["completions", "bash"]).ok();
+    let ask =
+        "COMP_WORDS=(shadowlens conn); COMP_CWORD=1; _shadowlens shadowlens conn shadowlens; echo $COMPREPLY";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, format!("{script}\n{ask}")).unwrap();
+    assert_eq!(std::process::Command::new("bash").arg(file.path()).output().unwrap().stdout, b"connect\n");
+}
