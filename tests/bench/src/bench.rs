@@ -50,6 +50,11 @@ impl Bench {
         Ok(copy)
     }
 
+    /// For work that needs a fresh copy each time.
+    pub fn cold_rounds(&self) -> usize {
+        if self.supplies.is_tenfold { 1 } else { 5 }
+    }
+
     pub fn engine_pid(&self) -> Result<u32> {
         let status: serde_json::Value =
             serde_json::from_str(&run(&mut self.shadowlens(self.home.path(), &["status", "--json"]))?)?;

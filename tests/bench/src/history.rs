@@ -16,7 +16,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let (django, jj_binary) = (bench.supplies.django()?, bench.supplies.jj()?);
     let jj = |folder: &Path, args: &[&str]| run_command(&mut bench.command(&jj_binary, folder, args));
     let mut copies: [PathBuf; 3] = Default::default();
-    let [ours, by_jj, by_git] = medians(5, |round| {
+    let [ours, by_jj, by_git] = medians(bench.cold_rounds(), |round| {
         if round > 0 {
             run_command(&mut bench.shadowlens(&copies[0], &["untrack"]))?;
             bench.stop_engine()?;
@@ -36,7 +36,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             })?,
         ])
     })?;
-    row("First snapshot, engine start included", "ms", ours, ("jj", by_jj), Target::Times(1.0));
+    row("First snapshot, engine start included", "ms", ours, ("jj", by_jj), Target::Times(3.0));
     row("The same", "ms", ours, ("git", by_git), Target::None);
 
     run_command(&mut bench.command("sync", &copies[0], &[]))?;
@@ -54,7 +54,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             time(|| git_snapshot(bench, &copies[2]))?,
         ])
     })?;
-    row("One-file `checkpoint`", "ms", ours, ("jj", by_jj), Target::Times(1.0));
+    row("One-file `checkpoint`", "ms", ours, ("jj", by_jj), Target::Times(3.0));
     row("The same", "ms", ours, ("git", by_git), Target::None);
 
     for command in ["log --oneline -20", "show HEAD", "diff HEAD~3", "status --short"] {

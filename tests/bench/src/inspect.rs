@@ -16,7 +16,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let (django, ripgrep) =
         (bench.supplies.django()?, bench.supplies.conda("ripgrep", "ripgrep")?.join("bin/rg"));
     let mut served = None;
-    let [map, pack] = medians(5, |round| {
+    let [map, pack] = medians(bench.cold_rounds(), |round| {
         let (project, map, _) = from_nothing(bench, &django, &format!("ours{round}"))?;
         let client = Client::start(bench.shadowlens(&project, &["--toolsets", "inspect"]))?;
         let (_, client) = served.insert((project, client));

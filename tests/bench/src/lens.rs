@@ -72,6 +72,10 @@ pub fn run(bench: &Bench) -> Result<()> {
     );
     row("Its Lens", "ms", lens, ("git add and commit", git), Target::Times(0.5));
     bench.stop_engine()?;
+    // The other checkers are told of one package, and would not grow with the project.
+    if bench.supplies.is_tenfold {
+        return Ok(());
+    }
 
     fs::write(ours.join(".importlinter"), IMPORT_LINTER)?;
     let installed = bench.supplies.pip("import-linter", "import-linter")?;

@@ -41,14 +41,25 @@ const SUITES: &[(&str, Suite)] = &[
     ("language-speed", languages::speed),
 ];
 
+/// These run again on ten times Django, as `NAME-10`.
+const TENFOLD: [&str; 5] = ["server", "history", "map", "lens", "inspect"];
+
 fn main() -> Result<()> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    let names: Vec<_> = SUITES.iter().map(|(name, _)| *name).collect();
+    let tenfold = SUITES
+        .iter()
+        .filter(|(name, _)| TENFOLD.contains(name))
+        .map(|(name, suite)| (format!("{name}-10"), suite, true));
+    let all =
+        Vec::from_iter(SUITES.iter().map(|(name, suite)| ((*name).to_owned(), suite, false)).chain(tenfold));
+    let names = Vec::from_iter(all.iter().map(|it| it.0.as_str()));
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("There is no suite named {unknown:?}. Choose from: {}.", names.join(", "));
     }
     let supplies = supplies::Supplies::prepare()?;
-    let mut chosen =
-        SUITES.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name));
-    chosen.try_for_each(|(_, suite)| suite(&Bench::new(&supplies)?))
+    for (name, suite, is_tenfold) in all.iter().filter(|it| wanted.is_empty() || wanted.contains(&it.0)) {
+        println!("\n## `{name}`\n");
+        suite(&Bench::new(&if *is_tenfold { supplies.tenfold() } else { supplies.clone() })?)?;
+    }
+    Ok(())
 }

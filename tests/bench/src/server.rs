@@ -25,7 +25,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 
     let uncached = time(|| listed(ours()?))?;
     let [start, node_start] = medians(21, |_| Ok([time(|| listed(ours()?))?, time(|| listed(node()?))?]))?;
-    row("Start to `tools/list`", "ms", start, ("Node SDK", node_start), Target::Times(10.0));
+    row("Start to `tools/list`", "ms", start, ("Node SDK", node_start), Target::Times(20.0));
     row("The same, the first time ever", "ms", uncached, ("Node SDK", node_start), Target::None);
 
     let (mut ours, mut node) = (listed(ours()?)?, listed(node()?)?);

@@ -13,8 +13,16 @@ pub struct Supplies {
     pub binary: PathBuf,
     /// The embedded component, as the build left it.
     pub component: PathBuf,
+    /// Django comes with nine copies of itself.
+    pub is_tenfold: bool,
     dir: PathBuf,
 }
+
+/// Each has its package renamed and a line added, so that no two source files are alike.
+const NINE_MORE: &str = r##"cp -a ../django/django-5.2.7 . && for n in 1 2 3 4 5 6 7 8 9; do
+    copy=django-5.2.7/copy$n && cp -a ../django/django-5.2.7 $copy && mv $copy/django $copy/django$n &&
+    find $copy -name '*.py' -exec sed -i -E -e "s/\b(from|import) django\b/\1 django$n/" -e "\$a# $n" {} +
+done"##;
 
 impl Supplies {
     /// `SHADOWLENS` names a binary to measure in place of a fresh release build.
@@ -28,13 +36,18 @@ impl Supplies {
             }
         };
         let component = checkout.join("target/component/wasm32-wasip2/guest/shadowlens_guest.wasm");
-        Ok(Self { binary, component, dir: checkout.join(".bench") })
+        Ok(Self { binary, component, is_tenfold: false, dir: checkout.join(".bench") })
+    }
+
+    pub fn tenfold(&self) -> Self {
+        Self { is_tenfold: true, ..self.clone() }
     }
 
     pub fn django(&self) -> Result<PathBuf> {
         let script =
             "pip download -q --no-deps --no-binary django django==5.2.7 && tar --no-same-owner -xf *.tar.gz";
-        Ok(self.fetch("django", script)?.join("django-5.2.7"))
+        let one = self.fetch("django", script)?;
+        Ok(if self.is_tenfold { self.fetch("django-tenfold", NINE_MORE)? } else { one }.join("django-5.2.7"))
     }
 
     /// One of the real histories that go-git keeps as fixtures, which Debian has as Go source.
