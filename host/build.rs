@@ -4,6 +4,8 @@ use std::env;
 use std::path::PathBuf;
 use std::process::{Command, exit};
 
+use sha2::{Digest, Sha256};
+
 const TARGET: &str = "wasm32-wasip2";
 
 fn main() {
@@ -36,4 +38,7 @@ fn main() {
     }
     let component = target_dir.join(TARGET).join("guest/shadowlens_guest.wasm");
     println!("cargo::rustc-env=SHADOWLENS_COMPONENT={}", component.display());
+    // So that a start need not read the component at all.
+    let digest = Sha256::digest(std::fs::read(component).expect("the component was just built"));
+    println!("cargo::rustc-env=SHADOWLENS_COMPONENT_DIGEST={digest:x}");
 }

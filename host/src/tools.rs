@@ -47,7 +47,7 @@ impl Serving {
 
 /// The component in `file`, or the embedded one.
 pub fn binary(file: Option<&Path>) -> Result<Binary, LoadError> {
-    file.map_or_else(|| Ok(Binary::new(EMBEDDED)), Binary::read)
+    file.map_or_else(|| Ok(Binary::embedded(EMBEDDED, env!("SHADOWLENS_COMPONENT_DIGEST"))), Binary::read)
 }
 
 pub fn cannot_use(file: Option<&Path>, error: &LoadError) -> anyhow::Error {

@@ -81,3 +81,24 @@ fn a_killed_engine_loses_nothing() {
     }
     println!("{kills} kills, {interrupted} of them halfway through a restore");
 }
+
+#[test]
+fn work_after_an_interrupted_restore_is_what_the_next_ones_undo_brings_back() {
+    let mut world = World::new();
+    let project = world.tracked("shop", &[("a", "first")]);
+    world.cwd = project.root.clone();
+    let first = project.git(&["rev-parse", "HEAD"]);
+    project.write("a", "second");
+    world.run(&["restore", &first]).ok();
+    world.run(&["stop"]).ok();
+    // As a kill after the last file would have left it.
+    let book = fs::read_dir(world.state.join("sessions")).unwrap().next().unwrap().unwrap().path();
+    let mut stored: serde_json::Value = serde_json::from_slice(&fs::read(&book).unwrap()).unwrap();
+    stored["last_restore"]["result"].take();
+    fs::write(book, stored.to_string()).unwrap();
+
+    project.write("a", "third");
+    world.run(&["restore", &first]).ok();
+    world.run(&["undo"]).ok();
+    assert_eq!(fs::read_to_string(project.root.join("a")).unwrap(), "third");
+}

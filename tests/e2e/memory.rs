@@ -234,7 +234,10 @@ fn a_person_reads_shares_corrects_and_erases() {
     );
     assert_contains(&import(&export).ok(), "2 added");
     assert_eq!(world.run(&["memory", "export", "-C", other.path()]).ok(), export);
-    assert_contains(&import(&export.replace("severity", "severty")).error(), "\"severty\" is no field");
+    assert_contains(
+        &import(&export.replace("confidence", "confidense")).error(),
+        "\"confidense\" is no field",
+    );
     assert_contains(&import(&export.replace("wrong", "right")).ok(), "0 added, 1 corrected, 1 already there");
     assert_contains(&world.run(&["memory", "list", "right", "-C", other.path()]).ok(), "(changed)");
 

@@ -10,7 +10,7 @@ use shadowlens_history::{self as history, Change, Kind, Line, Note, Reader, Snap
 
 use crate::browsing::stamp;
 use crate::failure::{Failure, Result};
-use crate::project::{Look, Writing};
+use crate::project::{Look, Project, Writing};
 use crate::session_book::LastRestore;
 use crate::{lock, paths};
 
@@ -30,6 +30,21 @@ pub fn file_change(change: &Change) -> FileChange {
 /// No paths stand for all.
 pub fn is_among(change: &Change, paths: &[String]) -> bool {
     paths.is_empty() || paths.iter().any(|path| is_within(&change.path, path.as_bytes()))
+}
+
+/// Whether all that changed at its paths since a restore began is that restore's own work.
+fn is_only_restored(
+    project: &Project,
+    last: &LastRestore,
+    now: &Snapshot,
+    target: &Snapshot,
+) -> Result<bool> {
+    let reader = project.reader()?;
+    let since = reader.changes(Some(reader.resolve(&last.undo)?.tree), Some(now.tree))?;
+    let to_do = HashSet::<_>::from_iter(
+        reader.changes(Some(now.tree), Some(target.tree))?.into_iter().map(|it| it.path),
+    );
+    Ok(since.iter().all(|it| !is_among(it, &last.paths) || !to_do.contains(&it.path)))
 }
 
 impl Writing<'_> {
@@ -127,8 +142,12 @@ impl Writing<'_> {
 
         // Running an interrupted restore again finishes it, and its undo still takes all of it back.
         let (to, earlier) = (target.id.to_string(), project.sessions.read(|all| all.last_restore.clone())?);
-        let unfinished =
-            earlier.clone().filter(|last| last.result.is_none() && last.to == to && last.paths == paths);
+        let unfinished = earlier.clone().filter(|last| {
+            last.result.is_none()
+                && last.to == to
+                && last.paths == paths
+                && is_only_restored(project, last, &before, target).unwrap_or(false)
+        });
         let begun =
             unfinished.unwrap_or(LastRestore { to, paths, undo: before.id.to_string(), result: None });
         project.sessions.change(|all| all.last_restore = Some(begun.clone()))?;

@@ -66,7 +66,8 @@ impl Audit {
         let mut problems =
             Vec::from_iter(toolbox::check_pin(policy, &digest).err().map(|error| error.to_string()));
         let component = toolbox::compile(sandbox, binary, Urgency::Now).await?;
-        let described = async { toolbox::describe(sandbox, &toolbox::link(sandbox, &component)?).await };
+        let described =
+            async { toolbox::describe(sandbox, &toolbox::link(sandbox, &component)?, &digest).await };
         let (tools, instructions) = described.await.unwrap_or_else(|error| {
             problems.push(format!("{error} Its tools are unknown."));
             Default::default()

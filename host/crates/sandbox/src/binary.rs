@@ -21,9 +21,8 @@ pub struct Binary {
 }
 
 impl Binary {
-    pub fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        let bytes = bytes.into();
-        Self { digest: shadowlens_home::sha256_hex(&bytes), bytes }
+    pub fn embedded(bytes: &'static [u8], digest: &str) -> Self {
+        Self { bytes: bytes.into(), digest: digest.to_owned() }
     }
 
     /// The file is read once, so what is pinned and checked is what runs.
@@ -36,7 +35,9 @@ impl Binary {
         match bytes.as_slice() {
             _ if bytes.len() as u64 > MAX_MIB << 20 => Err(LoadError::TooLarge(MAX_MIB)),
             [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(LoadError::CoreModule),
-            [0, b'a', b's', b'm', ..] => Ok(Self::new(bytes)),
+            [0, b'a', b's', b'm', ..] => {
+                Ok(Self { digest: shadowlens_home::sha256_hex(&bytes), bytes: bytes.into() })
+            }
             _ => Err(LoadError::NotWasm),
         }
     }

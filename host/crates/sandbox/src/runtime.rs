@@ -20,7 +20,8 @@ use crate::toolbox::Urgency;
 const TICK: Duration = Duration::from_millis(5);
 /// Compiled code that nobody has compiled for this long is dropped once the cache is crowded.
 const CACHE_AGE: Duration = Duration::from_secs(3600);
-const CACHE_ENTRIES: usize = 16;
+/// Two for each component: its code and its tools.
+const CACHE_ENTRIES: usize = 32;
 
 pub struct Runtime {
     pub engine: Engine,

@@ -102,7 +102,7 @@ impl Toolbox {
         let (policy, digest) = (&sandbox.policy, binary.digest.clone());
         check_pin(policy, &digest)?;
         let pre = link(sandbox, &compile(sandbox, binary, urgency).await?)?;
-        let (tools, mut instructions) = describe(sandbox, &pre).await?;
+        let (tools, mut instructions) = describe(sandbox, &pre, &digest).await?;
         check_toolsets(policy, &tools)?;
 
         let (toolsets, mut offered, mut unlisted) = (policy.toolsets(), Vec::<Offer>::new(), Vec::new());
@@ -249,21 +249,27 @@ pub(crate) fn link(sandbox: &Sandbox, component: &Component) -> Result<ToolsPre<
     pre.map_err(|error| LoadError::WrongWorld(printable(&format!("{error:#}"))))
 }
 
-/// Asks a component for its tools and instructions, granting it nothing.
+/// Asks a component for its tools and instructions, granting it nothing. Its schemas take longer to make than
+/// all the rest of a start, so a list that was once found sound is kept beside the compiled code.
 pub(crate) async fn describe(
     sandbox: &Arc<Sandbox>,
     pre: &ToolsPre<CallState>,
+    digest: &str,
 ) -> Result<(Vec<Tool>, String), LoadError> {
+    let cache = sandbox.home.folder("compiled")?.join(format!("{digest}.tools"));
+    let known = std::fs::read_to_string(&cache).ok().and_then(|text| manifest::parse(&text).ok());
     let described = within(sandbox, DESCRIBE_TIME, async {
         let mut store = CallState::new_store(sandbox, Grants::default(), "", Ledger::default());
         store.set_hostcall_fuel(MAX_DESCRIPTION_BYTES);
         let guest = pre.instantiate_async(&mut store).await?;
-        let tools = guest.call_list_tools(&mut store).await?;
+        let tools = if known.is_none() { guest.call_list_tools(&mut store).await? } else { String::new() };
         Ok((tools, guest.call_instructions(&mut store, &sandbox.policy.toolsets()).await?))
     });
     let (tools, instructions) =
         described.await.map_err(|stopped| LoadError::BadToolList(stopped.to_string()))?;
-    Ok((manifest::parse(&tools).map_err(LoadError::BadToolList)?, instructions))
+    let listed =
+        || manifest::parse(&tools).inspect(|_| _ = shadowlens_home::files::replace(&cache, tools.as_bytes()));
+    Ok((known.map_or_else(listed, Ok).map_err(LoadError::BadToolList)?, instructions))
 }
 
 /// An error can quote a name from the binary.

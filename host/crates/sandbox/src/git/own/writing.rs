@@ -49,13 +49,14 @@ async fn apply(
         return Ok(Changed { output: Repo::at(sandbox, project, path)?.init().await?, snapshot: None });
     }
     let mut repo = Repo::open(sandbox, project, path).await?;
-    repo.check_hooks(match change {
+    let events: &[&str] = match change {
         OwnChange::Commit(_) => &COMMIT_HOOKS,
         OwnChange::Add(_) | OwnChange::Unstage(_) => &[INDEX],
         OwnChange::Restore(_) => &[CHECKOUT, INDEX],
         OwnChange::SwitchBranch(_) => &[CHECKOUT, REFS, INDEX],
         _ => &[REFS],
-    })?;
+    };
+    repo.check_hooks(events)?;
     repo.switch_off(true, false);
     let named =
         |paths: &[String]| if paths.is_empty() { refuse!("Name the paths.") } else { pathspecs(paths, "") };
@@ -83,11 +84,18 @@ async fn apply(
         Some(files) => Some(repo.snapshot(sandbox, project, change.name(), files).await?),
         None => None,
     };
-    repo.switch_off(!repo.allowed.contains(&Program::Hooks), true);
+    // Git also looks at files that it does not write. Strictness would fail on those, and is for what was not checked.
+    let runs_hooks = repo.hooked(events).is_some();
+    repo.switch_off(
+        !repo.allowed.contains(&Program::Hooks),
+        runs_hooks || matches!(change, OwnChange::SwitchBranch(_)),
+    );
     let files = plan.overwritten.unwrap_or_default();
     let input = repo.input(String::from_iter(files.iter().map(|file| literal(file) + "\0")).as_bytes())?;
     let mut output = process::finish(repo.command(&plan.args, None)?.stdin(input), usize::MAX).await?;
-    output.stdout.extend(files.iter().flat_map(|file| format!("{file:?}\n").into_bytes()));
+    output.stdout.extend(
+        files.iter().filter(|_| output.exit_code == 0).flat_map(|file| format!("{file:?}\n").into_bytes()),
+    );
     Ok(Changed { output: Output { notes: plan.notes, ..output }, snapshot })
 }
 
