@@ -110,6 +110,7 @@ pub enum Command {
     Service(commands::service::Action),
     /// Show each project's last snapshot, session and error
     Status {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -120,6 +121,7 @@ pub enum Command {
         after_help = "Examples:\n  shadowlens call get_map\n  shadowlens call git_command '{\"command\": \"log -3\"}'"
     )]
     Call {
+        /// Such as get_map. An unknown name lists them all
         tool: String,
         /// A JSON object
         #[arg(value_name = "JSON", default_value = "{}")]

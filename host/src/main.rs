@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build();
     let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli));
+        runtime.block_on(shadowlens_sandbox::writes_have_ended());
         // Dropping unfinished calls kills their git processes. A blocked read of stdin is not waited for.
         runtime.shutdown_timeout(Duration::from_millis(100));
         outcome

@@ -169,6 +169,14 @@ impl Tools {
         if Catalog::load(self.sandbox.home())?.holding(&Place::of(folder)).is_some() {
             return Ok(());
         }
+        ensure!(
+            !folder.ancestors().any(|it| tracking::opt_out(self.sandbox.home(), it).exists()),
+            "The user untracked this project. `shadowlens track` in it resumes snapshots."
+        );
+        ensure!(
+            !folder.to_string_lossy().contains("${"),
+            "The client has no project open, or did not fill in CLAUDE_PROJECT_DIR."
+        );
         let tracking =
             tokio::time::timeout(TRACKING_PATIENCE, tracking::request(self.sandbox.engine(), folder));
         tracking.await.map_err(|_| {

@@ -73,7 +73,7 @@ fn all_else_in_a_configuration_stays_as_it_was_typed() {
     world.run(&["connect", "cursor"]).ok();
     let updated = fs::read_to_string(world.home.join(".cursor/mcp.json")).unwrap();
     assert!(updated.contains("\"timeout\": 5") && !updated.contains("\"old\""), "{updated}");
-    for broken in ["{\"a\": ", "[]", "{\"mcpServers\": 1}"] {
+    for broken in ["{\"a\": ", "[]", "{\"a\": 1 \"b\": 2}", "{\"mcpServers\": 1}"] {
         home.write(".cursor/mcp.json", broken);
         assert_contains(&world.run(&["connect", "cursor"]).error(), "left as it is");
         assert_eq!(fs::read_to_string(world.home.join(".cursor/mcp.json")).unwrap(), broken);
@@ -89,4 +89,38 @@ fn bash_completes_a_command() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, format!("{script}\n{ask}")).unwrap();
     assert_eq!(std::process::Command::new("bash").arg(file.path()).output().unwrap().stdout, b"connect\n");
+}
+
+#[test]
+fn a_project_that_was_untracked_stays_so_under_a_connected_client() {
+    let mut world = World::new();
+    world.cwd = world.tracked("shop", &[]).root;
+    world.run(&["untrack"]).ok();
+    assert_contains(&world.run(&["call", "--track", "list_repos"]).error(), "untracked this project");
+    world.run(&["track"]).ok();
+    assert_contains(&world.run(&["call", "--track", "recall"]).error(), "--toolsets core,memory");
+}
+
+#[test]
+fn connecting_again_keeps_flags_and_removing_keeps_comments_in_place() {
+    let world = World::new();
+    let home = Project::create(world.home.clone());
+    let read = |file: &str| fs::read_to_string(world.home.join(file)).unwrap();
+    home.write(
+        ".cursor/mcp.json",
+        r#"{"mcpServers": {"shadowlens": {"args": ["-y", "--policy", "/p.toml", "--toolsets=git"]}}}"#,
+    );
+    world.run(&["connect", "cursor", "--toolsets", "core"]).ok();
+    let entry: Value = serde_json::from_str(&read(".cursor/mcp.json")).unwrap();
+    assert_eq!(
+        entry["mcpServers"]["shadowlens"]["args"],
+        json!(["--track", "--toolsets", "core", "--policy", "/p.toml"])
+    );
+
+    let ours = "# Above\n[mcp_servers.shadowlens]\nargs = [\n 'x',\n]\n# Between\n[mcp_servers.shadowlens.env]\nA = 'b'\n";
+    home.write(".codex/config.toml", format!("{ours}[tui]\n# Last\n"));
+    world.run(&["connect", "codex", "--remove"]).ok();
+    assert_eq!(read(".codex/config.toml"), "# Above\n# Between\n[tui]\n# Last\n");
+    world.run(&["connect", "codex"]).ok();
+    assert_contains(&read(".codex/config.toml"), "[tui]\n# Last\n\n[mcp_servers.shadowlens]");
 }

@@ -277,3 +277,20 @@ fn what_a_hook_adds_to_a_partial_commit_is_not_left_to_be_reverted() {
     git(&mut serve(&world), json!({ "action": "commit", "message": "Both", "paths": ["a.txt"] }));
     assert_eq!(project.own_git(&["status", "--short"]), "");
 }
+
+#[test]
+fn a_client_that_leaves_does_not_stop_git_in_mid_write() {
+    let world = World::new();
+    let (project, _) = start(&world);
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\ntouch ../began\nsleep 2\n");
+    fs::set_permissions(project.root.join(".git/hooks/pre-commit"), fs::Permissions::from_mode(0o755))
+        .unwrap();
+    project.write("a.txt", "x\n");
+    project.own_git(&["add", "a.txt"]);
+    world.write_state("policy.toml", "git.run = ['hooks']");
+    let mut client = serve(&world);
+    client.start_call("git", json!({ "action": "commit", "message": "Slow", "paths": ["a.txt"] }));
+    crate::support::eventually("the hook runs", || world.home.join("began").exists());
+    client.close();
+    assert_eq!(project.own_git(&["log", "-1", "--format=%s"]), "Slow");
+}

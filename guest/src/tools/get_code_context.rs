@@ -54,6 +54,15 @@ impl Tool for GetCodeContext {
     type Input = Input;
     type Output = Output;
 
+    fn loosen(arguments: &mut serde_json::Value) {
+        let symbols = crate::arguments::decoded(arguments, "symbols").and_then(|it| it.as_array_mut());
+        symbols
+            .into_iter()
+            .flatten()
+            .filter(|it| it.is_string())
+            .for_each(|it| *it = serde_json::json!({ "name": it }));
+    }
+
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
         let project = input.repo.resolve(host)?;
         let (Paging { limit, offset }, start_folder) = (input.paging, input.repo.start_folder(host, project));

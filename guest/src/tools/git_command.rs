@@ -38,7 +38,13 @@ impl Tool for GitCommand {
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
         let project = input.repo.resolve(host)?;
-        let output = host.git(project, &split(&input.command)?)?;
+        let words = split(&input.command)?;
+        if words.iter().any(|word| matches!(word.as_str(), "|" | "&&" | ">"))
+            && !input.command.contains(['"', '\''])
+        {
+            return Err("Nothing was run: there is no shell. Give one git command, and narrow it with -n, --grep or a path.".to_owned());
+        }
+        let output = host.git(project, &words)?;
         Ok(Answer { text: report(&output, host.size_capped())?, structured: None })
     }
 }

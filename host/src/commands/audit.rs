@@ -22,6 +22,7 @@ pub struct Options {
     /// Also show what changed since this component, or with no FILE since the embedded one
     #[arg(long, value_name = "FILE")]
     against: Option<Option<PathBuf>>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

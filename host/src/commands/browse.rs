@@ -18,6 +18,7 @@ pub struct LogOptions {
     /// A time, a snapshot or a checkpoint's title
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -12,7 +12,7 @@ use crate::cli::Serving;
 use crate::output::{Colour, ago, count, say_coloured};
 use crate::tools::Tools;
 
-const OLDEST_GIT: [u32; 2] = [2, 32];
+const OLDEST_GIT: [u32; 2] = [2, 36];
 const WATCH_LIMIT: &str = "/proc/sys/fs/inotify/max_user_watches";
 const FEW_WATCHES: u64 = 16_384;
 

@@ -58,6 +58,7 @@ struct ListOptions {
     /// [default: all]
     #[arg(long, short = 'n')]
     limit: Option<usize>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

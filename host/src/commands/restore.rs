@@ -26,6 +26,7 @@ pub struct UndoOptions {
     /// List what would change, and change nothing
     #[arg(long, visible_alias = "dry-run")]
     preview: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -1,6 +1,6 @@
 //! `shadowlens track`, `untrack` and `stop`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -21,6 +21,7 @@ pub async fn track(home: Home, folder: &Path) -> Result<()> {
     if adopting {
         require_closed_app().await?;
     }
+    let _ = std::fs::remove_file(opt_out(&home, &root));
     let Tracked { project, files, already_tracked } =
         crate::progress::on_terminal("Saving the first snapshot", request(&EngineClient::new(home)?, &root))
             .await?;
@@ -45,6 +46,17 @@ pub async fn track(home: Home, folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// While this file exists, `--track` leaves the project alone.
+pub fn opt_out(home: &Home, root: &Path) -> PathBuf {
+    home.file("untracked")
+        .join(Listing { name: String::new(), path: root.to_string_lossy().into_owned() }.key())
+}
+
+fn note_opt_out(home: &Home, root: &Path) -> Result<()> {
+    home.folder("untracked")?;
+    Ok(shadowlens_home::files::replace(&opt_out(home, root), b"")?)
+}
+
 /// Returns once the first snapshot is saved.
 pub async fn request(engine: &EngineClient, root: &Path) -> Result<Tracked> {
     Ok(engine.post("/admin/track", &named(root)?).await?)
@@ -58,6 +70,7 @@ pub async fn untrack(home: Home, folder: &Path) -> Result<()> {
         Some(Owner::ShadowGit) => bail!("{shown} is tracked by the ShadowGit app. Remove it there."),
         Some(Owner::Engine) => {}
     }
+    note_opt_out(&home, &root)?;
     let project: ProjectStatus = EngineClient::new(home)?.post("/admin/untrack", &named(&root)?).await?;
     let history = if project.error.is_none() { " Its history stays in .shadowgit.git." } else { "" };
     Ok(say(format!("No longer tracking {} ({shown}).{history}", project.name))?)
@@ -77,6 +90,7 @@ pub async fn delete(home: Home, folder: &Path, has_agreed: bool) -> Result<()> {
             has_agreed,
         )?,
     }
+    note_opt_out(&home, &root)?;
     EngineClient::new(home)?.post::<ProjectStatus>("/admin/untrack", &folder).await?;
     Ok(say(format!("Deleted the history of {shown}, which is no longer tracked. Its files are untouched."))?)
 }

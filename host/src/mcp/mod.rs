@@ -84,8 +84,9 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let toolbox = self.tools.current();
-        let tools = toolbox.tools().map(|tool| serde_json::to_value(tool).and_then(serde_json::from_value));
-        let tools = tools
+        let tools = toolbox
+            .tools()
+            .map(listed)
             .collect::<Result<_, _>>()
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         Ok(ListToolsResult::with_all_items(tools))
@@ -130,6 +131,14 @@ impl ServerHandler for Server {
         };
         Ok(result.into())
     }
+}
+
+fn listed(tool: &shadowlens_sandbox::Tool) -> serde_json::Result<rmcp::model::Tool> {
+    let mut listed =
+        rmcp::model::Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema.clone());
+    (listed.title, listed.output_schema) = (tool.title.clone(), tool.output_schema.clone().map(Arc::new));
+    listed.annotations = serde_json::from_value(serde_json::to_value(&tool.annotations)?)?;
+    Ok(listed)
 }
 
 fn client_name(client: Option<Implementation>) -> String {

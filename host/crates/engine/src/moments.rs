@@ -78,7 +78,9 @@ impl Project {
         if let Some((_, base)) = sessions.iter().rfind(|(id, _)| is_start || id == text) {
             return Ok(Moment::Snapshot(reader.resolve(base)?));
         } else if is_start {
-            return Err(Failure::bad_request(format!("This project has had no session. {FORMS}")));
+            return Err(Failure::bad_request(
+                "This project has had no session. Give a snapshot's hash, a checkpoint's title or a time.",
+            ));
         }
         let is_hash = text.len() >= 4 && text.bytes().all(|it| it.is_ascii_hexdigit());
         let by_hash = is_hash.then(|| reader.resolve(&lower));
@@ -114,6 +116,10 @@ impl Project {
                 listed(&equal)
             ))),
             (.., Some(Err(error))) => Err(error.into()),
+            _ if back.is_some() => Err(Failure::bad_request(format!(
+                "{text:?} is before the first snapshot, which is HEAD~{}.",
+                all.len().saturating_sub(1)
+            ))),
             _ => {
                 let near: Vec<_> = titled
                     .filter(|it| {

@@ -16,6 +16,25 @@ const BINARY_PROBE: usize = 8000;
 pub type FileSides = [Option<(String, Version)>; 2];
 
 impl Reader {
+    /// Lines added plus lines removed, counted until there are `enough`. Any change is at least one.
+    pub fn changed_lines(&self, changes: &[crate::Change], enough: u64) -> Result<u64> {
+        let mut lines = 0;
+        for change in changes {
+            if lines >= enough {
+                break;
+            }
+            let content = |version: Option<Version>| match version.filter(Version::is_regular_file) {
+                Some(version) => self.blob(version.id),
+                None => Ok(Vec::new()),
+            };
+            let (before, after) = (content(change.before)?, content(change.after)?);
+            let diff =
+                Diff::compute(Algorithm::Myers, &InternedInput::new(before.as_slice(), after.as_slice()));
+            lines += u64::from(diff.count_additions() + diff.count_removals()).max(1);
+        }
+        Ok(lines)
+    }
+
     pub fn file_diff(&self, sides: &FileSides) -> Result<String> {
         let path =
             |side: usize| sides[side].as_ref().or(sides[1 - side].as_ref()).map_or("", |(path, _)| path);

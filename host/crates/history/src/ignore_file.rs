@@ -1,6 +1,5 @@
 //! `.shadowgit-ignore`: its default content, and reading it as people type it.
 
-use std::fs;
 use std::io::Write;
 use std::path::Path;
 
@@ -27,8 +26,7 @@ pub(crate) fn install(root: &Path) -> Result<()> {
             write!(file, "\n{existing}")?;
         }
         #[cfg(unix)]
-        file.as_file()
-            .set_permissions(<fs::Permissions as std::os::unix::fs::PermissionsExt>::from_mode(0o644))?;
+        file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
         store::publish(file, &path)
     };
     write().map_err(Error::io(&path))

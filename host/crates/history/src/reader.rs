@@ -7,7 +7,6 @@ use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
 use gix::objs::FindExt;
 use gix::objs::tree::EntryKind;
-use imara_diff::{Algorithm, Diff, InternedInput};
 
 use crate::refs::{self, Refs};
 use crate::snapshot::Snapshot;
@@ -232,25 +231,6 @@ impl Reader {
             }
         }
         Ok(())
-    }
-
-    /// Lines added plus lines removed, counted until there are `enough`. Any change is at least one.
-    pub fn changed_lines(&self, changes: &[Change], enough: u64) -> Result<u64> {
-        let mut lines = 0;
-        for change in changes {
-            if lines >= enough {
-                break;
-            }
-            let content = |version: Option<Version>| match version.filter(Version::is_regular_file) {
-                Some(version) => self.blob(version.id),
-                None => Ok(Vec::new()),
-            };
-            let (before, after) = (content(change.before)?, content(change.after)?);
-            let diff =
-                Diff::compute(Algorithm::Myers, &InternedInput::new(before.as_slice(), after.as_slice()));
-            lines += u64::from(diff.count_additions() + diff.count_removals()).max(1);
-        }
-        Ok(lines)
     }
 
     fn missing(&self, what: &str, id: ObjectId) -> Error {

@@ -53,7 +53,9 @@ impl Refs {
     }
 
     fn target(&self, name: &str) -> Result<Option<Target>> {
-        let found = self.files.try_find(name).map_err(|error| self.store.damaged(error))?;
+        let find = || self.files.try_find(name).map_err(|error| self.store.damaged(error));
+        // gix reads the packed refs first, and so can miss a ref that is being packed.
+        let found = find()?.map_or_else(find, |found| Ok(Some(found)))?;
         Ok(found.map(|reference| reference.target))
     }
 

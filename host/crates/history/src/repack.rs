@@ -192,7 +192,11 @@ impl Repacker {
             files.iter().try_for_each(|(name, text)| fs::write(at(name), text))?;
             let mut git = Command::new("git");
             git.env_clear()
-                .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+                .envs(
+                    ["PATH", "SYSTEMROOT"]
+                        .into_iter()
+                        .filter_map(|name| Some((name, std::env::var_os(name)?))),
+                )
                 .env("GIT_CONFIG_NOSYSTEM", "1")
                 .env("GIT_DIR", folder.path());
             git.args([
@@ -236,8 +240,7 @@ impl Repacker {
         };
         let target = packs.join(pack.file_name().unwrap_or_default());
         let publish = |ending| {
-            File::open(pack.with_extension(ending))?
-                .sync_data()
+            store::sync_file(&pack.with_extension(ending))
                 .and_then(|()| fs::rename(pack.with_extension(ending), target.with_extension(ending)))
         };
         ["pack", "idx"]

@@ -280,6 +280,7 @@ fn remove_empty(folder: &Path) -> io::Result<()> {
 }
 
 fn make_private(path: &Path) -> io::Result<()> {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut permissions = path.metadata()?.permissions();
     #[cfg(unix)]
     {

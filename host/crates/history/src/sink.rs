@@ -71,9 +71,12 @@ impl Sink {
     pub fn finish(self) -> Result<()> {
         let State { loose, pack, .. } = std::mem::take(&mut *self.state());
         let Some(mut pack) = pack else {
-            return loose
-                .par_iter()
-                .try_for_each(|(id, kind, content)| self.write_loose(*id, *kind, content));
+            loose.par_iter().try_for_each(|(id, kind, content)| self.write_loose(*id, *kind, content))?;
+            return if loose.is_empty() {
+                Ok(())
+            } else {
+                store::sync_folder(&self.store.objects()).map_err(|error| self.failed(error))
+            };
         };
         let added = loose
             .iter()
@@ -94,7 +97,7 @@ impl Sink {
             let mut file = store::temporary_in(&folder)?;
             file.write_all(&pack::deflate(Vec::new(), &[&header, content])?)?;
             self.store.note_written(&self.loose_path(id));
-            store::publish(file, &self.loose_path(id))
+            store::publish(file, &self.loose_path(id)).and_then(|()| store::sync_folder(&folder))
         };
         write().map_err(|error| self.failed(error))
     }

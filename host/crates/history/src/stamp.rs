@@ -11,7 +11,7 @@ const FINE_TICK: Duration = Duration::from_millis(50);
 /// FAT keeps times to two seconds.
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
-/// As git's index keeps it. It includes the time of the last change to the inode, which no program
+/// As git's index keeps it. On Unix it includes the time of the last change to the inode, which no program
 /// can set back.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Stamp(pub Stat);

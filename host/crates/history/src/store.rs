@@ -15,7 +15,7 @@ use crate::{Error, Result, STORE_DIR, if_present, ignore_file, own_repo, read_if
 const FORMAT_FILE: &str = "shadowlens-format";
 const FORMAT: &str = "1";
 const LOCK_FILE: &str = "shadowlens-writer";
-/// Git's own prefix for unfinished files, so that `git gc` sweeps ours too.
+/// Git's own prefix for unfinished files, so that `git gc` sweeps those below `objects` too.
 pub(crate) const TEMPORARY: &str = "tmp_";
 const CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n\tautocrlf = false\n\
     \texcludesFile = .shadowgit-ignore\n[gc]\n\tauto = 0\n";
@@ -260,12 +260,18 @@ pub(crate) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// For a file that may be read-only, which only Unix can sync.
+pub(crate) fn sync_file(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path)?.sync_data() } else { Ok(()) }
+}
+
 /// Makes renames durable. Only Unix can open a folder.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 fn create_folder(path: &Path) -> io::Result<()> {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 pub const DEFAULT_TOOLSET: &str = "core";
 
-/// Serialises to MCP's `Tool`.
+/// MCP's `Tool`, and what the host must know besides.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tool {

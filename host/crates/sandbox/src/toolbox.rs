@@ -68,6 +68,8 @@ pub struct Toolbox {
     pre: ToolsPre<CallState>,
     /// The tools of the enabled toolsets whose needs the policy meets.
     offered: Vec<Offer>,
+    /// The other tools, each with its toolset.
+    elsewhere: Vec<(String, String)>,
     instructions: String,
 }
 
@@ -106,7 +108,9 @@ impl Toolbox {
         check_toolsets(policy, &tools)?;
 
         let (toolsets, mut offered, mut unlisted) = (policy.toolsets(), Vec::<Offer>::new(), Vec::new());
-        let mut tools = Vec::from_iter(tools.into_iter().filter(|tool| toolsets.contains(&tool.toolset)));
+        let (mut tools, others): (Vec<_>, Vec<_>) =
+            tools.into_iter().partition(|tool| toolsets.contains(&tool.toolset));
+        let elsewhere = others.into_iter().map(|tool| (tool.name, tool.toolset)).collect();
         tools.sort_by_key(|tool| tool.replaces.is_some());
         for tool in tools {
             let (verdict, own_name) = (policy.judge(&tool), tool.name.clone());
@@ -124,7 +128,7 @@ impl Toolbox {
         if !unlisted.is_empty() {
             instructions += &format!("\nThe user's policy leaves out these tools: {}.", unlisted.join(", "));
         }
-        Ok(Self { sandbox: sandbox.clone(), digest, pre, offered, instructions })
+        Ok(Self { sandbox: sandbox.clone(), digest, pre, offered, elsewhere, instructions })
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
@@ -150,8 +154,12 @@ impl Toolbox {
             entry.record.outcome = Outcome::Refused;
             let names: Vec<_> = self.tools().map(|tool| tool.name.as_str()).collect();
             let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            let toolset = self.elsewhere.iter().find(|it| it.0 == name).map(|(_, toolset)| {
+                format!(" It comes with --toolsets {},{toolset}.", self.sandbox.policy.toolsets().join(","))
+            });
             return Err(format!(
-                "No tool named {name:?} is offered. With these toolsets and this policy, the tools are: {names}."
+                "No tool named {name:?} is offered.{} With these toolsets and this policy, the tools are: {names}.",
+                toolset.unwrap_or_default()
             ));
         };
         let arguments = serde_json::to_string(arguments).map_err(|error| error.to_string())?;

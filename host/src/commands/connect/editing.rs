@@ -1,8 +1,10 @@
 //! Sets or removes our entry in a configuration's text, and keeps all else: comments, order, and further keys of the entry.
 
+use std::ops::Range;
+
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+use toml_edit::{Array, Document, DocumentMut, Item, Table, TableLike, value};
 
 const NAME: &str = "shadowlens";
 const TOML_LIST: &str = "mcp_servers";
@@ -11,6 +13,23 @@ pub struct Server {
     pub command: String,
     pub args: Vec<String>,
     pub env: Vec<(&'static str, String)>,
+}
+
+impl Server {
+    /// Its arguments, with each flag that the entry had and that is not given anew.
+    fn args_over(&self, earlier: &[String]) -> Vec<String> {
+        let mut args = self.args.clone();
+        for flag in ["--toolsets", "--component", "--policy"]
+            .into_iter()
+            .filter(|flag| self.args.iter().all(|it| it != flag))
+        {
+            let apart = earlier.windows(2).find(|pair| pair[0] == flag).map(|pair| pair[1].as_str());
+            let value =
+                apart.or_else(|| earlier.iter().find_map(|it| it.strip_prefix(flag)?.strip_prefix('=')));
+            args.extend(value.into_iter().flat_map(|value| [flag.to_owned(), value.to_owned()]));
+        }
+        args
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +59,13 @@ fn no_table(name: &str) -> String {
 
 /// `None` if there is nothing to do.
 fn edit_json(text: &str, list: &str, server: Option<&Server>) -> Result<Option<String>, String> {
-    let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| error.to_string())?;
+    let options = ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    let root = CstRootNode::parse(text, &options).map_err(|error| error.to_string())?;
     let top = root.object_value_or_create().ok_or_else(|| no_table("content"))?;
     let Some(server) = server else {
         return Ok(top.object_value(list).and_then(|all| all.get(NAME)).map(|entry| {
@@ -56,7 +81,9 @@ fn edit_json(text: &str, list: &str, server: Option<&Server>) -> Result<Option<S
     };
     let entry = child(&child(&top, list)?, NAME)?;
     set(&entry, "command", server.command.as_str().into());
-    set(&entry, "args", server.args.clone().into());
+    let earlier = entry.array_value("args").map(|it| it.elements()).unwrap_or_default();
+    let earlier = Vec::from_iter(earlier.iter().filter_map(|it| it.as_string_lit()?.decoded_value().ok()));
+    set(&entry, "args", server.args_over(&earlier).into());
     for (name, text) in &server.env {
         set(&child(&entry, "env")?, name, text.as_str().into());
     }
@@ -80,15 +107,21 @@ fn edit_toml(text: &str, server: Option<&Server>) -> Result<Option<String>, Stri
         Ok((item.as_table_like_mut().ok_or_else(|| no_table(name))?, is_inline))
     }
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.to_string())?;
-    let Some(server) = server else {
-        let removed =
-            document.get_mut(TOML_LIST).and_then(Item::as_table_like_mut).and_then(|all| all.remove(NAME));
-        // A comment above the entry's header may be about something else.
-        let above = removed
-            .as_ref()
-            .and_then(|it| it.as_table()?.decor().prefix()?.as_str())
-            .filter(|it| it.contains('#'));
-        return Ok(removed.as_ref().map(|_| format!("{document}{}", above.unwrap_or_default())));
+    let has_entry = document.get(TOML_LIST).is_some_and(|all| all.get(NAME).is_some());
+    let is_open = document.get(TOML_LIST).is_none_or(Item::is_table);
+    let server = match server {
+        None if !has_entry => return Ok(None),
+        None if is_open => return without_entry(text).map(Some),
+        None => {
+            document[TOML_LIST].as_table_like_mut().and_then(|all| all.remove(NAME));
+            return Ok(Some(document.to_string()));
+        }
+        // At the very end, so that no comment comes to stand under it.
+        Some(server) if !has_entry && is_open && !text.trim().is_empty() => {
+            let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
+            return Ok(edit_toml("", Some(server))?.map(|entry| format!("{text}{gap}{entry}")));
+        }
+        Some(server) => server,
     };
     let (all, is_inline) = child(document.as_table_mut(), TOML_LIST, false)?;
     let (entry, is_inline) = child(all, NAME, is_inline)?;
@@ -98,9 +131,41 @@ fn edit_toml(text: &str, server: Option<&Server>) -> Result<Option<String>, Stri
         *item = value(new);
     };
     set(entry, "command", server.command.as_str().into());
-    set(entry, "args", Array::from_iter(&server.args).into());
+    let earlier = entry.get("args").and_then(Item::as_array).into_iter().flatten();
+    let earlier = Vec::from_iter(earlier.filter_map(|it| it.as_str().map(str::to_owned)));
+    set(entry, "args", Array::from_iter(server.args_over(&earlier)).into());
     for (name, text) in &server.env {
         set(child(entry, "env", is_inline)?.0, name, text.into());
     }
     Ok(Some(document.to_string()))
+}
+
+/// Takes out the entry's lines alone. In the parsed document, the comments among them would go with it.
+fn without_entry(text: &str) -> Result<String, String> {
+    fn spans(item: &Item, all: &mut Vec<Range<usize>>) {
+        match item.as_table() {
+            Some(table) => {
+                all.extend(
+                    table
+                        .span()
+                        .filter(|_| !table.is_implicit() && !table.is_dotted())
+                        .map(|it| it.start..it.start + 1),
+                );
+                table.iter().for_each(|(_, inner)| spans(inner, all));
+            }
+            None => all.extend(item.span()),
+        }
+    }
+    let (document, mut ours) = (Document::parse(text).map_err(|error| error.to_string())?, Vec::new());
+    spans(&document[TOML_LIST][NAME], &mut ours);
+    let (mut kept, mut end) = (Vec::<&str>::new(), 0);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        if !ours.iter().any(|span| span.start < end && span.end > end - line.len()) {
+            kept.push(line);
+        } else if line.starts_with('[') {
+            kept.pop_if(|above| above.trim().is_empty());
+        }
+    }
+    Ok(kept.concat())
 }

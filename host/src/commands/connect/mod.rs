@@ -84,8 +84,21 @@ impl Client {
             matches!(self, Self::Cursor | Self::Vscode)
                 .then(|| ("CLAUDE_PROJECT_DIR", "${workspaceFolder}".to_owned())),
         );
-        Ok(Server { command: text(&std::env::current_exe()?)?, args, env })
+        Ok(Server { command: text(&program()?)?, args, env })
     }
+}
+
+/// As the `PATH` has it, since a link there outlasts an upgrade.
+fn program() -> Result<PathBuf> {
+    let running = paths::real(&std::env::current_exe()?);
+    anyhow::ensure!(
+        running.iter().all(|folder| folder != "_npx"),
+        "This binary lies in npx's cache, which does not last. Install the package with `npm install -g`, then connect."
+    );
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut on_path =
+        std::env::split_paths(&folders).map(|folder| folder.join(running.file_name().unwrap_or_default()));
+    Ok(on_path.find(|it| it.is_absolute() && paths::real(it) == running).unwrap_or(running))
 }
 
 pub async fn connect(
@@ -111,7 +124,7 @@ pub async fn connect(
         )
     };
     let before = match fs::read_to_string(&file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        Err(error) if error.kind() == ErrorKind::NotFound && !file.is_symlink() => String::new(),
         read => read.map_err(|error| unchanged(error.to_string()))?,
     };
     let after = client.format().edit(&before, (!remove).then_some(&server)).map_err(unchanged)?;
@@ -121,7 +134,7 @@ pub async fn connect(
     Ok(say(match (remove, after == before) {
         (true, true) => format!("{shown} has no entry for Shadowlens."),
         (true, false) => format!(
-            "Removed Shadowlens from {shown}. Histories stay, and so do snapshots until `shadowlens stop`."
+            "Removed Shadowlens from {shown}. Snapshots are still taken of tracked projects; `shadowlens untrack` ends that."
         ),
         (false, true) => format!("{shown} has Shadowlens already."),
         (false, false) if client == Client::ClaudeDesktop => format!(

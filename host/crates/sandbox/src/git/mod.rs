@@ -21,6 +21,7 @@ use crate::bindings::git::{self, Changed, Output, OwnChange, OwnQuery, RunError}
 use crate::call::CallState;
 use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE};
 pub use options::SUBCOMMANDS;
+pub use own::writes_have_ended;
 use private_dir::PrivateDir;
 use process::Git;
 use query::Query;

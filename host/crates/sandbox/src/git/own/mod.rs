@@ -10,7 +10,7 @@ mod repo;
 mod writing;
 
 pub use reading::read;
-pub use writing::write;
+pub use writing::{write, writes_have_ended};
 
 use crate::bindings::git::{OwnChange, OwnQuery, RunError};
 

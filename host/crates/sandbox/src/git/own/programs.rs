@@ -47,13 +47,12 @@ impl Repo {
 
     /// The first of these events that has a hook.
     pub fn hooked<'a>(&self, events: &[&'a str]) -> Option<&'a str> {
+        // Git for Windows runs a script that Windows itself would not.
+        let is_program = |file: &Path| which::which(file).is_ok() || (cfg!(windows) && file.is_file());
         // Newer gits also take hooks from the configuration.
         let is_configured =
             |event: &str| self.config.iter().any(|(key, value)| key.starts_with("hook.") && value == event);
-        events
-            .iter()
-            .copied()
-            .find(|event| which::which(self.hooks.join(event)).is_ok() || is_configured(event))
+        events.iter().copied().find(|event| is_program(&self.hooks.join(event)) || is_configured(event))
     }
 
     pub fn check_hooks(&self, events: &[&str]) -> Result<(), RunError> {

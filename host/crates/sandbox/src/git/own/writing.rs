@@ -24,6 +24,14 @@ const CHECKOUT: &str = "post-checkout";
 const COMMIT_HOOKS: [&str; 6] =
     ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", REFS, INDEX];
 
+/// Each write holds a share.
+static WRITES: tokio::sync::RwLock<()> = tokio::sync::RwLock::const_new(());
+
+/// A process must wait for this before it ends, since that would kill its git.
+pub async fn writes_have_ended() {
+    drop(WRITES.write().await);
+}
+
 /// The work has a task of its own: git that is killed in mid-write leaves locks and half a checkout.
 pub async fn write(
     sandbox: Arc<Sandbox>,
@@ -31,7 +39,11 @@ pub async fn write(
     path: String,
     change: OwnChange,
 ) -> Result<Changed, RunError> {
-    let task = tokio::spawn(async move { apply(&sandbox, &project, &path, &change).await });
+    let under_way = WRITES.read().await;
+    let task = tokio::spawn(async move {
+        let _under_way = under_way;
+        apply(&sandbox, &project, &path, &change).await
+    });
     let ended = tokio::time::timeout(PATIENCE, task)
         .await
         .map_err(|_| RunError::TimedOut(PATIENCE.as_millis() as u64))?;
