@@ -43,7 +43,7 @@ pub fn words(text: &str) {
 
 #[test]
 fn samples_hold() {
-    for text in ["+++ b/a\n@@ -1 +4 @@\n+\n+\n", "a never depends on 'b\""] {
+    for text in ["--- a/a\n@@ -4294967295\n\n-", "a never depends on 'b\""] {
         [commands, rules, words].iter().for_each(|check| check(text));
     }
 }

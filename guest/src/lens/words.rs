@@ -148,13 +148,14 @@ pub fn changed_lines(diff: &str, path: &str, side: Side) -> impl Iterator<Item =
         .skip_while(move |line| !shadowlens_api::lens::heads_file(line, side, path))
         .skip(1)
         .take_while(|line| !line.starts_with("diff --git"));
-    let mut number = 0;
+    let mut number = 0u32;
     own.filter_map(move |line| {
         if line.starts_with("@@") {
             number = line.split([sign]).nth(1)?.split([',', ' ']).next()?.parse().ok()?;
             return None;
         }
-        number += u32::from(line.starts_with([' ', sign]));
-        line.starts_with(sign).then(|| number - 1)
+        let own = number;
+        number = number.saturating_add(line.starts_with([' ', sign]).into());
+        line.starts_with(sign).then_some(own)
     })
 }

@@ -139,13 +139,13 @@ fn excerpt(Excerpt { path, side, lines, .. }: &Excerpt, step: &Step) -> Option<S
         heads_file(line, Side::Head, path) || heads_file(line, Side::Base, moved.unwrap_or(path))
     };
     let file = step.diff.split("\ndiff --git ").find(|file| file.lines().take(8).any(is_its_file))?;
-    let (mut number, mut shown) = (0, String::new());
+    let (mut number, mut shown) = (0u32, String::new());
     for line in file.lines().skip_while(|line| !line.starts_with("@@")) {
         if let Some(header) = line.strip_prefix("@@") {
             number = header.split_once(own)?.1.split([',', ' ']).next()?.parse().ok()?;
         } else if !line.starts_with([other, '\\']) {
             shown.extend((lines.start..=lines.end).contains(&number).then(|| format!("{line}\n")));
-            number += 1;
+            number = number.saturating_add(1);
         }
     }
     let fence = "`".repeat(longest_ticks(&shown).max(2) + 1);
