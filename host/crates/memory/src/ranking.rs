@@ -1,7 +1,7 @@
 //! Finds entries and puts them in order. `docs/memory.md` gives the orders.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use shadowlens_api::Listed;
@@ -64,12 +64,12 @@ impl Ranked<'_> {
 
 /// Tells whether an entry is about one of some files, or about a folder around or a file below one.
 struct Places<'a> {
-    paths: HashSet<&'a str>,
-    around: HashSet<&'a str>,
+    paths: FxHashSet<&'a str>,
+    around: FxHashSet<&'a str>,
 }
 
 fn with_folders(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(at, _)| &path[..at]).chain(["", path])
+    path.bytes().enumerate().filter(|(_, byte)| *byte == b'/').map(|(at, _)| &path[..at]).chain(["", path])
 }
 
 impl<'a> Places<'a> {
@@ -85,7 +85,7 @@ impl<'a> Places<'a> {
 }
 
 impl Memory {
-    fn rank<'a>(&'a self, scores: &HashMap<Number, f64>, places: &Places<'_>) -> Vec<Ranked<'a>> {
+    fn rank<'a>(&'a self, scores: &FxHashMap<Number, f64>, places: &Places<'_>) -> Vec<Ranked<'a>> {
         let ranked = |(number, entry): (&Number, &'a Entry)| Ranked {
             number: *number,
             entry,
@@ -113,7 +113,7 @@ impl Memory {
     pub fn recall(&self, asked: &Recall, now: Timestamp) -> Result<Listed<Entry>> {
         let by_id = asked.query.as_ref().and_then(|query| self.numbers.get(query.trim()));
         let scores = match (&asked.query, by_id) {
-            (_, Some(number)) => Some([(*number, 0.0)].into()),
+            (_, Some(number)) => Some(FxHashMap::from_iter([(*number, 0.0)])),
             (Some(query), _) if words::prefixes(query).is_empty() => {
                 refuse!("{query:?} has no word to search for.")
             }
@@ -128,7 +128,7 @@ impl Memory {
                 && (asked.file.is_none() || places.meet(entry))
         };
         let score =
-            |number| scores.as_ref().map_or(Some(0.0), |all: &HashMap<_, f64>| all.get(number).copied());
+            |number| scores.as_ref().map_or(Some(0.0), |all: &FxHashMap<_, f64>| all.get(number).copied());
         let wanted = self.entries.iter().rev().filter(|(_, entry)| is_wanted(entry));
         let mut found = Vec::from_iter(wanted.filter_map(|(number, entry)| Some((score(number)?, entry))));
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -146,12 +146,12 @@ impl Memory {
     /// The reopen rules that a stored fact or one of `keys` can decide.
     pub fn conditions(&self, keys: &[String], now: Timestamp) -> Conditions {
         let active = self.entries.values().filter(|entry| status_at(entry, now) == Status::Active);
-        let values: HashMap<_, _> =
+        let values: FxHashMap<_, _> =
             active.filter_map(|it| it.content.fact()).map(|it| (&it.key, &it.value)).collect();
         let decisions =
             self.entries.values().filter(|it| is_current(it)).filter_map(|it| it.content.decision());
         let (mut found, mut seen, keys) =
-            (Conditions::default(), HashSet::new(), HashSet::<_>::from_iter(keys));
+            (Conditions::default(), FxHashSet::default(), FxHashSet::<_>::from_iter(keys));
         for (_, condition) in decisions.flat_map(|decision| decision.conditions()) {
             let value = values.get(&condition.key);
             if (value.is_some() || keys.contains(&condition.key)) && seen.insert(condition) {
@@ -171,7 +171,7 @@ impl Memory {
     ) -> Result<WorkingSet> {
         let scores = self.scores(asked.task.as_deref().and_then(words::any_of))?;
         let all = self.rank(&scores, &Places::new(asked.files.iter().map(String::as_str)));
-        let fired = HashSet::<_>::from_iter(&asked.fired);
+        let fired = FxHashSet::<_>::from_iter(&asked.fired);
         let [
             mut learnings,
             mut decisions,

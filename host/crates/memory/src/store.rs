@@ -1,9 +1,10 @@
 //! The SQLite file: one row of JSON for each entry, and the full-text index.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension, params};
+use rustc_hash::FxHashMap;
 use shadowlens_api::memory::{Anchor, Entry};
 
 use crate::{Error, Result, refuse, words};
@@ -26,7 +27,7 @@ pub struct Memory {
     path: PathBuf,
     connection: Connection,
     pub(crate) entries: BTreeMap<Number, Entry>,
-    pub(crate) numbers: HashMap<String, Number>,
+    pub(crate) numbers: FxHashMap<String, Number>,
     /// The tree of files that the anchors describe.
     followed: Option<String>,
 }
@@ -150,13 +151,13 @@ impl Memory {
     }
 
     /// The BM25 score of each entry that matches. Lower is better.
-    pub(crate) fn scores(&self, expression: Option<String>) -> Result<HashMap<Number, f64>> {
-        expression.map_or(Ok(HashMap::new()), |expression| self.scores_in(INDEXES[0], &expression))
+    pub(crate) fn scores(&self, expression: Option<String>) -> Result<FxHashMap<Number, f64>> {
+        expression.map_or(Ok(FxHashMap::default()), |expression| self.scores_in(INDEXES[0], &expression))
     }
 
     /// The same for the entries that match each term, in either index.
-    pub(crate) fn scores_of_all(&self, terms: &[String]) -> Result<HashMap<Number, f64>> {
-        let mut all: Option<HashMap<_, _>> = None;
+    pub(crate) fn scores_of_all(&self, terms: &[String]) -> Result<FxHashMap<Number, f64>> {
+        let mut all: Option<FxHashMap<_, _>> = None;
         for term in terms {
             let mut found = self.scores_in(INDEXES[1], term)?;
             found.extend(self.scores_in(INDEXES[0], term)?);
@@ -168,7 +169,7 @@ impl Memory {
         Ok(all.unwrap_or_default())
     }
 
-    fn scores_in(&self, index: &str, expression: &str) -> Result<HashMap<Number, f64>> {
+    fn scores_in(&self, index: &str, expression: &str) -> Result<FxHashMap<Number, f64>> {
         let search = || {
             let mut query = self
                 .connection
