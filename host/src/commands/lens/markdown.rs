@@ -219,3 +219,9 @@ fn label(text: &str) -> String {
         .filter(|it| !it.is_empty())
         .unwrap_or("#160;".to_owned())
 }
+
+#[test]
+fn a_label_is_no_statement_and_a_word_no_link() {
+    assert_eq!(label("sets direction LR"), "sets direction#32;LR");
+    assert_eq!(plain("see GH-12 :smile:"), "see `GH-12` `:smile:`");
+}
