@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
+pub use shadowlens_api::text::count;
 
 /// Prints a line. A reader that has left, such as `head`, is no error.
 pub fn say(text: impl Display) -> io::Result<()> {
@@ -67,9 +68,4 @@ fn printable(text: &str) -> String {
 pub fn local_time(seconds: i64) -> String {
     let at = Timestamp::from_second(seconds).unwrap_or_default();
     at.display_with_offset(TimeZone::system().to_offset(at)).to_string()
-}
-
-/// `1 file`, `2 files`.
-pub fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

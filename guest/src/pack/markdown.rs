@@ -2,15 +2,7 @@
 
 use shadowlens_api::Listed;
 use shadowlens_api::map::Place;
-
-use crate::text::one_line;
-
-/// A span that nothing inside can close.
-pub fn code(text: &str) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let (ticks, gap) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
-    format!("{ticks}{gap}{}{gap}{ticks}", one_line(text))
-}
+pub use shadowlens_api::text::code;
 
 pub fn cite(file: &str, line: u32) -> String {
     code(&format!("{file}:{line}"))

@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use shadowlens_api::Listed;
 use shadowlens_api::projects::SkippedFiles;
+pub use shadowlens_api::text::{count, fenced, one_line};
 
 use crate::host::Host;
 
@@ -49,10 +50,6 @@ pub fn join(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().collect::<Vec<_>>().join(", ")
 }
 
-pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 pub fn short(hash: &str) -> String {
     name(&hash.chars().take(8).collect::<String>())
 }
@@ -63,12 +60,6 @@ pub fn cut(text: &str, limit: usize) -> String {
         Some(_) => text.chars().take(limit.saturating_sub(1)).chain(['…']).collect(),
         None => text.to_owned(),
     }
-}
-
-/// `1 file`, `2 files`.
-pub fn count(number: u64, noun: &str) -> String {
-    let ending = if noun.ends_with("ss") { "es" } else { "s" };
-    format!("{number} {noun}{}", if number == 1 { "" } else { ending })
 }
 
 /// `a, b and 3 more`, or `none`.
@@ -102,13 +93,6 @@ pub fn skipped(text: &mut String, files: Option<&SkippedFiles>) {
             format!("{}: {}", name(&file.path), file.reason)
         });
     }
-}
-
-/// In a fence that nothing inside can close.
-pub fn fenced(language: &str, code: &str) -> String {
-    let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", code.trim_end_matches('\n'))
 }
 
 /// ISO 8601 in the user's time zone.

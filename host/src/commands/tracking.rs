@@ -48,8 +48,7 @@ pub async fn track(home: Home, folder: &Path) -> Result<()> {
 
 /// While this file exists, `--track` leaves the project alone.
 pub fn opt_out(home: &Home, root: &Path) -> PathBuf {
-    home.file("untracked")
-        .join(Listing { name: String::new(), path: root.to_string_lossy().into_owned() }.key())
+    home.file("untracked").join(Listing::key_of(&root.to_string_lossy()))
 }
 
 fn note_opt_out(home: &Home, root: &Path) -> Result<()> {
@@ -79,7 +78,7 @@ pub async fn untrack(home: Home, folder: &Path) -> Result<()> {
 pub async fn delete(home: Home, folder: &Path, has_agreed: bool) -> Result<()> {
     let root = paths::real(&paths::expand_home(folder));
     let (shown, folder) = (paths::display(&root), Folder { delete: true, ..named(&root)? });
-    let key = Listing { name: String::new(), path: folder.repo_path.clone() }.key();
+    let key = Listing::key_of(&folder.repo_path);
     match owner_of(&home, &root)? {
         Some(Owner::ShadowGit) => bail!("{shown} is tracked by the ShadowGit app. Remove it there."),
         None if !home.file("mirrors").join(key).exists() => {

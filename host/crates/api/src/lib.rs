@@ -14,6 +14,7 @@ pub mod projects;
 pub mod restore;
 pub mod rules;
 pub mod sessions;
+pub mod text;
 pub mod timeline;
 
 use serde::{Deserialize, Deserializer, Serialize};

@@ -3,13 +3,12 @@
 use std::sync::{Arc, Mutex};
 
 use shadowlens_api::inspect::{At, FilesAnswer, FilesQuery, Found, Scope, SearchQuery};
-use shadowlens_api::projects::SkippedFile;
 use shadowlens_codemap::{CodeMap, ContentId, Sources};
 use shadowlens_history::{Filter, IGNORE_FILE, ObjectId, Reader, Snapshot};
 use shadowlens_inspect::{File, Store, View};
 
 use crate::failure::Result;
-use crate::project::Project;
+use crate::project::{Project, skipped_file};
 use crate::sources::Blobs;
 use crate::{lock, paths};
 
@@ -74,11 +73,7 @@ impl Project {
         let inspected = self.inspect_scope(&mut asked.scope)?;
         let mut found =
             Found { snapshot: inspected.snapshot.id.to_string(), ..inspected.view().search(&asked)? };
-        let unsaved = inspected
-            .snapshot
-            .skipped
-            .iter()
-            .map(|it| SkippedFile { path: it.path.to_string(), reason: it.reason.clone() });
+        let unsaved = inspected.snapshot.skipped.iter().map(skipped_file);
         for file in unsaved.filter(|it| {
             asked.scope.path.as_ref().is_none_or(|path| shadowlens_codemap::is_under(&it.path, path))
         }) {

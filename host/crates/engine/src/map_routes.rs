@@ -8,7 +8,6 @@ use shadowlens_api::map::{
     Candidate, ContextAnswer, ContextQuery, Gaps, MAX_LIMIT, MapAnswer, MapAsOf, MapQuery, Symbol,
     SymbolName, Target,
 };
-use shadowlens_api::projects::SkippedFile;
 use shadowlens_api::rules::RulesSource;
 use shadowlens_api::{Both, Listed};
 use shadowlens_codemap::{CodeMap, Disk, Page, Query, Sources, is_mapped};
@@ -16,7 +15,7 @@ use shadowlens_history::Recorded;
 use shadowlens_home::paths;
 
 use crate::failure::{Failure, Result};
-use crate::project::Project;
+use crate::project::{Project, skipped_file};
 use crate::rule_routes::rules_on_disk;
 use crate::sources::{Blobs, FolderFiles};
 
@@ -151,11 +150,7 @@ impl Present {
 
     /// With the sources and folders that the snapshot itself had to skip.
     fn gaps(&self, page: Page) -> Option<Gaps> {
-        let unsaved = self
-            .recorded
-            .skipped
-            .iter()
-            .map(|it| SkippedFile { path: it.path.to_string(), reason: it.reason.clone() });
+        let unsaved = self.recorded.skipped.iter().map(skipped_file);
         let hides_code = |path: &str| {
             is_mapped(path)
                 || (self.root.join(path).is_dir()

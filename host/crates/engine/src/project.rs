@@ -224,12 +224,14 @@ pub fn status_on_disk(listing: &Listing) -> ProjectStatus {
 }
 
 pub fn skipped_files(skipped: &[Skipped]) -> SkippedFiles {
-    let files =
-        skipped.iter().map(|file| SkippedFile { path: file.path.to_string(), reason: file.reason.clone() });
-    Listed::first(SKIPPED_LISTED, files)
+    Listed::first(SKIPPED_LISTED, skipped.iter().map(skipped_file))
 }
 
-fn stamp(snapshot: &Snapshot) -> SnapshotStamp {
+pub fn skipped_file(file: &Skipped) -> SkippedFile {
+    SkippedFile { path: file.path.to_string(), reason: file.reason.clone() }
+}
+
+pub fn stamp(snapshot: &Snapshot) -> SnapshotStamp {
     SnapshotStamp { commit: snapshot.id.to_string(), time: snapshot.time }
 }
 

@@ -33,18 +33,11 @@ pub fn is_among(change: &Change, paths: &[String]) -> bool {
 }
 
 /// Whether all that changed at its paths since a restore began is that restore's own work.
-fn is_only_restored(
-    project: &Project,
-    last: &LastRestore,
-    now: &Snapshot,
-    target: &Snapshot,
-) -> Result<bool> {
+fn is_only_restored(project: &Project, last: &LastRestore, now: &Snapshot, to_do: &[Change]) -> Result<bool> {
     let reader = project.reader()?;
     let since = reader.changes(Some(reader.resolve(&last.undo)?.tree), Some(now.tree))?;
-    let to_do = HashSet::<_>::from_iter(
-        reader.changes(Some(now.tree), Some(target.tree))?.into_iter().map(|it| it.path),
-    );
-    Ok(since.iter().all(|it| !is_among(it, &last.paths) || !to_do.contains(&it.path)))
+    let to_do = HashSet::<_>::from_iter(to_do.iter().map(|it| &it.path));
+    Ok(since.iter().all(|it| !to_do.contains(&it.path)))
 }
 
 impl Writing<'_> {
@@ -146,7 +139,7 @@ impl Writing<'_> {
             last.result.is_none()
                 && last.to == to
                 && last.paths == paths
-                && is_only_restored(project, last, &before, target).unwrap_or(false)
+                && is_only_restored(project, last, &before, &changes).unwrap_or(false)
         });
         let begun =
             unfinished.unwrap_or(LastRestore { to, paths, undo: before.id.to_string(), result: None });
@@ -178,8 +171,7 @@ impl Writing<'_> {
     /// For a change that another program is about to make to the files.
     pub fn save_before(&mut self, asked: &Checkpoint) -> Result<SnapshotStamp> {
         let note = Note { session: self.project.open_session_id(), ..Note::new(Kind::Restore, &asked.title) };
-        let head = self.record(Look::Thoroughly, Line::Head, &note)?.head;
-        Ok(SnapshotStamp { commit: head.id.to_string(), time: head.time })
+        Ok(crate::project::stamp(&self.record(Look::Thoroughly, Line::Head, &note)?.head))
     }
 
     pub fn purge(&mut self, asked: &Purge) -> Result<Purged> {

@@ -27,7 +27,11 @@ pub struct Listing {
 impl Listing {
     /// Names the project's files in the state folder.
     pub fn key(&self) -> String {
-        crate::sha256_hex(self.path.as_bytes())[..32].to_owned()
+        Self::key_of(&self.path)
+    }
+
+    pub fn key_of(path: &str) -> String {
+        crate::sha256_hex(path.as_bytes())[..32].to_owned()
     }
 
     pub fn root(&self) -> &Path {

@@ -6,6 +6,7 @@
 use shadowlens_api::lens::{Break, Card, Change, Excerpt, Lens, Side, Step, StepKind, heads_file};
 use shadowlens_api::map::Dependent;
 use shadowlens_api::rules::RuleCheck;
+use shadowlens_api::text::{code, fenced, one_line};
 
 use super::Shared;
 use crate::output::count;
@@ -148,8 +149,7 @@ fn excerpt(Excerpt { path, side, lines, .. }: &Excerpt, step: &Step) -> Option<S
             number = number.saturating_add(1);
         }
     }
-    let fence = "`".repeat(longest_ticks(&shown).max(2) + 1);
-    (!shown.is_empty()).then(|| format!("{fence}diff\n{shown}{fence}"))
+    (!shown.is_empty()).then(|| fenced("diff", &shown))
 }
 
 /// The cards that flows join, changed ones first. Ids are our own numbers.
@@ -177,10 +177,6 @@ fn diagram(lens: &Lens) -> Option<String> {
         .then(|| format!("## How it fits together\n\n```mermaid\nflowchart LR\n{body}```\n\n{key}{cut}"))
 }
 
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 /// GitHub finds mentions, issue numbers, emoji and bare addresses even in escaped text, but not in code.
 fn plain(text: &str) -> String {
     let is_live = |word: &str| {
@@ -197,16 +193,6 @@ fn plain(text: &str) -> String {
         line.split_whitespace().enumerate().map(|it| if is_live(it.1) { code(it.1) } else { escaped(it) }),
     )
     .join(" ")
-}
-
-fn code(text: &str) -> String {
-    let ticks = longest_ticks(text);
-    let (fence, gap) = ("`".repeat(ticks + 1), if ticks > 0 { " " } else { "" });
-    format!("{fence}{gap}{}{gap}{fence}", one_line(text))
-}
-
-fn longest_ticks(text: &str) -> usize {
-    text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// Mermaid reads `#60;` as that character, and gives it no meaning.
