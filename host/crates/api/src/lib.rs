@@ -7,6 +7,7 @@
 pub mod history;
 pub mod inspect;
 pub mod lens;
+pub mod links;
 pub mod map;
 pub mod memory;
 pub mod pack;

@@ -1,4 +1,23 @@
-//! Plain text and Markdown, as both the guest and the command line write them.
+//! Plain text and Markdown, as every part reads and writes them.
+
+use std::borrow::Cow;
+
+/// The mark with which Windows editors begin a file.
+pub const BOM: char = '\u{feff}';
+
+/// A file's bytes as text. What is not UTF-8 becomes U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+}
+
+/// As git quotes a path, so that any bytes fit on one line.
+pub fn quote_path(path: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", path.iter().map(escape).collect::<String>())
+}
 
 /// `1 file`, `2 files`.
 pub fn count(number: u64, noun: &str) -> String {
