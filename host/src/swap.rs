@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use shadowlens_platform::Inode;
+
 use crate::output;
 use crate::tools::{Tools, cannot_use};
 
@@ -14,30 +16,27 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 pub struct WatchedFile {
     path: PathBuf,
     /// `None` while there is no such file.
-    stamp: Option<(u64, Option<SystemTime>, Inode)>,
+    stamp: Option<Stamp>,
 }
 
-/// Its number, and the seconds and nanoseconds of its last change.
-type Inode = (u64, i64, i64);
+#[derive(Clone, PartialEq)]
+struct Stamp {
+    size: u64,
+    modified: Option<SystemTime>,
+    /// Shows a copy that kept the size and time of what it replaced.
+    inode: Option<Inode>,
+}
 
 impl WatchedFile {
     /// Made before the file is read, so that a change in between is seen.
     pub fn new(path: &Path) -> Self {
-        let stamp = path.metadata().ok().map(|file| (file.len(), file.modified().ok(), inode(&file)));
+        let stamp = path.metadata().ok().map(|file| Stamp {
+            size: file.len(),
+            modified: file.modified().ok(),
+            inode: Inode::of(&file),
+        });
         Self { path: path.to_owned(), stamp }
     }
-}
-
-/// Shows a copy that kept the size and time of what it replaced.
-#[cfg(unix)]
-fn inode(file: &std::fs::Metadata) -> Inode {
-    use std::os::unix::fs::MetadataExt;
-    (file.ino(), file.ctime(), file.ctime_nsec())
-}
-
-#[cfg(not(unix))]
-fn inode(_: &std::fs::Metadata) -> Inode {
-    (0, 0, 0)
 }
 
 pub async fn follow(tools: Arc<Tools>) {

@@ -7,12 +7,13 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use shadowlens_home::{EngineClient, Home, paths};
+use shadowlens_platform::SERVICE_MANAGER;
+use shadowlens_platform::ServiceManager::{self, Launchd, Systemd};
 
 use crate::output::say;
 
 const UNIT: &str = "shadowlens.service";
 const LABEL: &str = "local.shadowlens.engine";
-const IS_MAC: bool = cfg!(target_os = "macos");
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -22,44 +23,50 @@ pub enum Action {
     Remove,
 }
 
+fn manager() -> Result<ServiceManager> {
+    SERVICE_MANAGER
+        .context("Only systemd and launchd are supported. Have your system run `shadowlens engine` at login.")
+}
+
 pub fn file() -> Result<PathBuf> {
-    ensure!(
-        cfg!(unix),
-        "Only systemd and launchd are supported. Have your system run `shadowlens engine` at login."
-    );
+    let manager = manager()?;
     let home = paths::user_home().context("There is no home folder. Set HOME.")?;
-    let units =
-        paths::from_env("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("systemd/user");
-    Ok(if IS_MAC { home.join(format!("Library/LaunchAgents/{LABEL}.plist")) } else { units.join(UNIT) })
+    let config = paths::from_env("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
+    Ok(match manager {
+        Launchd => home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+        Systemd => config.join("systemd/user").join(UNIT),
+    })
 }
 
 pub async fn service(home: Home, action: Action) -> Result<()> {
-    let file = file()?;
+    let (manager, file) = (manager()?, file()?);
     let (shown, name) = (paths::display(&file), file.to_string_lossy());
     if let Action::Remove = action {
         if !file.exists() {
             return Ok(say("The service is not installed.")?);
         }
-        let stopped = if IS_MAC {
-            run("launchctl", &["unload", &name])
-        } else {
-            run("systemctl", &["--user", "disable", "--now", UNIT])
+        let stopped = match manager {
+            Launchd => run("launchctl", &["unload", &name]),
+            Systemd => run("systemctl", &["--user", "disable", "--now", UNIT]),
         };
         fs::remove_file(&file).with_context(|| format!("Cannot remove {shown}. Check its permissions."))?;
         say(format!("Removed {shown}. The engine now starts only when it is needed."))?;
         return stopped;
     }
     let (program, path) = (std::env::current_exe()?, std::env::var("PATH").unwrap_or_default());
-    let text =
-        if IS_MAC { agent } else { unit }(&program.to_string_lossy(), &home.dir().to_string_lossy(), &path);
+    let describe = match manager {
+        Launchd => agent,
+        Systemd => unit,
+    };
+    let text = describe(&program.to_string_lossy(), &home.dir().to_string_lossy(), &path);
     let written = fs::create_dir_all(file.parent().unwrap_or(&file)).and_then(|()| fs::write(&file, text));
     written.with_context(|| format!("Cannot write {shown}. Check its permissions."))?;
     // The service's engine would leave at once if another had the state folder.
     let engine = EngineClient::new(home)?;
     let was_running = engine.stop().await?;
-    let started = match IS_MAC {
-        true => run("launchctl", &["load", "-w", &name]),
-        false => run("systemctl", &["--user", "daemon-reload"])
+    let started = match manager {
+        Launchd => run("launchctl", &["load", "-w", &name]),
+        Systemd => run("systemctl", &["--user", "daemon-reload"])
             .and_then(|()| run("systemctl", &["--user", "enable", "--now", UNIT])),
     };
     if started.is_err() && was_running {

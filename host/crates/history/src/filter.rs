@@ -9,11 +9,12 @@ use std::sync::Arc;
 use gix::bstr::{BString, ByteSlice};
 use gix::glob::pattern::Case;
 use rayon::prelude::*;
+use shadowlens_platform as platform;
 
 use crate::own_repo::{OwnRepo, Tracked};
 use crate::{Error, Result, STORE_DIR, ignore_file, read_if_present};
 
-const CASE: Case = if cfg!(target_os = "linux") { Case::Sensitive } else { Case::Fold };
+const CASE: Case = if platform::IGNORES_CASE { Case::Fold } else { Case::Sensitive };
 
 #[derive(Clone)]
 struct Patterns {

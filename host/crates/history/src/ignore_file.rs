@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
+use shadowlens_platform as platform;
+
 use crate::{Error, IGNORE_FILE, Result, read_if_present, store};
 
 const DEFAULT: &str = include_str!("default-ignore.txt");
@@ -25,8 +27,7 @@ pub(crate) fn install(root: &Path) -> Result<()> {
         if let Some(existing) = &existing {
             write!(file, "\n{existing}")?;
         }
-        #[cfg(unix)]
-        file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+        platform::set_mode(file.path(), 0o644)?;
         store::publish(file, &path)
     };
     write().map_err(Error::io(&path))

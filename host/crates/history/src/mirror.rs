@@ -9,6 +9,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use shadowlens_platform as platform;
+
 use crate::purge::REWRITTEN;
 use crate::store::{self, Store};
 use crate::withheld::{PRIVATE, PURGED, WITHHELD};
@@ -52,7 +54,7 @@ fn link(from: &Path, to: &Path, name: &Path, replaces: bool) -> io::Result<()> {
     let staged = store::temporary_in(to)?.into_temp_path();
     fs::remove_file(&staged)?;
     fs::hard_link(&source, &staged)
-        .or_else(|_| fs::copy(&source, &staged).and_then(|_| store::sync_file(&staged)))?;
+        .or_else(|_| fs::copy(&source, &staged).and_then(|_| platform::sync_file(&staged)))?;
     // Renaming a link onto another link of the same file leaves both, so the staged one is dropped after.
     fs::rename(&staged, target)
 }

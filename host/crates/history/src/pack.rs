@@ -11,6 +11,7 @@ use gix::objs::Kind;
 use gix::odb::pack::data::{self, entry::Header};
 use gix::zlib::stream::deflate::{Compress, FlushCompress};
 use gix::zlib::{Compression, Status};
+use shadowlens_platform as platform;
 use tempfile::NamedTempFile;
 
 use crate::{HASH, store};
@@ -107,7 +108,7 @@ impl PackWriter {
         let path = self.folder.join(format!("pack-{checksum}.pack"));
         store::publish(pack, &path)?;
         store::publish(index, &path.with_extension("idx"))?;
-        store::sync_folder(&self.folder).map(|()| path)
+        platform::sync_folder(&self.folder).map(|()| path)
     }
 }
 

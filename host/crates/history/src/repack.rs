@@ -13,6 +13,7 @@ use std::time::Duration;
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::odb::pack::index::File as PackIndex;
+use shadowlens_platform as platform;
 
 use crate::mirror::Mirror;
 use crate::store::{self, Store};
@@ -240,13 +241,13 @@ impl Repacker {
         };
         let target = packs.join(pack.file_name().unwrap_or_default());
         let publish = |ending| {
-            store::sync_file(&pack.with_extension(ending))
+            platform::sync_file(&pack.with_extension(ending))
                 .and_then(|()| fs::rename(pack.with_extension(ending), target.with_extension(ending)))
         };
         ["pack", "idx"]
             .into_iter()
             .try_for_each(publish)
-            .and_then(|()| store::sync_folder(&packs))
+            .and_then(|()| platform::sync_folder(&packs))
             .map_err(Error::io(&packs))?;
         Ok(Some(target))
     }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use gix::bstr::{BStr, ByteSlice};
 use gix::objs::tree::EntryKind;
+use shadowlens_platform as platform;
 
 use crate::filter::{Filter, is_linked_worktree};
 use crate::store;
@@ -215,9 +216,9 @@ impl Restorer<'_> {
         if before.is_none() {
             let made = Vec::from_iter(file.ancestors().skip(1).take_while(|it| !it.exists()));
             fs::create_dir_all(file.parent().unwrap_or(self.root))?;
-            made.into_iter().filter(|it| self.private.contains(*it)).try_for_each(make_private)?;
+            made.into_iter().filter(|it| self.private.contains(*it)).try_for_each(platform::make_private)?;
             if self.private.contains(&file) && after.kind != EntryKind::Link {
-                make_private(&staged)?;
+                platform::make_private(&staged)?;
             }
             if is_folder {
                 remove_empty(&file)?;
@@ -225,10 +226,10 @@ impl Restorer<'_> {
             return Ok(staged.persist_noclobber(&file).map_err(io::Error::from)?);
         }
         // What was swapped out is looked at again, so that not even a write in this instant is lost.
-        if swap(&staged, &file).is_err() {
+        if platform::exchange(&staged, &file).is_err() {
             fs::rename(&staged, &file)?;
         } else if version_at(&staged)? != *before {
-            swap(&staged, &file)?;
+            platform::exchange(&staged, &file)?;
             return Err(CHANGED);
         }
         Ok(())
@@ -263,7 +264,7 @@ pub(crate) fn version_at(path: &Path) -> io::Result<Option<Version>> {
             let mut hasher = gix::hash::io::Write::new(io::sink(), crate::HASH);
             hasher.write_all(&gix::objs::encode::loose_header(gix::objs::Kind::Blob, found.len()))?;
             io::copy(
-                &mut store::without_following(fs::OpenOptions::new().read(true)).open(path)?,
+                &mut platform::without_following(fs::OpenOptions::new().read(true)).open(path)?,
                 &mut hasher,
             )?;
             hasher.hash.try_finalize().map_err(io::Error::other)?
@@ -279,60 +280,12 @@ fn remove_empty(folder: &Path) -> io::Result<()> {
     fs::remove_dir(folder)
 }
 
-fn make_private(path: &Path) -> io::Result<()> {
-    #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut permissions = path.metadata()?.permissions();
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        permissions.set_mode(permissions.mode() & 0o700);
-    }
-    fs::set_permissions(path, permissions)
-}
-
 /// A file that replaces another keeps who may read it.
-#[cfg(unix)]
 fn create(path: &Path, kind: EntryKind, content: &[u8], replaced: Option<fs::Metadata>) -> io::Result<()> {
-    use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
-    if kind == EntryKind::Link {
-        return std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(content), path);
+    match kind {
+        EntryKind::Link => platform::create_link(path, content),
+        _ => platform::create_file(path, content, kind == EntryKind::BlobExecutable, replaced.as_ref()),
     }
-    let is_executable = kind == EntryKind::BlobExecutable;
-    let mut file = fs::OpenOptions::new()
-        .write(true)
-        .create_new(true)
-        .mode(if is_executable { 0o777 } else { 0o666 })
-        .open(path)?;
-    if let Some(mode) = replaced.map(|it| it.mode() & 0o666) {
-        file.set_permissions(fs::Permissions::from_mode(if is_executable {
-            mode | 0o100 | (mode & 0o444) >> 2
-        } else {
-            mode
-        }))?;
-    }
-    file.write_all(content)
-}
-
-#[cfg(not(unix))]
-fn create(path: &Path, _: EntryKind, content: &[u8], _: Option<fs::Metadata>) -> io::Result<()> {
-    fs::File::create_new(path)?.write_all(content)
-}
-
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-fn swap(one: &Path, other: &Path) -> io::Result<()> {
-    Ok(rustix::fs::renameat_with(
-        rustix::fs::CWD,
-        one,
-        rustix::fs::CWD,
-        other,
-        rustix::fs::RenameFlags::EXCHANGE,
-    )?)
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn swap(_: &Path, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 impl Reader {

@@ -16,17 +16,19 @@ use gix::objs::tree::{Entry, EntryKind};
 use gix::objs::{Kind, WriteTo};
 use gix::validate::path::component::{Mode, Options};
 use rayon::prelude::*;
+use shadowlens_platform as platform;
 
 use crate::filter::{self, Filter, GitRules, Level, Verdict};
 use crate::sink::Sink;
 use crate::snapshot::Skipped;
 use crate::stamp::Stamp;
 use crate::tree::{self, File, Folder, Node};
-use crate::{Error, Limits, Result, if_present, store};
+use crate::{Error, Limits, Result, if_present};
 
 const MAX_DEPTH: usize = 200;
 /// Names that `git fsck` takes for `.git` are refused on every system.
-const NAMES: Options = Options { protect_windows: cfg!(windows), protect_hfs: true, protect_ntfs: true };
+const NAMES: Options =
+    Options { protect_windows: platform::HAS_WINDOWS_PATHS, protect_hfs: true, protect_ntfs: true };
 
 /// Where files may have changed since the last snapshot.
 #[derive(Debug, Clone)]
@@ -279,20 +281,10 @@ pub(crate) fn is_valid_name(name: &gix::bstr::BStr, is_link: bool) -> bool {
 pub(crate) fn kind_of(file: &Metadata) -> Option<EntryKind> {
     match (file.is_symlink(), file.is_file()) {
         (true, _) => Some(EntryKind::Link),
-        (_, true) if is_executable(file) => Some(EntryKind::BlobExecutable),
+        (_, true) if platform::is_executable(file) => Some(EntryKind::BlobExecutable),
         (_, true) => Some(EntryKind::Blob),
         _ => None,
     }
-}
-
-#[cfg(unix)]
-fn is_executable(file: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Metadata) -> bool {
-    false
 }
 
 /// A file's bytes or a link's target. Reads one byte past the limit, to show that it grew.
@@ -301,7 +293,7 @@ pub(crate) fn read(path: &Path, found: &Metadata, limit: u64) -> io::Result<Vec<
         return Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes());
     }
     let mut content = Vec::with_capacity(found.len() as usize + 1);
-    let file = store::without_following(OpenOptions::new().read(true)).open(path)?;
+    let file = platform::without_following(OpenOptions::new().read(true)).open(path)?;
     file.take(limit.saturating_add(1)).read_to_end(&mut content)?;
     Ok(content)
 }

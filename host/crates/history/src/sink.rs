@@ -12,6 +12,7 @@ use gix::ObjectId;
 use gix::objs::Kind;
 use gix::odb::pack::index::File as PackIndex;
 use rayon::prelude::*;
+use shadowlens_platform as platform;
 
 use crate::pack::{self, PackEntry, PackWriter};
 use crate::store::{self, Store};
@@ -75,7 +76,7 @@ impl Sink {
             return if loose.is_empty() {
                 Ok(())
             } else {
-                store::sync_folder(&self.store.objects()).map_err(|error| self.failed(error))
+                platform::sync_folder(&self.store.objects()).map_err(|error| self.failed(error))
             };
         };
         let added = loose
@@ -97,7 +98,7 @@ impl Sink {
             let mut file = store::temporary_in(&folder)?;
             file.write_all(&pack::deflate(Vec::new(), &[&header, content])?)?;
             self.store.note_written(&self.loose_path(id));
-            store::publish(file, &self.loose_path(id)).and_then(|()| store::sync_folder(&folder))
+            store::publish(file, &self.loose_path(id)).and_then(|()| platform::sync_folder(&folder))
         };
         write().map_err(|error| self.failed(error))
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use gix::index::entry::Stat;
 use gix::index::entry::stat::Time;
+use shadowlens_platform::{Inode, Timestamp};
 
 /// Well above a kernel's clock tick.
 const FINE_TICK: Duration = Duration::from_millis(50);
@@ -17,24 +18,22 @@ const COARSE_TICK: Duration = Duration::from_secs(2);
 pub(crate) struct Stamp(pub Stat);
 
 impl Stamp {
-    #[cfg(unix)]
     pub fn of(file: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
+        let size = file.len() as u32;
+        let Some(inode) = Inode::of(file) else {
+            let mtime = file.modified().ok().and_then(|at| Time::try_from(at).ok()).unwrap_or_default();
+            return Self(Stat { mtime, ctime: mtime, size, ..Stat::default() });
+        };
+        let time = |at: Timestamp| Time { secs: at.seconds as u32, nsecs: at.nanoseconds as u32 };
         Self(Stat {
-            mtime: Time { secs: file.mtime() as u32, nsecs: file.mtime_nsec() as u32 },
-            ctime: Time { secs: file.ctime() as u32, nsecs: file.ctime_nsec() as u32 },
-            dev: file.dev() as u32,
-            ino: file.ino() as u32,
-            uid: file.uid(),
-            gid: file.gid(),
-            size: file.len() as u32,
+            mtime: time(inode.modified),
+            ctime: time(inode.changed),
+            dev: inode.device as u32,
+            ino: inode.number as u32,
+            uid: inode.user,
+            gid: inode.group,
+            size,
         })
-    }
-
-    #[cfg(not(unix))]
-    pub fn of(file: &Metadata) -> Self {
-        let mtime = file.modified().ok().and_then(|at| Time::try_from(at).ok()).unwrap_or_default();
-        Self(Stat { mtime, ctime: mtime, size: file.len() as u32, ..Stat::default() })
     }
 
     /// This stamp, if any write after `read_at` is sure to change it. One within the same tick

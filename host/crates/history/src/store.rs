@@ -2,12 +2,13 @@
 //!
 //! Invariant: no write follows a link. A store may have come with a clone, so it is not trusted.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::config::file::{Metadata, init::Options};
+use shadowlens_platform as platform;
 use tempfile::NamedTempFile;
 
 use crate::{Error, Result, STORE_DIR, if_present, ignore_file, own_repo, read_if_present};
@@ -47,8 +48,7 @@ pub fn check_store(root: &Path) -> Result<PathBuf> {
     if !found.is_dir() {
         return untrusted("it is a link or a file, not a folder");
     }
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&found) != rustix::process::geteuid().as_raw() {
+    if platform::belongs_to_another_user(&found) {
         return untrusted("it belongs to another user");
     }
     if ["commondir", "objects/info/alternates"].iter().any(|name| store.join(name).symlink_metadata().is_ok())
@@ -126,9 +126,7 @@ impl Store {
     /// Completes a new store or one that ShadowGit made. Safe to repeat after a crash.
     pub fn adopt(&self, root: &Path) -> Result<()> {
         self.check_extensions()?;
-        #[cfg(unix)]
-        fs::set_permissions(&self.dir, std::os::unix::fs::PermissionsExt::from_mode(0o700))
-            .map_err(Error::io(&self.dir))?;
+        platform::set_mode(&self.dir, 0o700).map_err(Error::io(&self.dir))?;
         self.folder("objects/pack")?;
         self.folder("refs/heads")?;
         for (name, content) in [("config", CONFIG), ("HEAD", "ref: refs/heads/main\n")] {
@@ -222,14 +220,14 @@ impl Store {
             file.write_all(content)?;
             publish(file, &path)?;
             self.note_written(&path);
-            sync_folder(&folder)
+            platform::sync_folder(&folder)
         };
         write().map_err(Error::io(&path))
     }
 
     pub fn append_to(&self, name: &str) -> Result<File> {
         let (path, _) = self.place(name)?;
-        without_following(OpenOptions::new().create(true).read(true).append(true))
+        platform::without_following(OpenOptions::new().create(true).read(true).append(true))
             .open(&path)
             .map_err(Error::io(&path))
     }
@@ -237,16 +235,6 @@ impl Store {
     pub fn damaged(&self, cause: impl ToString) -> Error {
         Error::Damaged { store: self.dir.clone(), cause: cause.to_string() }
     }
-}
-
-/// Opening then neither follows a link nor waits on a pipe.
-pub(crate) fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
-    #[cfg(unix)]
-    {
-        let flags = rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK;
-        std::os::unix::fs::OpenOptionsExt::custom_flags(options, flags.bits().cast_signed());
-    }
-    options
 }
 
 pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
@@ -260,22 +248,8 @@ pub(crate) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// For a file that may be read-only, which only Unix can sync.
-pub(crate) fn sync_file(path: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(path)?.sync_data() } else { Ok(()) }
-}
-
-/// Makes renames durable. Only Unix can open a folder.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
-}
-
 fn create_folder(path: &Path) -> io::Result<()> {
-    #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    match builder.create(path) {
+    match platform::private_folder_builder().create(path) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         outcome => outcome,
     }

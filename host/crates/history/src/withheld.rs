@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use gix::bstr::{BString, ByteSlice};
+use shadowlens_platform as platform;
 
 use crate::filter::Filter;
 use crate::restore::version_at;
@@ -79,10 +80,7 @@ pub(crate) fn note_private(store: &Store, root: &Path, changes: &[Change]) -> Re
     let paths = BTreeSet::from_iter(
         removed.flat_map(|path| path.find_iter("/").chain([path.len()]).map(|end| &path[..end])),
     );
-    #[cfg(unix)]
-    let is_private = |found: std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(&found) & 0o004 == 0;
-    #[cfg(not(unix))]
-    let is_private = |_| false;
+    let is_private = |found| platform::is_private(&found);
     PRIVATE.add(
         store,
         root,

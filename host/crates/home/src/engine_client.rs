@@ -142,8 +142,7 @@ impl EngineClient {
         command.arg("engine").env(Home::VARIABLE, self.home.dir()).current_dir(self.home.dir());
         // Otherwise glibc keeps freed memory apart for each thread that has ever made a map.
         command.env("MALLOC_ARENA_MAX", "2");
-        #[cfg(windows)]
-        detach(&mut command);
+        shadowlens_platform::detach(command.as_std_mut());
         let mut engine =
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
 
@@ -155,24 +154,6 @@ impl EngineClient {
         });
         let silent = || Error::EngineDidNotStart(format!("it gave no answer. See {}.", log_path.display()));
         started.await?.ok_or_else(silent)
-    }
-}
-
-/// On Unix the engine detaches itself. On Windows it would share our console, and inherit the client's pipes.
-#[cfg(windows)]
-#[expect(unsafe_code, reason = "the standard library cannot keep handles from a child")]
-fn detach(command: &mut tokio::process::Command) {
-    use std::os::windows::io::AsRawHandle;
-    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
-    use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
-    for handle in [
-        std::io::stdin().as_raw_handle(),
-        std::io::stdout().as_raw_handle(),
-        std::io::stderr().as_raw_handle(),
-    ] {
-        // SAFETY: this changes one flag of a handle of our own, and fails harmlessly on one that is closed.
-        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
 }
 

@@ -3,12 +3,13 @@
 //! Every format has a `version`. A write replaces the file whole and is on disk when it returns,
 //! so a crash leaves the old content or the new.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use shadowlens_platform as platform;
 
 use crate::Error;
 
@@ -84,8 +85,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Error> {
         file.write_all(content)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
-        // Only Unix can open a folder, which is how a rename is made durable.
-        if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+        platform::sync_folder(folder)
     };
     write().map_err(Error::io(path))
 }
@@ -96,12 +96,8 @@ pub fn replace_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>
     let new = beside.path().join("new");
     fs::create_dir(&new).map_err(Error::io(path))?;
     fill(&new)?;
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if renameat_with(CWD, &new, CWD, path, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
-        }
+    if platform::exchange(&new, path).is_ok() {
+        return Ok(());
     }
     // Where two folders cannot be exchanged, there is a moment with none.
     let moved = if path.exists() { fs::rename(path, beside.path().join("old")) } else { Ok(()) };
@@ -109,18 +105,12 @@ pub fn replace_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>
 }
 
 pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(dir).map_err(Error::io(dir))
+    platform::private_folder_builder().recursive(true).create(dir).map_err(Error::io(dir))
 }
 
 /// Opens an owner-only file to append to or to lock, creating it if need be.
 pub fn open_private(path: &Path) -> Result<File, Error> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).read(true).append(true).open(path).map_err(Error::io(path))
+    platform::private_file_options().create(true).read(true).append(true).open(path).map_err(Error::io(path))
 }
 
 /// Locks `path` until the file is dropped, or gives `None` if it is locked already.

@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use shadowlens_platform as platform;
+
 pub fn user_home() -> Option<PathBuf> {
     dirs::home_dir().map(|home| real(&home))
 }
@@ -50,7 +52,7 @@ pub struct Place(PathBuf);
 impl Place {
     pub fn of(path: &Path) -> Self {
         let real = real(path);
-        Self(if cfg!(target_os = "linux") { real } else { real.to_string_lossy().to_lowercase().into() })
+        Self(if platform::IGNORES_CASE { real.to_string_lossy().to_lowercase().into() } else { real })
     }
 
     /// Whether `other` is this folder or lies below it.

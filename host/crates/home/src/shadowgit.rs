@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 
 use reqwest::Url;
+use shadowlens_platform as platform;
 
 use crate::projects::Listing;
 use crate::{Error, files, paths};
@@ -25,7 +26,7 @@ pub fn repos() -> Result<Option<Vec<Listing>>, Error> {
 
 fn storage_dir() -> Option<PathBuf> {
     paths::from_env("SHADOWGIT_STORAGE_DIR").or_else(|| {
-        if cfg!(target_os = "macos") {
+        if platform::SHADOWGIT_LIVES_IN_HOME {
             Some(dirs::home_dir()?.join(".shadowgit"))
         } else {
             Some(dirs::data_local_dir()?.join("shadowgit"))

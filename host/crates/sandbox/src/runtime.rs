@@ -8,6 +8,7 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 use shadowlens_home::{Home, files};
+use shadowlens_platform as platform;
 use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Engine};
 
@@ -87,11 +88,9 @@ impl Runtime {
     }
 }
 
-/// Only on Linux does a priority belong to one thread.
 fn set_priority(urgency: Urgency) {
     if urgency == Urgency::Background {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::setpriority_process(None, 19);
+        platform::lower_thread_priority();
     }
 }
 

@@ -6,6 +6,8 @@
 
 use std::path::Path;
 
+use shadowlens_platform as platform;
+
 use super::options::{SUBCOMMANDS, Subcommand, Value};
 
 const IGNORE_SUBMODULES: &str = "--ignore-submodules=dirty";
@@ -212,8 +214,9 @@ fn check_operand(operand: &str) -> Result<(), String> {
         ));
     }
     let path = without_pathspec_magic(operand);
-    let has_drive =
-        cfg!(windows) && path.as_bytes().get(1) == Some(&b':') && path.as_bytes()[0].is_ascii_alphabetic();
+    let has_drive = platform::HAS_WINDOWS_PATHS
+        && path.as_bytes().get(1) == Some(&b':')
+        && path.as_bytes()[0].is_ascii_alphabetic();
     // The colon finds the path in `HEAD:../x` too.
     let climbs = path.split(['/', '\\', ':']).any(|segment| segment == "..");
     if Path::new(path).has_root() || has_drive || climbs {

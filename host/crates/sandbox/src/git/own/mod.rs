@@ -10,6 +10,7 @@ mod repo;
 mod writing;
 
 pub use reading::read;
+use shadowlens_platform as platform;
 pub use writing::{write, writes_have_ended};
 
 use crate::bindings::git::{OwnChange, OwnQuery, RunError};
@@ -62,7 +63,8 @@ fn revision(typed: &str) -> Result<&str, RunError> {
 fn relative(typed: &str) -> Result<String, RunError> {
     let parts =
         Vec::from_iter(typed.split(std::path::is_separator).filter(|part| !matches!(*part, "" | ".")));
-    let is_absolute = typed.starts_with(std::path::is_separator) || (cfg!(windows) && typed.contains(':'));
+    let is_absolute =
+        typed.starts_with(std::path::is_separator) || (platform::HAS_WINDOWS_PATHS && typed.contains(':'));
     if is_absolute || typed.contains('\0') || parts.contains(&"..") {
         refuse!("{typed:?} may lead outside the project. Give a path from its root, without `..`.");
     }

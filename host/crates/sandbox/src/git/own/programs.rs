@@ -6,6 +6,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use shadowlens_platform as platform;
+
 use super::refuse;
 use super::repo::{Repo, listing};
 use crate::bindings::git::RunError;
@@ -48,7 +50,8 @@ impl Repo {
     /// The first of these events that has a hook.
     pub fn hooked<'a>(&self, events: &[&'a str]) -> Option<&'a str> {
         // Git for Windows runs a script that Windows itself would not.
-        let is_program = |file: &Path| which::which(file).is_ok() || (cfg!(windows) && file.is_file());
+        let is_program =
+            |file: &Path| which::which(file).is_ok() || (!platform::HAS_EXECUTABLE_BIT && file.is_file());
         // Newer gits also take hooks from the configuration.
         let is_configured =
             |event: &str| self.config.iter().any(|(key, value)| key.starts_with("hook.") && value == event);

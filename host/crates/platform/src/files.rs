@@ -1,0 +1,122 @@
+//! Making, exchanging and syncing files, and what a disk says about them.
+
+#![cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+
+use std::fs::{File, Metadata, OpenOptions};
+use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::{
+    ffi::OsStrExt,
+    fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
+};
+use std::path::Path;
+
+/// Since the Unix epoch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Timestamp {
+    pub seconds: i64,
+    pub nanoseconds: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Inode {
+    pub device: u64,
+    pub number: u64,
+    pub user: u32,
+    pub group: u32,
+    pub modified: Timestamp,
+    /// No program can set this back.
+    pub changed: Timestamp,
+}
+
+impl Inode {
+    /// `None` on a system that has none.
+    #[inline]
+    pub fn of(file: &Metadata) -> Option<Self> {
+        cfg_select! {
+            unix => Some(Self {
+                device: file.dev(),
+                number: file.ino(),
+                user: file.uid(),
+                group: file.gid(),
+                modified: Timestamp { seconds: file.mtime(), nanoseconds: file.mtime_nsec() },
+                changed: Timestamp { seconds: file.ctime(), nanoseconds: file.ctime_nsec() },
+            }),
+            _ => None,
+        }
+    }
+}
+
+/// Fails if `path` exists. A file that is to replace another keeps who may read that.
+#[cfg(unix)]
+pub fn create_file(
+    path: &Path,
+    content: &[u8],
+    is_executable: bool,
+    replaced: Option<&Metadata>,
+) -> io::Result<()> {
+    let widest = if is_executable { 0o777 } else { 0o666 };
+    let mut file = OpenOptions::new().write(true).create_new(true).mode(widest).open(path)?;
+    if let Some(replaced) = replaced {
+        let kept = replaced.mode() & 0o666;
+        let readers_may_run = 0o100 | (kept & 0o444) >> 2;
+        let mode = if is_executable { kept | readers_may_run } else { kept };
+        file.set_permissions(PermissionsExt::from_mode(mode))?;
+    }
+    file.write_all(content)
+}
+
+/// Fails if `path` exists.
+#[cfg(not(unix))]
+pub fn create_file(path: &Path, content: &[u8], _: bool, _: Option<&Metadata>) -> io::Result<()> {
+    File::create_new(path)?.write_all(content)
+}
+
+/// Without [`HAS_LINKS`](crate::HAS_LINKS) it makes a file that holds the target, as git does.
+pub fn create_link(path: &Path, target: &[u8]) -> io::Result<()> {
+    cfg_select! {
+        unix => std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(target), path),
+        _ => create_file(path, target, false, None),
+    }
+}
+
+/// Gives each the other's name in one step. Not every system or disk can.
+pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    cfg_select! {
+        any(target_os = "linux", target_os = "macos") => {
+            use rustix::fs::{CWD, RenameFlags, renameat_with};
+            Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+        }
+        _ => Err(io::ErrorKind::Unsupported.into()),
+    }
+}
+
+/// Opening then neither follows a link nor waits on a pipe.
+pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
+    #[cfg(unix)]
+    options.custom_flags((rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits().cast_signed());
+    options
+}
+
+/// For a file that may be read-only, which only Unix can sync.
+pub fn sync_file(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path)?.sync_data() } else { Ok(()) }
+}
+
+/// Makes renames durable. Only Unix can open a folder.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// Whether another machine may write there, unseen by a watcher. Only Linux is asked.
+pub fn is_remote(folder: &Path) -> bool {
+    cfg_select! {
+        target_os = "linux" => {
+            /// From `statfs(2)`: NFS, SMB, CIFS, SMB2, 9P, FUSE, Ceph and VirtualBox.
+            const REMOTE: [u32; 8] =
+                [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x0102_1997, 0x6573_5546, 0x00c3_6400, 0x786f_4256];
+            rustix::fs::statfs(folder).is_ok_and(|system| REMOTE.contains(&(system.f_type as u32)))
+        }
+        _ => false,
+    }
+}

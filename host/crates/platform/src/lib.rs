@@ -1,0 +1,47 @@
+//! All that differs between Linux, macOS and Windows.
+//!
+//! Invariant: no other crate asks which system it runs on. Each item here exists on every system, and
+//! says what it does where a system lacks the means.
+
+mod access;
+mod files;
+mod process;
+
+pub use access::{
+    belongs_to_another_user, is_executable, is_private, make_private, private_file_options,
+    private_folder_builder, set_mode,
+};
+pub use files::{
+    Inode, Timestamp, create_file, create_link, exchange, is_remote, sync_file, sync_folder,
+    without_following,
+};
+pub use process::{detach, leave_session, lower_thread_priority, terminated};
+
+/// Whether disks usually take `a` and `A` for one name.
+pub const IGNORES_CASE: bool = !cfg!(target_os = "linux");
+/// Whether a path may begin with `C:`, and names such as `NUL` are reserved.
+pub const HAS_WINDOWS_PATHS: bool = cfg!(windows);
+/// Whether a file says if it may be run.
+pub const HAS_EXECUTABLE_BIT: bool = cfg!(unix);
+/// Whether any user may make a symbolic link.
+pub const HAS_LINKS: bool = cfg!(unix);
+/// Elsewhere one recursive watch is the cheap kind.
+pub const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
+/// Elsewhere the ShadowGit app keeps its files in the folder for local data.
+pub const SHADOWGIT_LIVES_IN_HOME: bool = cfg!(target_os = "macos");
+
+/// What starts programs at login.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ServiceManager {
+    Launchd,
+    Systemd,
+}
+
+/// `None` where we know of none.
+pub const SERVICE_MANAGER: Option<ServiceManager> = if cfg!(target_os = "macos") {
+    Some(ServiceManager::Launchd)
+} else if cfg!(unix) {
+    Some(ServiceManager::Systemd)
+} else {
+    None
+};
