@@ -1,7 +1,7 @@
-//! Builds the default component, which the binary embeds.
+//! Builds the default component, which the binary embeds, and tells the contract tests whether they can run.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 
 use sha2::{Digest, Sha256};
@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 const TARGET: &str = "wasm32-wasip2";
 
 fn main() {
+    note_shadowgit_spec();
     for input in ["guest", "wit", "host/crates/api", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
@@ -41,4 +42,15 @@ fn main() {
     // So that a start need not read the component at all.
     let digest = Sha256::digest(std::fs::read(component).expect("the component was just built"));
     println!("cargo::rustc-env=SHADOWLENS_COMPONENT_DIGEST={digest:x}");
+}
+
+/// Without ShadowGit's schemas, the tests that need them show as ignored.
+fn note_shadowgit_spec() {
+    const SPEC: &str = "../shared/spec/tool-schemas.json";
+    println!("cargo::rustc-check-cfg=cfg(shadowgit_spec)");
+    // Watching a file that is missing would run this script at every build.
+    if Path::new(SPEC).exists() {
+        println!("cargo::rerun-if-changed={SPEC}");
+        println!("cargo::rustc-cfg=shadowgit_spec");
+    }
 }

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use crate::shadowgit_app::with_app;
 use crate::support::{World, assert_fits};
 
-pub fn spec(file: &str) -> Option<Value> {
-    let text = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/spec").join(file)).ok()?;
-    Some(serde_json::from_slice(&text).unwrap())
+fn spec(file: &str) -> Value {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/spec").join(file);
+    let text = std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    serde_json::from_slice(&text).unwrap()
 }
 
 /// Every field of theirs is ours too, and no input of ours is newly required.
@@ -37,14 +38,19 @@ fn assert_covers(ours: &Value, theirs: &Value, is_input: bool, at: &str) {
 }
 
 #[test]
-fn the_nine_tools_keep_their_names_inputs_and_outputs() {
+fn the_nine_tools_come_first() {
     let tools = World::new().serve().tools();
     let nine = "list_repos git_command get_map get_code_context start_session checkpoint end_session get_lens write_lens_words";
     assert_eq!(
         tools[..9].iter().map(|tool| tool["name"].as_str().unwrap()).collect::<Vec<_>>().join(" "),
         nine
     );
-    let Some(contract) = spec("tool-schemas.json") else { return };
+}
+
+#[test]
+#[cfg_attr(not(shadowgit_spec), ignore = "needs ShadowGit's schemas in ../shared/spec")]
+fn the_nine_tools_keep_their_inputs_and_outputs() {
+    let (tools, contract) = (World::new().serve().tools(), spec("tool-schemas.json"));
     for ours in &tools[..9] {
         let name = ours["name"].as_str().unwrap();
         let theirs = &contract[name];
@@ -60,8 +66,9 @@ fn the_nine_tools_keep_their_names_inputs_and_outputs() {
 }
 
 #[test]
+#[cfg_attr(not(shadowgit_spec), ignore = "needs ShadowGit's schemas in ../shared/spec")]
 fn real_answers_of_the_app_pass_through_whole() {
-    let Some(contract) = spec("tool-schemas.json") else { return };
+    let contract = spec("tool-schemas.json");
     let (world, _, mut client) = with_app();
     let context = "context-file context-landing context-symbol context-unresolved rules-context";
     for (route, tool, arguments, examples) in [
@@ -72,7 +79,7 @@ fn real_answers_of_the_app_pass_through_whole() {
         ("POST /checkpoint", "checkpoint", json!({ "title": "a" }), "rules-checkpoint"),
     ] {
         for name in examples.split(' ') {
-            let example = spec(&format!("examples/{name}.json")).unwrap();
+            let example = spec(&format!("examples/{name}.json"));
             world.app.succeed(route, example.clone());
             let reply = client.call(tool, arguments.clone()).ok();
             assert_fits(&contract[tool]["outputSchema"], &reply.structured);

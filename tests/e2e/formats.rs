@@ -3,9 +3,6 @@
 //! Each archive in `formats/` is a project with its history, and a state folder in which `KEY` and `PROJECT` stand for
 //! what depends on the project's path. Add one for each new format version, and never change one.
 
-use std::fs;
-use std::process::Command;
-
 use serde_json::json;
 
 use crate::support::{World, assert_contains};
@@ -14,26 +11,7 @@ use crate::support::{World, assert_contains};
 fn version_1_opens() {
     let mut world = World::new();
     let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/formats/version-1.tar.gz");
-    assert!(
-        Command::new("tar")
-            .args(["--no-same-owner", "-xzf", archive, "-C"])
-            .arg(&world.home)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let project = world.project("shop");
-    let key = &shadowlens_home::sha256_hex(project.path().as_bytes())[..32];
-    for file in ["memory/KEY.sqlite", "sessions/KEY.json", "packs/KEY"] {
-        fs::rename(world.state.join(file), world.state.join(file.replace("KEY", key))).unwrap();
-    }
-    for file in ["projects.json", "audit.jsonl"] {
-        world.write_state(
-            file,
-            &fs::read_to_string(world.state.join(file)).unwrap().replace("PROJECT", project.path()),
-        );
-    }
-    world.cwd = project.root.clone();
+    let project = world.unpack(archive.as_ref());
 
     assert_eq!(world.audit_log(&[])[0]["tool"], "start_session");
     let mut client = world.serve();
@@ -51,7 +29,7 @@ fn version_1_opens() {
     assert_contains(&client.call("context_pack", json!({ "action": "validate" })).ok().text, "Valid");
     assert_contains(&world.run(&["log"]).ok(), "Raise the tax");
     world.run(&["undo"]).ok();
-    assert_contains(&fs::read_to_string(project.root.join("src/rate.ts")).unwrap(), "return 2");
+    assert_contains(&project.read("src/rate.ts"), "return 2");
     assert_eq!(world.run(&["status", "--json"]).json()["projects"][0]["error"], json!(null));
     project.git(&["fsck", "--strict"]);
 

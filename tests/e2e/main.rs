@@ -19,6 +19,7 @@ mod page;
 mod policy;
 mod projects;
 mod protocol;
+mod released;
 mod restore;
 mod rules;
 mod sessions;

@@ -15,7 +15,7 @@ pub use client::Client;
 pub use guests::guest;
 pub use mock_app::{MockAnswer, MockApp};
 pub use project::Project;
-pub use world::World;
+pub use world::{World, released_binary};
 
 /// How long a test waits for something that should happen. It bounds a hang; it measures nothing.
 pub const PATIENCE: Duration = Duration::from_secs(120);

@@ -22,6 +22,15 @@ impl Project {
         self.root.to_str().unwrap()
     }
 
+    /// Names the project's files in the state folder.
+    pub fn key(&self) -> String {
+        shadowlens_home::sha256_hex(self.path().as_bytes())[..32].to_owned()
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.root.join(file)).unwrap()
+    }
+
     pub fn store(&self) -> PathBuf {
         self.root.join(".shadowgit.git")
     }

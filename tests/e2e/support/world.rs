@@ -83,6 +83,33 @@ impl World {
         fs::write(self.state.join(file), text).unwrap();
     }
 
+    /// Unpacks an archive of the project `shop` and a state folder, and starts later commands in that project.
+    ///
+    /// In the state folder, `KEY` and `PROJECT` stand for what depends on the project's path.
+    pub fn unpack(&mut self, archive: &Path) -> Project {
+        let mut tar = Command::new("tar");
+        tar.args(["--no-same-owner", "-xzf"]).arg(archive).arg("-C").arg(&self.home);
+        assert!(tar.status().unwrap().success());
+        let project = self.project("shop");
+        self.replace_in_state(("KEY", &project.key()), ("PROJECT", project.path()));
+        self.cwd = project.root.clone();
+        project
+    }
+
+    /// Replaces a project's key in the names of the state folder's files, and its path in their text.
+    pub fn replace_in_state(&self, (old_key, new_key): (&str, &str), (old_path, new_path): (&str, &str)) {
+        for file in ["memory/KEY.sqlite", "sessions/KEY.json", "packs/KEY", "mirrors/KEY", "maps/KEY"] {
+            let [old, new] = [old_key, new_key].map(|key| self.state.join(file.replace("KEY", key)));
+            if old.exists() {
+                fs::rename(old, new).unwrap();
+            }
+        }
+        for file in ["projects.json", "audit.jsonl"] {
+            let text = fs::read_to_string(self.state.join(file)).unwrap();
+            self.write_state(file, &text.replace(old_path, new_path));
+        }
+    }
+
     /// The audit log's entries that these flags choose.
     pub fn audit_log(&self, flags: &[&str]) -> Vec<Value> {
         let lines = self.run(&[&["audit-log", "--json"], flags].concat()).ok();
@@ -102,7 +129,7 @@ impl World {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_shadowlens"));
+        let mut command = Command::new(released_binary().unwrap_or(env!("CARGO_BIN_EXE_shadowlens").into()));
         command.args(args).env_clear().envs(&self.env).current_dir(&self.cwd).stdin(Stdio::null());
         command
     }
@@ -154,6 +181,11 @@ impl Ran {
     pub fn json(self) -> Value {
         serde_json::from_str(&self.ok()).unwrap()
     }
+}
+
+/// The binary that runs in place of this build, to record `released/fixtures`.
+pub fn released_binary() -> Option<OsString> {
+    std::env::var_os("RECORD_RELEASED")
 }
 
 /// Compiling the component takes seconds in a debug build, so all tests share one cache.
