@@ -157,7 +157,10 @@ impl Writing<'_> {
         let after = self.record(
             look,
             Line::Head,
-            &note(&format!("{RESTORED_TO} {}: {}", target.id.to_hex_with_len(8), target.note.title)),
+            &Note {
+                kind: Kind::Restored,
+                ..note(&format!("{RESTORED_TO} {}: {}", target.id.to_hex_with_len(8), target.note.title))
+            },
         )?;
         // One that changed nothing must not take the place of one that can be undone.
         let did_nothing = after.head.id == before.id && begun.undo.starts_with(&before.id.to_string());

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use gix::bstr::ByteSlice;
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+use shadowlens_api::text::quote_path;
 
 use crate::{Reader, Result, Version};
 
@@ -81,7 +82,7 @@ pub fn is_binary(content: &[u8]) -> bool {
 
 fn quoted(path: &str) -> String {
     if path.contains(|letter: char| letter.is_control() || matches!(letter, '"' | '\\')) {
-        crate::snapshot::quoted(path.as_bytes())
+        quote_path(path.as_bytes())
     } else {
         path.to_owned()
     }

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use shadowlens_api::text::BOM;
 use shadowlens_platform as platform;
 
 use crate::{Error, IGNORE_FILE, Result, read_if_present, store};
@@ -62,7 +63,7 @@ fn read_text(path: &Path) -> Result<Option<String>> {
     let Some(bytes) = read_if_present(path)? else { return Ok(None) };
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| Error::IgnoreFileEncoding { path: path.to_owned() })?;
-    Ok(Some(text.replace('\u{feff}', "")))
+    Ok(Some(text.replace(BOM, "")))
 }
 
 /// Git would let an indent, a comment at the end, `./` or `\` make a line match nothing, and a

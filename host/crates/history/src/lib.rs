@@ -9,6 +9,7 @@
 //! Files are read one by one: an edit that spans several may be caught partway. The next snapshot
 //! records the rest.
 
+mod attachments;
 mod diff;
 mod filter;
 mod history;
@@ -24,7 +25,6 @@ mod refs;
 mod repack;
 mod restore;
 mod scan;
-mod shelf;
 mod sink;
 mod snapshot;
 mod stamp;
@@ -44,9 +44,9 @@ pub use history::{History, Limits, Line, Recorded};
 pub use own_commits::OwnCommits;
 pub use own_repo::exclude_store;
 pub use purge::Purged;
-pub use reader::{Change, Reader, Version};
+pub use reader::{Change, ChangeKind, Reader, Version};
 pub use repack::Repacker;
-pub use restore::{Restored, is_within};
+pub use restore::{Plan, Restored, is_within};
 pub use scan::Scope;
 pub use snapshot::{Kind, Note, Skipped, Snapshot};
 pub use store::{check_root, check_store};

@@ -10,7 +10,7 @@ use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::EntryKind;
 use gix::objs::{Kind, WriteTo};
 
-use crate::shelf::put_tree;
+use crate::attachments::put_tree;
 use crate::sink::Sink;
 use crate::{History, Reader, Result, Version, ignore_file, index, read_if_present, refs, snapshot};
 
@@ -45,7 +45,7 @@ impl History {
         );
         let commits = oldest_first(
             &reader,
-            all.iter().filter(|(name, _)| *name != refs::SHELF).map(|(_, tip)| *tip).collect(),
+            all.iter().filter(|(name, _)| *name != refs::ATTACHMENTS).map(|(_, tip)| *tip).collect(),
         )?;
         let mut rewriter =
             Rewriter { reader: &reader, sink: &sink, new_ids: HashMap::new(), removed: HashSet::new() };
@@ -78,7 +78,7 @@ impl History {
         self.forget();
         let names: Vec<_> = path.split('/').collect();
         commits.into_iter().try_for_each(|(id, commit)| rewriter.commit(id, commit, &names))?;
-        let shelf = all.contains_key(refs::SHELF).then(|| rewriter.shelf()).transpose()?;
+        let attachments = all.contains_key(refs::ATTACHMENTS).then(|| rewriter.attachments()).transpose()?;
         let new_ids = rewriter.new_ids;
         sink.finish()?;
         let earlier = read_if_present(&store.dir.join(REWRITTEN))?.unwrap_or_default();
@@ -89,7 +89,7 @@ impl History {
         store.replace(REWRITTEN, &[earlier, pairs.collect::<String>().into_bytes()].concat())?;
 
         let renamed = all.iter().map(|(name, tip)| {
-            (with_new_ids(name, &new_ids), new_ids.get(tip).copied().or(shelf).unwrap_or(*tip))
+            (with_new_ids(name, &new_ids), new_ids.get(tip).copied().or(attachments).unwrap_or(*tip))
         });
         reader.refs.replace_all(&renamed.collect())?;
         // The log is the one place left that names the old snapshots.
@@ -152,11 +152,11 @@ impl Rewriter<'_> {
         put_tree(self.sink, &entries).map_err(|error| self.sink.failed(error))
     }
 
-    /// Its files are named after trees.
-    fn shelf(&self) -> Result<ObjectId> {
+    /// They are named after trees.
+    fn attachments(&self) -> Result<ObjectId> {
         let files: BTreeMap<BString, _> = self
             .reader
-            .shelf()?
+            .attachments()?
             .into_iter()
             .map(|(name, file)| (with_new_ids(&name.to_string(), &self.new_ids).into(), file))
             .collect();

@@ -45,6 +45,23 @@ pub struct Change {
     pub after: Option<Version>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Removed,
+}
+
+impl Change {
+    pub fn kind(&self) -> ChangeKind {
+        match (self.before, self.after) {
+            (_, None) => ChangeKind::Removed,
+            (None, _) => ChangeKind::Added,
+            _ => ChangeKind::Modified,
+        }
+    }
+}
+
 pub struct Reader {
     store: Store,
     objects: gix::odb::Handle,
@@ -200,6 +217,15 @@ impl Reader {
         let mut changes = Vec::new();
         self.compare(before, after, &[], &mut changes)?;
         Ok(changes)
+    }
+
+    /// What a snapshot changed in `folder`, with paths from there. One without a parent added all its files.
+    pub fn changes_of(&self, snapshot: &Snapshot, folder: &str) -> Result<Vec<Change>> {
+        let before = match snapshot.parent {
+            Some(parent) => self.folder(self.snapshot(parent)?.tree, folder)?,
+            None => None,
+        };
+        self.changes(before, self.folder(snapshot.tree, folder)?)
     }
 
     fn compare(

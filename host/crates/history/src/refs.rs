@@ -18,7 +18,7 @@ pub(crate) fn aside(head: ObjectId) -> String {
 
 pub(crate) const ASIDE: &str = "refs/shadowlens/aside/";
 
-pub(crate) const SHELF: &str = "refs/shadowlens/shelf";
+pub(crate) const ATTACHMENTS: &str = "refs/shadowlens/shelf";
 
 /// Keeps a snapshot that would otherwise expire.
 pub(crate) fn kept(snapshot: ObjectId) -> String {

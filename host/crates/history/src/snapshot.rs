@@ -9,8 +9,13 @@ use gix::ObjectId;
 use gix::actor::Signature;
 use gix::bstr::{BStr, BString, ByteSlice};
 use gix::objs::{Commit, CommitRef, WriteTo};
+use shadowlens_api::text::quote_path;
 
 const KIND: &str = "shadowlens-kind";
+/// Tells apart the two kinds that are both stored as `restore`, the only name that older readers know.
+const SIDE: &str = "shadowlens-restore";
+const BEFORE: &str = "before";
+const AFTER: &str = "after";
 const SESSION: &str = "shadowlens-session";
 const SKIPPED: &str = "shadowlens-skipped";
 const COMMITTER: &str = "Shadowlens";
@@ -25,14 +30,16 @@ pub enum Kind {
     SessionStart,
     Checkpoint,
     SessionEnd,
-    /// The files just before or just after a restore.
+    /// The files just before a restore, or before another program changes them.
     Restore,
+    /// The files just after a restore.
+    Restored,
     /// Made by ShadowGit or by hand.
     Foreign,
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 8] = [
         (Self::Initial, "initial"),
         (Self::Automatic, "automatic"),
         (Self::Pending, "pending"),
@@ -40,14 +47,29 @@ impl Kind {
         (Self::Checkpoint, "checkpoint"),
         (Self::SessionEnd, "session-end"),
         (Self::Restore, "restore"),
+        (Self::Restored, "restore"),
     ];
 
     pub fn name(self) -> &'static str {
         Self::NAMES.iter().find(|(kind, _)| *kind == self).map_or("foreign", |(_, name)| name)
     }
 
-    fn named(name: &BStr) -> Self {
-        Self::NAMES.iter().find(|(_, known)| *known == name).map_or(Self::Foreign, |(kind, _)| *kind)
+    fn side(self) -> Option<&'static str> {
+        match self {
+            Self::Restore => Some(BEFORE),
+            Self::Restored => Some(AFTER),
+            _ => None,
+        }
+    }
+
+    fn decode(name: Option<&BStr>, side: Option<&BStr>, title: &str) -> Self {
+        let known = Self::NAMES.iter().find(|(_, known)| name.is_some_and(|name| name == known));
+        match (known.map_or(Self::Foreign, |(kind, _)| *kind), side) {
+            (Self::Restore, Some(side)) if side == AFTER => Self::Restored,
+            // Before the side was recorded, only the title told it.
+            (Self::Restore, None) if title.starts_with("Restored to") => Self::Restored,
+            (kind, _) => kind,
+        }
     }
 }
 
@@ -93,6 +115,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub(crate) fn could_not_save(&self, path: &[u8]) -> bool {
+        self.skipped.iter().any(|skipped| crate::is_within(path, &skipped.path))
+    }
+
     pub(crate) fn decode(id: ObjectId, commit: &CommitRef<'_>) -> Self {
         let header = |name| commit.extra_headers().find(name);
         let message = commit.message.to_str_lossy();
@@ -110,7 +136,7 @@ impl Snapshot {
             parent: commit.parents().next(),
             time: commit.committer().map_or(0, |committer| committer.seconds()),
             note: Note {
-                kind: header(KIND).map_or(Kind::Foreign, Kind::named),
+                kind: Kind::decode(header(KIND), header(SIDE), title),
                 title: title.to_owned(),
                 body: body.trim().to_owned(),
                 author: commit.author().map(|author| author.name.to_string()).unwrap_or_default(),
@@ -135,9 +161,12 @@ pub(crate) fn encode(
         Signature { name: name.into(), email: format!("{mailbox}@shadowlens.local").into(), time }
     };
     let mut headers = vec![(KIND.into(), note.kind.name().into())];
+    headers.extend(note.kind.side().map(|side| (SIDE.into(), side.into())));
     headers.extend(note.session.iter().map(|session| (SESSION.into(), one_line(session).into())));
     headers.extend(
-        skipped.iter().map(|it| (SKIPPED.into(), format!("{} {}", quoted(&it.path), it.reason).into())),
+        skipped
+            .iter()
+            .map(|file| (SKIPPED.into(), format!("{} {}", quote_path(&file.path), file.reason).into())),
     );
     let message = format!("{}\n\n{}", one_line(&note.title), note.body.replace('\0', "").trim());
     let commit = Commit {
@@ -157,11 +186,36 @@ fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ").trim().to_owned()
 }
 
-/// As git quotes a path, so that any bytes fit on one line.
-pub(crate) fn quoted(path: &[u8]) -> String {
-    let escape = |&byte: &u8| match byte {
-        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", path.iter().map(escape).collect::<String>())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(kind: Kind, title: &str) -> String {
+        let tree = ObjectId::empty_tree(crate::HASH);
+        String::from_utf8(encode(tree, None, &Note::new(kind, title), &[]).unwrap()).unwrap()
+    }
+
+    fn kind_of(commit: &str) -> Kind {
+        let commit = CommitRef::from_bytes(commit.as_bytes(), crate::HASH).unwrap();
+        Snapshot::decode(ObjectId::null(crate::HASH), &commit).note.kind
+    }
+
+    #[test]
+    fn a_recorded_kind_holds_whatever_the_title() {
+        for kind in [Kind::Restore, Kind::Restored] {
+            for title in ["Restored to 4f2a9c10: Start", "Before a restore"] {
+                let commit = written(kind, title);
+                assert_eq!(kind_of(&commit), kind);
+                assert!(commit.contains("\nshadowlens-kind restore\n"), "{commit}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_older_restore_is_told_by_its_title() {
+        let older = |kind, title| kind_of(&written(kind, title).replace("shadowlens-restore before\n", ""));
+        assert_eq!(older(Kind::Restore, "Restored to 4f2a9c10: Start"), Kind::Restored);
+        assert_eq!(older(Kind::Restore, "Before a restore"), Kind::Restore);
+        assert_eq!(older(Kind::Checkpoint, "Restored to health"), Kind::Checkpoint);
+    }
 }

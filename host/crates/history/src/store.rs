@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::config::file::{Metadata, init::Options};
+use shadowlens_api::text::decode;
 use shadowlens_platform as platform;
 use tempfile::NamedTempFile;
 
@@ -117,7 +118,7 @@ impl Store {
     /// Whether Shadowlens has written here before.
     pub fn is_ours(&self) -> Result<bool> {
         let Some(format) = read_if_present(&self.dir.join(FORMAT_FILE))? else { return Ok(false) };
-        match String::from_utf8_lossy(&format).trim() {
+        match decode(&format).trim() {
             FORMAT => Ok(true),
             found => Err(Error::NewerFormat { store: self.dir.clone(), found: found.to_owned() }),
         }

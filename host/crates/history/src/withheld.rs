@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use gix::bstr::{BString, ByteSlice};
+use shadowlens_api::text::quote_path;
 use shadowlens_platform as platform;
 
 use crate::filter::Filter;
 use crate::restore::version_at;
 use crate::store::Store;
-use crate::{Change, Reader, Result, STORE_DIR, Snapshot, read_if_present, snapshot};
+use crate::{Change, Reader, Result, STORE_DIR, Snapshot, read_if_present};
 
 pub(crate) const REASON: &str =
     "it was ignored before a restore; to save it, take its line out of .shadowgit.git/shadowlens-withheld";
@@ -33,10 +34,7 @@ impl PathList {
     }
 
     fn write(self, store: &Store, paths: &BTreeSet<BString>) -> Result<()> {
-        store.replace(
-            self.0,
-            paths.iter().map(|path| snapshot::quoted(path) + "\n").collect::<String>().as_bytes(),
-        )
+        store.replace(self.0, paths.iter().map(|path| quote_path(path) + "\n").collect::<String>().as_bytes())
     }
 
     pub fn add(self, store: &Store, root: &Path, paths: impl IntoIterator<Item = BString>) -> Result<()> {
@@ -75,8 +73,12 @@ pub(crate) fn release_harmless(store: &Store, root: &Path, target: &Snapshot) ->
 }
 
 /// Notes which of the files that are about to go, and of their folders, others cannot read.
-pub(crate) fn note_private(store: &Store, root: &Path, changes: &[Change]) -> Result<()> {
-    let removed = changes.iter().filter(|it| it.after.is_none()).map(|it| &it.path);
+pub(crate) fn note_private<'a>(
+    store: &Store,
+    root: &Path,
+    changes: impl Iterator<Item = &'a Change>,
+) -> Result<()> {
+    let removed = changes.filter(|change| change.after.is_none()).map(|change| &change.path);
     let paths = BTreeSet::from_iter(
         removed.flat_map(|path| path.find_iter("/").chain([path.len()]).map(|end| &path[..end])),
     );

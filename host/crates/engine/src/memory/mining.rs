@@ -11,7 +11,6 @@ use shadowlens_memory::evidence::{self, Act, Evidence, Step, Touch};
 use crate::failure::Result;
 use crate::lock;
 use crate::project::Project;
-use crate::restoring::RESTORED_TO;
 use crate::sources::Blobs;
 
 /// Of each of the two histories.
@@ -90,7 +89,7 @@ impl Mine {
         let steps = new.into_par_iter().rev().map(|snapshot| {
             let act = match snapshot.note.kind {
                 Kind::Checkpoint => Act::Checkpoint,
-                Kind::Restore if snapshot.note.title.starts_with(RESTORED_TO) => Act::Restore,
+                Kind::Restored => Act::Restore,
                 _ => Act::Edits,
             };
             Ok((snapshot.id, blobs.with(|reader| step(reader, snapshot, "", act))?))

@@ -17,7 +17,8 @@ impl Project {
         let now = self.save().head;
         meanwhile(self);
         let changes = Reader::open(&self.root).unwrap().changes(Some(now.tree), Some(target.tree)).unwrap();
-        self.history.restore(changes, target, is_preview).unwrap()
+        let plan = self.history.plan_restore(changes, target).unwrap();
+        if is_preview { plan.preview() } else { self.history.apply(plan) }.unwrap()
     }
 
     /// The paths that were skipped.
@@ -201,6 +202,24 @@ fn a_crafted_snapshot_writes_nothing_outside_or_into_a_git_directory() {
         ["../escaped", ".git/hooks/pre-commit", "sub/.GIT/config", ".shadowgit.git/config", "/tmp/absolute"];
     let changes = paths.map(|path| crate::Change { path: path.into(), before: None, after: file });
     let before = on_disk(project.root.parent().unwrap());
-    assert_eq!(project.history.restore(changes.into(), &head, false).unwrap().skipped.len(), paths.len());
+    let plan = project.history.plan_restore(changes.into(), &head).unwrap();
+    assert_eq!(project.history.apply(plan).unwrap().skipped.len(), paths.len());
     assert_eq!(on_disk(project.root.parent().unwrap()), before);
+}
+
+#[test]
+fn a_file_edited_between_plan_and_apply_is_kept() {
+    let mut project = Project::with(&[("a", "1")]);
+    let first = project.save().head;
+    project.write("a", "2");
+    let now = project.save().head;
+    let changes = Reader::open(&project.root).unwrap().changes(Some(now.tree), Some(first.tree)).unwrap();
+    let plan = project.history.plan_restore(changes, &first).unwrap();
+    project.write("a", "3");
+    let skipped = project.history.apply(plan).unwrap().skipped;
+    assert_eq!(
+        skipped,
+        [crate::Skipped { path: "a".into(), reason: "it changed during the restore".into() }]
+    );
+    assert_eq!(project.read("a"), "3");
 }

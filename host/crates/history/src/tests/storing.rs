@@ -229,3 +229,28 @@ fn home_and_the_disk_root_are_refused() {
     assert!(refusal(project.root.parent().unwrap()).contains("holds your home folder"));
     assert!(refusal(Path::new("/")).contains("the root of the disk"));
 }
+
+#[test]
+fn a_snapshot_tells_what_it_changed_in_a_folder() {
+    use crate::ChangeKind::{Added, Modified, Removed};
+    let mut project = Project::with(&[("src/edited", "1"), ("src/gone", "1"), ("other", "1")]);
+    let first = project.save().head;
+    ["src/edited", "src/new", "other"].iter().for_each(|path| project.write(path, "2"));
+    std::fs::remove_file(project.root.join("src/gone")).unwrap();
+    let second = project.save().head;
+    let reader = crate::Reader::open(&project.root).unwrap();
+    let changed = |snapshot| {
+        Vec::from_iter(
+            reader
+                .changes_of(snapshot, "src")
+                .unwrap()
+                .into_iter()
+                .map(|change| (change.kind(), change.path)),
+        )
+    };
+    assert_eq!(changed(&first), [(Added, "edited".into()), (Added, "gone".into())]);
+    assert_eq!(
+        changed(&second),
+        [(Modified, "edited".into()), (Removed, "gone".into()), (Added, "new".into())]
+    );
+}

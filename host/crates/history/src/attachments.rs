@@ -9,41 +9,41 @@ use gix::bstr::BString;
 use gix::objs::tree::{Entry, EntryKind};
 use gix::objs::{Kind as ObjectKind, Tree, WriteTo};
 
-use crate::refs::{self, SHELF};
+use crate::refs::{self, ATTACHMENTS};
 use crate::sink::Sink;
 use crate::snapshot::{self, Kind, Note};
 use crate::{History, Reader, Result, Version};
 
 impl Reader {
-    pub fn shelved(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.shelf()?.get(name.as_bytes()).map(|file| self.blob(file.id)).transpose()
+    pub fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.attachments()?.get(name.as_bytes()).map(|file| self.blob(file.id)).transpose()
     }
 
     /// Changes with every write.
-    pub fn shelf_version(&self) -> Result<Option<ObjectId>> {
-        self.refs.read(SHELF)
+    pub fn attachments_version(&self) -> Result<Option<ObjectId>> {
+        self.refs.read(ATTACHMENTS)
     }
 
-    pub(crate) fn shelf(&self) -> Result<BTreeMap<BString, Version>> {
-        self.refs.read(SHELF)?.map_or(Ok(BTreeMap::new()), |id| self.tree(self.snapshot(id)?.tree, &[]))
+    pub(crate) fn attachments(&self) -> Result<BTreeMap<BString, Version>> {
+        self.refs.read(ATTACHMENTS)?.map_or(Ok(BTreeMap::new()), |id| self.tree(self.snapshot(id)?.tree, &[]))
     }
 }
 
 impl History {
-    /// `named` are the snapshots that these files speak of, which then never expire.
-    pub fn shelve(&mut self, files: &[(String, Vec<u8>)], named: &[ObjectId]) -> Result<()> {
+    /// `keeps` are the snapshots that these files speak of, which then never expire.
+    pub fn attach(&mut self, files: &[(String, Vec<u8>)], keeps: &[ObjectId]) -> Result<()> {
         let store = self.store()?;
         let (_writing, reader, sink) = (store.lock()?, Reader::of(&store)?, Sink::new(&store));
-        let (mut shelf, parent) = (reader.shelf()?, reader.refs.read(SHELF)?);
+        let (mut attached, parent) = (reader.attachments()?, reader.refs.read(ATTACHMENTS)?);
         let mut write = || {
             for (name, content) in files {
-                shelf.insert(
+                attached.insert(
                     name.as_str().into(),
                     Version { id: sink.put(ObjectKind::Blob, content)?, kind: EntryKind::Blob },
                 );
             }
             let commit = snapshot::encode(
-                put_tree(&sink, &shelf)?,
+                put_tree(&sink, &attached)?,
                 parent,
                 &Note::new(Kind::Automatic, "Words"),
                 &[],
@@ -52,16 +52,35 @@ impl History {
         };
         let id = write().map_err(|error| sink.failed(error))?;
         sink.finish()?;
-        named.iter().try_for_each(|snapshot| reader.refs.set(&refs::kept(*snapshot), *snapshot))?;
-        reader.refs.set(SHELF, id)?;
+        keeps.iter().try_for_each(|snapshot| reader.refs.set(&refs::kept(*snapshot), *snapshot))?;
+        reader.refs.set(ATTACHMENTS, id)?;
         self.update_mirror(&store);
         Ok(())
     }
 }
 
+impl Reader {
+    pub fn shelved(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.attachment(name)
+    }
+
+    pub fn shelf_version(&self) -> Result<Option<ObjectId>> {
+        self.attachments_version()
+    }
+}
+
+impl History {
+    pub fn shelve(&mut self, files: &[(String, Vec<u8>)], keeps: &[ObjectId]) -> Result<()> {
+        self.attach(files, keeps)
+    }
+}
+
 pub(crate) fn put_tree(sink: &Sink, entries: &BTreeMap<BString, Version>) -> std::io::Result<ObjectId> {
-    let entries =
-        entries.iter().map(|(name, it)| Entry { mode: it.kind.into(), filename: name.clone(), oid: it.id });
+    let entries = entries.iter().map(|(name, version)| Entry {
+        mode: version.kind.into(),
+        filename: name.clone(),
+        oid: version.id,
+    });
     let (mut tree, mut bytes) = (Tree { entries: entries.collect() }, Vec::new());
     tree.entries.sort();
     tree.write_to(&mut bytes)?;
