@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
+use shadowlens_api::text::decode;
 use shadowlens_home::{EngineClient, Home, paths};
 use shadowlens_platform::SERVICE_MANAGER;
 use shadowlens_platform::ServiceManager::{self, Launchd, Systemd};
@@ -82,11 +83,7 @@ fn run(program: &str, args: &[&str]) -> Result<()> {
         .args(args)
         .output()
         .with_context(|| format!("Cannot run {program}. {remedy}"))?;
-    ensure!(
-        output.status.success(),
-        "{program} failed: {} {remedy}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
+    ensure!(output.status.success(), "{program} failed: {} {remedy}", decode(&output.stderr).trim());
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use shadowlens_api::memory::Status::*;
 use shadowlens_api::memory::{Amend, Anchor, Content, Decision, Entry, Remembered, Status};
 use shadowlens_api::spelling;
 
-use crate::{Error, Memory, Result, checks, is_current, refuse, status_at};
+use crate::{Memory, Result, checks, is_current, refuse, status_at};
 
 fn moves(from: Status) -> &'static [Status] {
     match from {
@@ -44,7 +44,7 @@ impl Memory {
             ),
             _ => {}
         }
-        checks::check(&entry).map_err(Error::Refused)?;
+        checks::check(&entry)?;
         let changed = entry != before;
         self.save(Vec::from_iter(changed.then_some(entry)))?;
         self.remembered(&before.id, changed, None, now)

@@ -9,21 +9,46 @@ const MAX_TEXT_CHARS: usize = 2000;
 const MAX_ENTRY_BYTES: usize = 20_000;
 pub const MAX_ANCHORS: usize = 30;
 
-/// The error is a sentence.
-pub fn check(entry: &Entry) -> Result<(), String> {
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("`{0}` is empty. Write something there.")]
+    Empty(String),
+    #[error("`{field}` has {length} characters. Keep it to {MAX_TEXT_CHARS}.")]
+    TextTooLong { field: String, length: usize },
+    #[error("Name at most {MAX_ANCHORS} files and symbols. A folder stands for all in it.")]
+    TooManyAnchors,
+    #[error("The entry has more than {MAX_ENTRY_BYTES} bytes. Split it.")]
+    TooLarge,
+    #[error("No {} is stored with the status {}. Leave `status` out.", spelling(.0), spelling(.1))]
+    ImpossibleStatus(Kind, Status),
+    #[error("`superseded_by` goes with the status superseded. Give both, or neither.")]
+    NotSuperseded,
+    #[error("`confidence` must be from 0 to 1, not {0}.")]
+    Confidence(f64),
+    #[error("The reopen rule {key:?} {} must have {wanted}.", spelling(.operator))]
+    Condition { key: String, operator: Operator, wanted: &'static str },
+}
+
+impl From<Flaw> for crate::Error {
+    fn from(flaw: Flaw) -> Self {
+        Self::Refused(flaw.to_string())
+    }
+}
+
+pub fn check(entry: &Entry) -> Result<(), Flaw> {
     for (field, text) in entry.content.texts() {
         match text.trim().chars().count() {
-            0 => return Err(format!("`{field}` is empty. Write something there.")),
+            0 => return Err(Flaw::Empty(field.to_string())),
             length if length > MAX_TEXT_CHARS => {
-                return Err(format!("`{field}` has {length} characters. Keep it to {MAX_TEXT_CHARS}."));
+                return Err(Flaw::TextTooLong { field: field.to_string(), length });
             }
             _ => {}
         }
     }
     if entry.code.len() > MAX_ANCHORS {
-        return Err(format!("Name at most {MAX_ANCHORS} files and symbols. A folder stands for all in it."));
+        return Err(Flaw::TooManyAnchors);
     } else if serde_json::to_vec(&entry.content).is_ok_and(|json| json.len() > MAX_ENTRY_BYTES) {
-        return Err(format!("The entry has more than {MAX_ENTRY_BYTES} bytes. Split it."));
+        return Err(Flaw::TooLarge);
     }
     let is_decision = entry.content.kind() == Kind::Decision;
     let is_possible = match entry.status {
@@ -33,20 +58,19 @@ pub fn check(entry: &Entry) -> Result<(), String> {
         _ => is_decision,
     };
     if !is_possible {
-        let (kind, status) = (spelling(&entry.content.kind()), spelling(&entry.status));
-        return Err(format!("No {kind} is stored with the status {status}. Leave `status` out."));
+        return Err(Flaw::ImpossibleStatus(entry.content.kind(), entry.status));
     }
     if entry.superseded_by.is_some() && entry.status != Status::Superseded {
-        return Err("`superseded_by` goes with the status superseded. Give both, or neither.".to_owned());
+        return Err(Flaw::NotSuperseded);
     }
     let Some(decision) = entry.content.decision() else { return Ok(()) };
     if !(0.0..=1.0).contains(&decision.confidence) {
-        return Err(format!("`confidence` must be from 0 to 1, not {}.", decision.confidence));
+        return Err(Flaw::Confidence(decision.confidence));
     }
     decision.conditions().try_for_each(|(_, condition)| check_condition(condition))
 }
 
-fn check_condition(Condition { key, operator, value, .. }: &Condition) -> Result<(), String> {
+fn check_condition(Condition { key, operator, value, .. }: &Condition) -> Result<(), Flaw> {
     let items =
         value.as_deref().and_then(|it| serde_json::from_str::<Vec<Value>>(it).ok()).map(|it| it.len());
     let wanted = match (operator, value, items) {
@@ -62,5 +86,5 @@ fn check_condition(Condition { key, operator, value, .. }: &Condition) -> Result
         (_, None, _) => "a `value`",
         _ => return Ok(()),
     };
-    Err(format!("The reopen rule {key:?} {} must have {wanted}.", spelling(operator)))
+    Err(Flaw::Condition { key: key.clone(), operator: *operator, wanted })
 }

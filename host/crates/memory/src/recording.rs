@@ -29,7 +29,7 @@ impl Memory {
             because: Vec::new(),
             record: Some(record),
         };
-        checks::check(&entry).map_err(Error::Refused)?;
+        checks::check(&entry)?;
         let earlier =
             self.entries.values().rfind(|it| is_current(it) && is_on_same_subject(it, &entry)).cloned();
         earlier.iter().for_each(|earlier| inherit(&mut entry, earlier));

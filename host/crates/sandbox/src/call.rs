@@ -38,7 +38,7 @@ pub struct CallState {
     pub grants: Grants,
     pub client_name: String,
     pub ledger: Ledger,
-    pub catalog: OnceLock<Result<Catalog, String>>,
+    pub catalog: OnceLock<Result<Catalog, shadowlens_home::Error>>,
     pub table: ResourceTable,
     pub wasi: WasiCtx,
     memory: MemoryBudget,

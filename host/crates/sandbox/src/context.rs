@@ -37,8 +37,7 @@ impl Sandbox {
 impl CallState {
     /// Read once, so that a call sees one list throughout.
     pub fn catalog(&self) -> Result<&Catalog, String> {
-        let read = || self.sandbox.visible_projects().map_err(|error| error.to_string());
-        self.catalog.get_or_init(read).as_ref().map_err(String::clone)
+        self.catalog.get_or_init(|| self.sandbox.visible_projects()).as_ref().map_err(ToString::to_string)
     }
 }
 

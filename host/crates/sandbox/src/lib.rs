@@ -30,9 +30,9 @@ use shadowlens_home::{EngineClient, Home};
 pub use audit::{Audit, Import};
 pub use binary::{Access, Binary};
 pub use call::{Answer, Caller};
-pub use git::writes_have_ended;
 pub use manifest::Tool;
 pub use policy::{Policy, PolicyError};
+pub use shadowlens_own_git::writes_have_ended;
 pub use toolbox::{LoadError, Toolbox};
 
 /// Bounds the memory and processes that all calls together can hold.

@@ -61,9 +61,20 @@ fn is_name(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
 }
 
-pub fn parse(json: &str) -> Result<Vec<Tool>, String> {
-    let tools: Vec<Tool> =
-        serde_json::from_str(json).map_err(|error| error.to_string().escape_debug().to_string())?;
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("{}", .0.to_string().escape_debug())]
+    Malformed(#[from] serde_json::Error),
+    #[error("{0:?} is no name: use 1 to 128 ASCII letters, digits, `_`, `-` and `.`")]
+    BadName(String),
+    #[error("two tools are named {0}")]
+    Duplicate(String),
+    #[error("a schema of {0} does not have the type \"object\"")]
+    SchemaIsNoObject(String),
+}
+
+pub fn parse(json: &str) -> Result<Vec<Tool>, Flaw> {
+    let tools: Vec<Tool> = serde_json::from_str(json)?;
     let mut names = std::collections::HashSet::new();
     for tool in &tools {
         if let Some(bad) = [&tool.name, &tool.toolset]
@@ -73,14 +84,14 @@ pub fn parse(json: &str) -> Result<Vec<Tool>, String> {
             .chain(&tool.replaces)
             .find(|name| !is_name(name))
         {
-            return Err(format!("{bad:?} is no name: use 1 to 128 ASCII letters, digits, `_`, `-` and `.`"));
+            return Err(Flaw::BadName(bad.clone()));
         }
         if !names.insert(&tool.name) {
-            return Err(format!("two tools are named {}", tool.name));
+            return Err(Flaw::Duplicate(tool.name.clone()));
         }
         let mut schemas = std::iter::once(&tool.input_schema).chain(&tool.output_schema);
         if schemas.any(|schema| schema.get("type").and_then(Value::as_str) != Some("object")) {
-            return Err(format!("a schema of {} does not have the type \"object\"", tool.name));
+            return Err(Flaw::SchemaIsNoObject(tool.name.clone()));
         }
     }
     Ok(tools)

@@ -277,7 +277,10 @@ pub(crate) async fn describe(
         described.await.map_err(|stopped| LoadError::BadToolList(stopped.to_string()))?;
     let listed =
         || manifest::parse(&tools).inspect(|_| _ = shadowlens_home::files::replace(&cache, tools.as_bytes()));
-    Ok((known.map_or_else(listed, Ok).map_err(LoadError::BadToolList)?, instructions))
+    Ok((
+        known.map_or_else(listed, Ok).map_err(|flaw| LoadError::BadToolList(flaw.to_string()))?,
+        instructions,
+    ))
 }
 
 /// An error can quote a name from the binary.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use shadowlens_api::text::BOM;
 use toml_edit::{Array, Document, DocumentMut, Item, Table, TableLike, value};
 
 const NAME: &str = "shadowlens";
@@ -40,8 +41,8 @@ pub enum Format {
 
 impl Format {
     /// Without a server, the entry is removed.
-    pub fn edit(self, text: &str, server: Option<&Server>) -> Result<String, String> {
-        let body = text.trim_start_matches('\u{feff}');
+    pub fn edit(self, text: &str, server: Option<&Server>) -> Result<String, Malformed> {
+        let body = text.trim_start_matches(BOM);
         let edited = match self {
             Self::Json { list } => edit_json(body, list, server)?,
             Self::Toml if body.contains("\r\n") => {
@@ -53,19 +54,29 @@ impl Format {
     }
 }
 
-fn no_table(name: &str) -> String {
-    format!("its {name} is not a set of keys and values")
+#[derive(Debug, thiserror::Error)]
+pub enum Malformed {
+    #[error(transparent)]
+    Json(#[from] jsonc_parser::errors::ParseError),
+    #[error(transparent)]
+    Toml(#[from] toml_edit::TomlError),
+    #[error("its {0} is not a set of keys and values")]
+    NoTable(String),
+}
+
+fn no_table(name: &str) -> Malformed {
+    Malformed::NoTable(name.to_owned())
 }
 
 /// `None` if there is nothing to do.
-fn edit_json(text: &str, list: &str, server: Option<&Server>) -> Result<Option<String>, String> {
+fn edit_json(text: &str, list: &str, server: Option<&Server>) -> Result<Option<String>, Malformed> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
         ..ParseOptions::default()
     };
-    let root = CstRootNode::parse(text, &options).map_err(|error| error.to_string())?;
+    let root = CstRootNode::parse(text, &options)?;
     let top = root.object_value_or_create().ok_or_else(|| no_table("content"))?;
     let Some(server) = server else {
         return Ok(top.object_value(list).and_then(|all| all.get(NAME)).map(|entry| {
@@ -90,12 +101,12 @@ fn edit_json(text: &str, list: &str, server: Option<&Server>) -> Result<Option<S
     Ok(Some(root.to_string()))
 }
 
-fn edit_toml(text: &str, server: Option<&Server>) -> Result<Option<String>, String> {
+fn edit_toml(text: &str, server: Option<&Server>) -> Result<Option<String>, Malformed> {
     fn child<'a>(
         parent: &'a mut dyn TableLike,
         name: &str,
         is_inline: bool,
-    ) -> Result<(&'a mut dyn TableLike, bool), String> {
+    ) -> Result<(&'a mut dyn TableLike, bool), Malformed> {
         let mut table = Table::new();
         table.set_implicit(true);
         let item = parent.entry(name).or_insert(if is_inline {
@@ -106,7 +117,7 @@ fn edit_toml(text: &str, server: Option<&Server>) -> Result<Option<String>, Stri
         let is_inline = item.is_value();
         Ok((item.as_table_like_mut().ok_or_else(|| no_table(name))?, is_inline))
     }
-    let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.to_string())?;
+    let mut document: DocumentMut = text.parse()?;
     let has_entry = document.get(TOML_LIST).is_some_and(|all| all.get(NAME).is_some());
     let is_open = document.get(TOML_LIST).is_none_or(Item::is_table);
     let server = match server {
@@ -141,7 +152,7 @@ fn edit_toml(text: &str, server: Option<&Server>) -> Result<Option<String>, Stri
 }
 
 /// Takes out the entry's lines alone. In the parsed document, the comments among them would go with it.
-fn without_entry(text: &str) -> Result<String, String> {
+fn without_entry(text: &str) -> Result<String, Malformed> {
     fn spans(item: &Item, all: &mut Vec<Range<usize>>) {
         match item.as_table() {
             Some(table) => {
@@ -156,7 +167,7 @@ fn without_entry(text: &str) -> Result<String, String> {
             None => all.extend(item.span()),
         }
     }
-    let (document, mut ours) = (Document::parse(text).map_err(|error| error.to_string())?, Vec::new());
+    let (document, mut ours) = (Document::parse(text)?, Vec::new());
     spans(&document[TOML_LIST][NAME], &mut ours);
     let (mut kept, mut end) = (Vec::<&str>::new(), 0);
     for line in text.split_inclusive('\n') {

@@ -115,7 +115,7 @@ pub async fn connect(
     }
     if print {
         crate::output::complain(format!("For {shown}:"));
-        return Ok(say(client.format().edit("", Some(&server)).map_err(anyhow::Error::msg)?)?);
+        return Ok(say(client.format().edit("", Some(&server))?)?);
     }
     let unchanged = |cause: String| {
         anyhow!(
@@ -127,7 +127,10 @@ pub async fn connect(
         Err(error) if error.kind() == ErrorKind::NotFound && !file.is_symlink() => String::new(),
         read => read.map_err(|error| unchanged(error.to_string()))?,
     };
-    let after = client.format().edit(&before, (!remove).then_some(&server)).map_err(unchanged)?;
+    let after = client
+        .format()
+        .edit(&before, (!remove).then_some(&server))
+        .map_err(|error| unchanged(error.to_string()))?;
     if after != before {
         replace(&file, &after).map_err(|error| unchanged(error.to_string()))?;
     }

@@ -21,7 +21,6 @@ use crate::bindings::git::{self, Changed, Output, OwnChange, OwnQuery, RunError}
 use crate::call::CallState;
 use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE};
 pub use options::SUBCOMMANDS;
-pub use own::writes_have_ended;
 use private_dir::PrivateDir;
 use process::Git;
 use query::Query;
@@ -52,7 +51,8 @@ impl git::Host for CallState {
         query: OwnQuery,
     ) -> wasmtime::Result<Result<Output, RunError>> {
         let (sandbox, project) = (self.sandbox.clone(), self.table.get(&project)?.clone());
-        let work = in_time(&sandbox, own::read(&sandbox, &project, &path, &query));
+        let query = shadowlens_own_git::Query::from(query);
+        let work = in_time(&sandbox, own::read(&sandbox, &project, path, &query));
         self.use_own(OWN_GIT_READ, query.name(), &project, work).await
     }
 
@@ -62,6 +62,7 @@ impl git::Host for CallState {
         path: String,
         change: OwnChange,
     ) -> wasmtime::Result<Result<Changed, RunError>> {
+        let change = shadowlens_own_git::Change::from(change);
         let (project, name) = (self.table.get(&project)?.clone(), change.name());
         let work = own::write(self.sandbox.clone(), project.clone(), path, change);
         self.use_own(OWN_GIT_WRITE, name, &project, work).await
@@ -92,8 +93,8 @@ impl CallState {
     }
 
     fn admit_git(&self, project: &Project, args: &[String]) -> Result<Query, RunError> {
-        let query =
-            self.grants.check(GIT_READ).and_then(|()| Query::check(args)).map_err(RunError::Denied)?;
+        self.grants.check(GIT_READ).map_err(RunError::Denied)?;
+        let query = Query::check(args).map_err(|refusal| RunError::Denied(refusal.to_string()))?;
         let allowed = self.sandbox.policy.subcommands();
         if !allowed.contains(&query.subcommand) {
             let (name, allowed) = (query.subcommand, allowed.join(", "));

@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use shadowlens_api::text::quote_path;
 use tempfile::TempDir;
 
 use super::config::PrivateConfig;
@@ -27,7 +28,7 @@ impl PrivateDir {
         let copier = Copier { from: store, to: dir.path() };
         let config = PrivateConfig::derive(&copier.read("config")?.unwrap_or_default(), dir.path())?;
         copier.write("config", &config.text)?;
-        copier.write("objects/info/alternates", &alternates_line(&store.join("objects")))?;
+        copier.write("objects/info/alternates", alternates_line(&store.join("objects")).as_bytes())?;
         fs::create_dir(dir.path().join("refs"))?;
 
         // Loose refs first, as git reads them: one that is being packed is then seen at least once.
@@ -122,16 +123,8 @@ impl Copier<'_> {
 }
 
 /// Quoted as git expects, so that a line break in a folder's name cannot add a second alternate.
-fn alternates_line(objects: &Path) -> Vec<u8> {
-    let mut line = vec![b'"'];
-    for &byte in objects.as_os_str().as_encoded_bytes() {
-        match byte {
-            b'"' | b'\\' | b'\n' => line.extend(format!("\\{byte:03o}").bytes()),
-            _ => line.push(byte),
-        }
-    }
-    line.extend(b"\"\n");
-    line
+fn alternates_line(objects: &Path) -> String {
+    quote_path(objects.as_os_str().as_encoded_bytes()) + "\n"
 }
 
 /// A line is `<hash> <ref>`, or `^<hash>` for the target of the tag above it.

@@ -13,6 +13,36 @@ use super::options::{SUBCOMMANDS, Subcommand, Value};
 const IGNORE_SUBMODULES: &str = "--ignore-submodules=dirty";
 const MAX_ARGUMENT_BYTES: usize = 64 << 10;
 
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("The git command is longer than 64 KiB. Split it up.")]
+    TooLong,
+    #[error("A git argument cannot hold a NUL character. Remove it.")]
+    HoldsNul,
+    #[error("The git command is empty. Begin with one of: {names}.", names = subcommand_names())]
+    Empty,
+    #[error("{0:?} is not a read-only git subcommand. Begin with one of: {names}.", names = subcommand_names())]
+    UnknownSubcommand(String),
+    #[error(
+        "The option {option:?} is not allowed for git {subcommand}. Only options that read the history and do nothing else are. Run the command without it."
+    )]
+    UnknownOption { option: String, subcommand: &'static str },
+    #[error(
+        "The option {option:?} is not allowed for git {subcommand}. Options are spelt in full: did you mean {full}?"
+    )]
+    Abbreviated { option: String, subcommand: &'static str, full: String },
+    #[error("The option {0} takes no value. Remove it.")]
+    TakesNoValue(String),
+    #[error("The option {0} needs a value. Put one after it.")]
+    LacksValue(String),
+    #[error("The format placeholder %G would start a signature program. Remove it.")]
+    Signature,
+    #[error("{0:?} looks like an option. Put options before `--`, and write such a path as ./name.")]
+    LooksLikeOption(String),
+    #[error("{0:?} may lie outside the project. Give a path from the project's root, without `..`.")]
+    Outside(String),
+}
+
 /// A git command that is safe to run in a private git directory.
 #[derive(Debug)]
 pub struct Query {
@@ -24,16 +54,16 @@ pub struct Query {
 }
 
 impl Query {
-    pub fn check(args: &[String]) -> Result<Self, String> {
+    pub fn check(args: &[String]) -> Result<Self, Refusal> {
         if args.iter().map(|arg| arg.len() + 1).sum::<usize>() > MAX_ARGUMENT_BYTES {
-            return Err("The git command is longer than 64 KiB. Split it up.".to_owned());
+            return Err(Refusal::TooLong);
         }
         if args.iter().any(|arg| arg.contains('\0')) {
-            return Err("A git argument cannot hold a NUL character. Remove it.".to_owned());
+            return Err(Refusal::HoldsNul);
         }
         let mut rest = args.iter();
-        let subcommand =
-            rest.next().and_then(|name| Subcommand::find(name)).ok_or_else(|| unknown_subcommand(args))?;
+        let name = rest.next().ok_or(Refusal::Empty)?;
+        let subcommand = Subcommand::find(name).ok_or_else(|| Refusal::UnknownSubcommand(name.clone()))?;
         let mut query = Self { subcommand: subcommand.name, arguments: Vec::new(), without_patterns: false };
         let mut paths_only = false;
         while let Some(arg) = rest.next() {
@@ -124,29 +154,24 @@ impl Query {
     }
 }
 
-fn unknown_subcommand(args: &[String]) -> String {
-    let names: Vec<_> = SUBCOMMANDS.iter().map(|subcommand| subcommand.name).collect();
-    let cause = match args.first() {
-        Some(first) => format!("{first:?} is not a read-only git subcommand"),
-        None => "The git command is empty".to_owned(),
-    };
-    format!("{cause}. Begin with one of: {}.", names.join(", "))
+fn subcommand_names() -> String {
+    Vec::from_iter(SUBCOMMANDS.iter().map(|subcommand| subcommand.name)).join(", ")
 }
 
 fn long_option<'a>(
     subcommand: &Subcommand,
     arg: &'a str,
     rest: &mut impl Iterator<Item = &'a String>,
-) -> Result<String, String> {
+) -> Result<String, Refusal> {
     let (name, joined) = arg.split_once('=').map_or((arg, None), |(name, value)| (name, Some(value)));
     let value = match (takes(subcommand, name)?, joined) {
-        (Value::None, Some(_)) => return Err(format!("The option {name} takes no value. Remove it.")),
+        (Value::None, Some(_)) => return Err(Refusal::TakesNoValue(name.to_owned())),
         (Value::None | Value::Optional, None) => return Ok(name.to_owned()),
-        (Value::Required, None) => rest.next().ok_or_else(|| lacks_value(name))?,
+        (Value::Required, None) => rest.next().ok_or_else(|| Refusal::LacksValue(name.to_owned()))?,
         (_, Some(value)) => value,
     };
     if matches!(name, "--format" | "--pretty" | "--group") && asks_for_signature(value) {
-        return Err("The format placeholder %G would start a signature program. Remove it.".to_owned());
+        return Err(Refusal::Signature);
     }
     Ok(format!("{name}={value}"))
 }
@@ -156,7 +181,7 @@ fn short_options<'a>(
     subcommand: &Subcommand,
     arg: &'a str,
     rest: &mut impl Iterator<Item = &'a String>,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<String>, Refusal> {
     let letters = &arg[1..];
     if subcommand.takes_a_count() && letters.bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(vec![arg.to_owned()]);
@@ -171,9 +196,10 @@ fn short_options<'a>(
                 continue;
             }
             // An empty value cannot be joined, and git would take the next argument for it.
-            Value::Required if joined.is_empty() => {
-                rest.next().filter(|value| !value.is_empty()).ok_or_else(|| lacks_value(&name))?
-            }
+            Value::Required if joined.is_empty() => rest
+                .next()
+                .filter(|value| !value.is_empty())
+                .ok_or_else(|| Refusal::LacksValue(name.clone()))?,
             Value::Required | Value::Optional => joined,
         };
         options.push(name + value);
@@ -182,20 +208,16 @@ fn short_options<'a>(
     Ok(options)
 }
 
-fn takes(subcommand: &Subcommand, name: &str) -> Result<Value, String> {
+fn takes(subcommand: &Subcommand, name: &str) -> Result<Value, Refusal> {
     if let Some((_, value)) = subcommand.options().find(|(listed, _)| *listed == name) {
         return Ok(value);
     }
-    let remedy = match subcommand.options().find(|(listed, _)| name.len() > 2 && listed.starts_with(name)) {
-        Some((full, _)) => format!("Options are spelt in full: did you mean {full}?"),
-        None => "Only options that read the history and do nothing else are. Run the command without it."
-            .to_owned(),
-    };
-    Err(format!("The option {name:?} is not allowed for git {}. {remedy}", subcommand.name))
-}
-
-fn lacks_value(name: &str) -> String {
-    format!("The option {name} needs a value. Put one after it.")
+    let full = subcommand.options().find(|(listed, _)| name.len() > 2 && listed.starts_with(name));
+    let (option, subcommand) = (name.to_owned(), subcommand.name);
+    Err(match full {
+        Some((full, _)) => Refusal::Abbreviated { option, subcommand, full: full.to_owned() },
+        None => Refusal::UnknownOption { option, subcommand },
+    })
 }
 
 /// `%G…`, also behind the modifiers `+`, `-` and space. `%%` is a plain percent sign.
@@ -207,11 +229,9 @@ fn asks_for_signature(format: &str) -> bool {
         .any(|rest| rest.trim_start_matches(['+', '-', ' ']).starts_with('G'))
 }
 
-fn check_operand(operand: &str) -> Result<(), String> {
+fn check_operand(operand: &str) -> Result<(), Refusal> {
     if operand.starts_with('-') {
-        return Err(format!(
-            "{operand:?} looks like an option. Put options before `--`, and write such a path as ./name."
-        ));
+        return Err(Refusal::LooksLikeOption(operand.to_owned()));
     }
     let path = without_pathspec_magic(operand);
     let has_drive = platform::HAS_WINDOWS_PATHS
@@ -220,9 +240,7 @@ fn check_operand(operand: &str) -> Result<(), String> {
     // The colon finds the path in `HEAD:../x` too.
     let climbs = path.split(['/', '\\', ':']).any(|segment| segment == "..");
     if Path::new(path).has_root() || has_drive || climbs {
-        return Err(format!(
-            "{operand:?} may lie outside the project. Give a path from the project's root, without `..`."
-        ));
+        return Err(Refusal::Outside(operand.to_owned()));
     }
     Ok(())
 }
@@ -245,7 +263,7 @@ mod tests {
 
     fn check(command: &str) -> Result<String, String> {
         let args: Vec<String> = command.split(' ').map(str::to_owned).collect();
-        Query::check(&args).map(|query| query.arguments.join(" "))
+        Query::check(&args).map(|query| query.arguments.join(" ")).map_err(|refusal| refusal.to_string())
     }
 
     #[test]

@@ -1,21 +1,16 @@
 //! Finds a repository within a project, and runs git in it with the user's own configuration.
 
-use std::io::{Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use gix::bstr::ByteSlice;
 use shadowlens_history::Filter;
 use shadowlens_home::paths;
-use shadowlens_home::projects::Project;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{refuse, relative};
-use crate::Sandbox;
-use crate::bindings::git::{Output, RunError};
-use crate::git::{process, unreadable};
-use crate::policy::Program;
+use crate::arguments::relative;
+use crate::{Allowed, Error, Output, Result, Target, process, refuse};
 
 /// Of git's variables, only those that say who the user is and where their settings are.
 const INHERITED: [&str; 5] =
@@ -48,32 +43,31 @@ pub struct Repo {
     pub hooks: PathBuf,
     /// All keys and values, as the user's git has them.
     pub config: Vec<(String, String)>,
-    pub allowed: Vec<Program>,
+    pub allowed: Allowed,
     pub overrides: Vec<(String, String)>,
     scratch: TempDir,
 }
 
-pub fn failed(error: impl ToString) -> RunError {
-    RunError::Failed(format!("Cannot prepare git: {}. Check that the disk has room.", error.to_string()))
-}
-
 impl Repo {
-    /// The folder of `path`, whether or not it is a repository.
-    pub fn at(sandbox: &Sandbox, project: &Project, path: &str) -> Result<Self, RunError> {
-        let root = paths::real(project.listing.root());
+    /// The folder of the target, whether or not it is a repository.
+    pub fn at(Target { home, project, path, allowed }: &Target) -> Result<Self> {
+        let root = paths::real(project);
         let inside = Path::new(path).strip_prefix(&root).ok().and_then(Path::to_str).unwrap_or(path);
         let top = paths::real(&root.join(relative(inside)?));
         if !top.starts_with(&root) || !top.exists() {
             refuse!("{path:?} is not in the project. Give a `path` from its root, or none.");
         }
-        let scratch = tempfile::tempdir_in(sandbox.home.scratch().map_err(failed)?).map_err(failed)?;
-        let (allowed, (git_dir, hooks, config, overrides)) =
-            (sandbox.policy.git_programs().to_vec(), Default::default());
-        Ok(Self { root, top, file: None, git_dir, hooks, config, allowed, overrides, scratch })
+        let scratch = home
+            .scratch()
+            .map_err(io::Error::other)
+            .and_then(tempfile::tempdir_in)
+            .map_err(Error::CannotPrepare)?;
+        let (git_dir, hooks, config, overrides) = Default::default();
+        Ok(Self { root, top, file: None, git_dir, hooks, config, allowed: *allowed, overrides, scratch })
     }
 
-    pub async fn open(sandbox: &Sandbox, project: &Project, path: &str) -> Result<Self, RunError> {
-        let mut repo = Self::at(sandbox, project, path)?;
+    pub async fn open(target: &Target) -> Result<Self> {
+        let mut repo = Self::at(target)?;
         let Some(top) = repo.nearest() else {
             refuse!("The project is not a git repository. Make it one with {{\"action\": \"init\"}}.");
         };
@@ -88,7 +82,7 @@ impl Repo {
             .strip_prefix(&top)
             .ok()
             .filter(|_| repo.top.is_file())
-            .map(|it| it.to_string_lossy().into_owned());
+            .map(|file| file.to_string_lossy().into_owned());
         repo.top = top;
         let (places, config) = tokio::try_join!(
             repo.list(
@@ -111,7 +105,9 @@ impl Repo {
             refuse!("The repository's working tree is elsewhere (core.worktree), so it is left alone.");
         };
         let pair = |entry: &String| {
-            entry.split_once('\n').map_or((entry.clone(), "true".into()), |it| (it.0.into(), it.1.into()))
+            entry
+                .split_once('\n')
+                .map_or((entry.clone(), "true".into()), |(key, value)| (key.into(), value.into()))
         };
         Ok(Self { git_dir, hooks, config: config.iter().map(pair).collect(), ..repo })
     }
@@ -120,10 +116,10 @@ impl Repo {
         self.top.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
     }
 
-    pub fn command(&self, args: &[impl AsRef<str>], index: Option<&Path>) -> Result<Command, RunError> {
+    pub fn command(&self, args: &[impl AsRef<str>], index: Option<&Path>) -> Result<Command> {
         let mut command = Command::new(process::program()?);
         let is_inherited =
-            |name: &str| !name.starts_with("GIT_") || INHERITED.iter().any(|it| name.starts_with(it));
+            |name: &str| !name.starts_with("GIT_") || INHERITED.iter().any(|prefix| name.starts_with(prefix));
         command
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| is_inherited(&name.to_string_lossy())));
@@ -145,18 +141,14 @@ impl Repo {
     }
 
     /// The NUL-separated output of a command that must succeed.
-    pub async fn list(
-        &self,
-        args: &[impl AsRef<str>],
-        index: Option<&Path>,
-    ) -> Result<Vec<String>, RunError> {
+    pub async fn list(&self, args: &[impl AsRef<str>], index: Option<&Path>) -> Result<Vec<String>> {
         listing(process::finish(&mut self.command(args, index)?, usize::MAX).await?)
     }
 
     /// For git's standard input.
-    pub fn input(&self, bytes: &[u8]) -> Result<std::fs::File, RunError> {
-        let mut file = tempfile::tempfile_in(self.scratch.path()).map_err(failed)?;
-        file.write_all(bytes).and_then(|()| file.rewind()).map_err(failed)?;
+    pub fn input(&self, bytes: &[u8]) -> Result<std::fs::File> {
+        let mut file = tempfile::tempfile_in(self.scratch.path()).map_err(Error::CannotPrepare)?;
+        file.write_all(bytes).and_then(|()| file.rewind()).map_err(Error::CannotPrepare)?;
         Ok(file)
     }
 
@@ -166,15 +158,15 @@ impl Repo {
     }
 
     /// It keeps the original's time, by which git tells whether to trust a file's.
-    pub fn copy_of_index(&self) -> Result<PathBuf, RunError> {
+    pub fn copy_of_index(&self) -> Result<PathBuf> {
         let (index, copy) = (self.git_dir.join("index"), self.scratch("index"));
-        if let Ok(time) = index.metadata().and_then(|it| it.modified()) {
-            std::fs::copy(&index, &copy).map_err(failed)?;
+        if let Ok(time) = index.metadata().and_then(|found| found.modified()) {
+            std::fs::copy(&index, &copy).map_err(Error::CannotPrepare)?;
             std::fs::File::options()
                 .write(true)
                 .open(&copy)
-                .and_then(|it| it.set_modified(time))
-                .map_err(failed)?;
+                .and_then(|file| file.set_modified(time))
+                .map_err(Error::CannotPrepare)?;
         }
         Ok(copy)
     }
@@ -188,15 +180,15 @@ impl Repo {
     }
 
     /// Those of these files that the project's ignore file keeps back.
-    pub fn kept_back(&self, mut files: Vec<String>) -> Result<Vec<String>, RunError> {
-        let filter = Filter::load(&self.root).map_err(unreadable)?;
+    pub fn kept_back(&self, mut files: Vec<String>) -> Result<Vec<String>> {
+        let filter = Filter::load(&self.root)?;
         files.retain(|file| filter.keeps_back(&self.in_project(file)));
         check_spelling(&files)?;
         Ok(files)
     }
 
     /// Its hash. A blob or a tree would let a patch get round the files that are kept back.
-    pub async fn commit_named(&self, rev: &str) -> Result<String, RunError> {
+    pub async fn commit_named(&self, rev: &str) -> Result<String> {
         match self.list(&["rev-parse", "--verify", "--quiet", &format!("{rev}^{{commit}}")], None).await {
             Ok(hash) => Ok(hash.concat().trim().to_owned()),
             Err(_) if rev == "HEAD" => {
@@ -208,7 +200,7 @@ impl Repo {
 }
 
 /// A name that is not UTF-8 cannot be given back to git, and so cannot be guarded.
-pub fn check_spelling(files: &[String]) -> Result<(), RunError> {
+pub fn check_spelling(files: &[String]) -> Result<()> {
     match files.iter().find(|file| file.contains(char::REPLACEMENT_CHARACTER)) {
         Some(file) => {
             refuse!("The name of {file:?} is not UTF-8. Name the other paths, or ask the user to run git.")
@@ -221,16 +213,12 @@ pub fn literal(file: &str) -> String {
     format!(":(top,literal){file}")
 }
 
-pub fn listing(output: Output) -> Result<Vec<String>, RunError> {
+pub fn listing(output: Output) -> Result<Vec<String>> {
     if output.exit_code != 0 {
-        return Err(RunError::Failed(format!("git says: {}", output.stderr.trim().as_bstr())));
+        return Err(Error::GitFailed { stderr: String::from_utf8_lossy(&output.stderr).trim().to_owned() });
     }
-    Ok(output
-        .stdout
-        .split_str("\0")
-        .filter(|it| !it.is_empty())
-        .map(|it| it.to_str_lossy().into_owned())
-        .collect())
+    let entries = output.stdout.split(|byte| *byte == 0).filter(|entry| !entry.is_empty());
+    Ok(entries.map(|entry| String::from_utf8_lossy(entry).into_owned()).collect())
 }
 
 /// The words of a command, then `--` and its paths.

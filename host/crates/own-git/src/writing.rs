@@ -1,20 +1,15 @@
 //! Makes a change. Each is checked whole before git writes anything.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use shadowlens_history::Reader;
 use shadowlens_home::paths;
-use shadowlens_home::projects::{Owner, Project};
 
-use super::plans::Plan;
-use super::repo::{Repo, literal, with_paths};
-use super::{pathspecs, refuse, revision};
-use crate::Sandbox;
-use crate::bindings::git::{Changed, Output, OwnChange, RunError};
-use crate::git::{process, unreadable};
-use crate::policy::Program;
+use crate::arguments::{pathspecs, revision};
+use crate::plans::Plan;
+use crate::repo::{Repo, literal, with_paths};
+use crate::{Change, Error, Output, Result, Target, process, refuse};
 
 /// Hooks may run tests. This leaves the call time to answer.
 const PATIENCE: Duration = Duration::from_secs(50);
@@ -24,6 +19,13 @@ const CHECKOUT: &str = "post-checkout";
 const COMMIT_HOOKS: [&str; 6] =
     ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", REFS, INDEX];
 
+#[derive(Debug)]
+pub struct Changed {
+    pub output: Output,
+    /// The one that was taken first.
+    pub snapshot: Option<String>,
+}
+
 /// Each write holds a share.
 static WRITES: tokio::sync::RwLock<()> = tokio::sync::RwLock::const_new(());
 
@@ -32,40 +34,37 @@ pub async fn writes_have_ended() {
     drop(WRITES.write().await);
 }
 
+/// `take_snapshot` gives a snapshot's hash. It is awaited only before a change that overwrites files.
+///
 /// The work has a task of its own: git that is killed in mid-write leaves locks and half a checkout.
 pub async fn write(
-    sandbox: Arc<Sandbox>,
-    project: Project,
-    path: String,
-    change: OwnChange,
-) -> Result<Changed, RunError> {
+    target: Target,
+    change: Change,
+    take_snapshot: impl Future<Output = Result<String>> + Send + 'static,
+) -> Result<Changed> {
     let under_way = WRITES.read().await;
     let task = tokio::spawn(async move {
         let _under_way = under_way;
-        apply(&sandbox, &project, &path, &change).await
+        apply(&target, &change, take_snapshot).await
     });
-    let ended = tokio::time::timeout(PATIENCE, task)
-        .await
-        .map_err(|_| RunError::TimedOut(PATIENCE.as_millis() as u64))?;
-    ended
-        .map_err(|_| RunError::Failed("The write hit a fault. Look at the repository's status.".to_owned()))?
+    let ended = tokio::time::timeout(PATIENCE, task).await.map_err(|_| Error::StillWriting(PATIENCE))?;
+    ended.map_err(|_| Error::Fault)?
 }
 
 async fn apply(
-    sandbox: &Sandbox,
-    project: &Project,
-    path: &str,
-    change: &OwnChange,
-) -> Result<Changed, RunError> {
-    if matches!(change, OwnChange::Init) {
-        return Ok(Changed { output: Repo::at(sandbox, project, path)?.init().await?, snapshot: None });
+    target: &Target,
+    change: &Change,
+    take_snapshot: impl Future<Output = Result<String>>,
+) -> Result<Changed> {
+    if matches!(change, Change::Init) {
+        return Ok(Changed { output: Repo::at(target)?.init().await?, snapshot: None });
     }
-    let mut repo = Repo::open(sandbox, project, path).await?;
+    let mut repo = Repo::open(target).await?;
     let events: &[&str] = match change {
-        OwnChange::Commit(_) => &COMMIT_HOOKS,
-        OwnChange::Add(_) | OwnChange::Unstage(_) => &[INDEX],
-        OwnChange::Restore(_) => &[CHECKOUT, INDEX],
-        OwnChange::SwitchBranch(_) => &[CHECKOUT, REFS, INDEX],
+        Change::Commit { .. } => &COMMIT_HOOKS,
+        Change::Add(_) | Change::Unstage { .. } => &[INDEX],
+        Change::Restore { .. } => &[CHECKOUT, INDEX],
+        Change::SwitchBranch(_) => &[CHECKOUT, REFS, INDEX],
         _ => &[REFS],
     };
     repo.check_hooks(events)?;
@@ -73,35 +72,36 @@ async fn apply(
     let named =
         |paths: &[String]| if paths.is_empty() { refuse!("Name the paths.") } else { pathspecs(paths, "") };
     let plan = match change {
-        OwnChange::Init => Plan::default(),
-        OwnChange::Commit((message, paths)) => {
+        Change::Init => Plan::default(),
+        Change::Commit { message, paths } => {
             return Ok(Changed { output: repo.commit(message, paths).await?, snapshot: None });
         }
-        OwnChange::Add(paths) => repo.plan_add(&named(paths)?).await?,
-        OwnChange::Unstage((paths, rev)) => {
+        Change::Add(paths) => repo.plan_add(&named(paths)?).await?,
+        Change::Unstage { paths, rev } => {
             repo.plan_unstage(&named(paths)?, rev.as_deref().map(revision).transpose()?).await?
         }
-        OwnChange::Restore((paths, rev)) => {
+        Change::Restore { paths, rev } => {
             repo.plan_restore(&named(paths)?, rev.as_deref().map(revision).transpose()?).await?
         }
-        OwnChange::CreateBranch((name, start)) => {
+        Change::CreateBranch { name, start } => {
             repo.plan_branch(revision(name)?, start.as_deref().map(revision).transpose()?).await?
         }
-        OwnChange::SwitchBranch(name) => repo.plan_switch(revision(name)?).await?,
-        OwnChange::DeleteBranch((name, force)) => {
+        Change::SwitchBranch(name) => repo.plan_switch(revision(name)?).await?,
+        Change::DeleteBranch { name, force } => {
             Plan::of(&["branch", if *force { "-D" } else { "-d" }, "--", revision(name)?])
         }
     };
     let snapshot = match &plan.overwritten {
-        Some(files) => Some(repo.snapshot(sandbox, project, change.name(), files).await?),
+        Some(files) => {
+            let commit = take_snapshot.await?;
+            repo.check_saved(&commit, files)?;
+            Some(commit)
+        }
         None => None,
     };
     // Git also looks at files that it does not write. Strictness would fail on those, and is for what was not checked.
     let runs_hooks = repo.hooked(events).is_some();
-    repo.switch_off(
-        !repo.allowed.contains(&Program::Hooks),
-        runs_hooks || matches!(change, OwnChange::SwitchBranch(_)),
-    );
+    repo.switch_off(!repo.allowed.hooks, runs_hooks || matches!(change, Change::SwitchBranch(_)));
     let files = plan.overwritten.unwrap_or_default();
     let input = repo.input(String::from_iter(files.iter().map(|file| literal(file) + "\0")).as_bytes())?;
     let mut output = process::finish(repo.command(&plan.args, None)?.stdin(input), usize::MAX).await?;
@@ -112,7 +112,7 @@ async fn apply(
 }
 
 impl Repo {
-    async fn init(&self) -> Result<Output, RunError> {
+    async fn init(&self) -> Result<Output> {
         if let Some(top) = self.nearest() {
             refuse!(
                 "{} is a git repository already, and this would nest another in it.",
@@ -125,46 +125,24 @@ impl Repo {
     }
 
     /// Fails unless the snapshot holds whatever is now where those files will go.
-    async fn snapshot(
-        &self,
-        sandbox: &Sandbox,
-        project: &Project,
-        action: &str,
-        files: &[String],
-    ) -> Result<String, RunError> {
-        if project.owner != Owner::Engine {
-            refuse!(
-                "This needs a snapshot first, and the ShadowGit app keeps the project. Close the app and run `shadowlens track` there."
-            );
-        }
-        #[derive(serde::Deserialize)]
-        struct Saved {
-            commit: String,
-        }
-        let request =
-            serde_json::json!({ "repoPath": project.listing.path, "title": format!("Before git {action}") });
-        let saved = sandbox.engine().post::<Saved>("/admin/snapshot", &request).await;
-        let Saved { commit } =
-            saved.map_err(|error| RunError::Denied(format!("No snapshot could be taken first. {error}")))?;
-        let reader = Reader::open(&self.root).map_err(unreadable)?;
-        let tree = reader.resolve(&commit).map_err(unreadable)?.tree;
-        for path in files.iter().flat_map(|file| Path::new(file).ancestors().enumerate()) {
-            let (is_the_file, Ok(found)) = (path.0 == 0, self.top.join(path.1).symlink_metadata()) else {
-                continue;
-            };
-            let name = self.in_project(&path.1.to_string_lossy());
-            let is_saved = || reader.find(tree, &name).is_ok_and(|it| it.is_some_and(|it| !it.is_folder()));
-            if (is_the_file || !found.is_dir()) && !is_saved() {
+    fn check_saved(&self, commit: &str, files: &[String]) -> Result<()> {
+        let reader = Reader::open(&self.root)?;
+        let tree = reader.resolve(commit)?.tree;
+        for (levels_up, path) in files.iter().flat_map(|file| Path::new(file).ancestors().enumerate()) {
+            let Ok(found) = self.top.join(path).symlink_metadata() else { continue };
+            let name = self.in_project(&path.to_string_lossy());
+            let is_saved = || matches!(reader.find(tree, &name), Ok(Some(saved)) if !saved.is_folder());
+            if (levels_up == 0 || !found.is_dir()) && !is_saved() {
                 refuse!(
                     "{name:?} would be overwritten, and no snapshot holds it as a file, so that could not be undone. Leave it out."
                 );
             }
         }
-        Ok(commit)
+        Ok(())
     }
 
     /// Plain `git commit PATHS` would take the working files. This commits from an index that has only those paths staged.
-    async fn commit(&mut self, message: &str, paths: &[String]) -> Result<Output, RunError> {
+    async fn commit(&mut self, message: &str, paths: &[String]) -> Result<Output> {
         self.check_signing().await?;
         let (chosen, is_merging) = (pathspecs(paths, "")?, self.git_dir.join("MERGE_HEAD").exists());
         let staged = async |paths: &[String]| {

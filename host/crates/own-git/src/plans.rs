@@ -1,8 +1,7 @@
 //! The command for each change, and the checks that come before it.
 
-use super::refuse;
-use super::repo::{Repo, check_spelling, with_paths};
-use crate::bindings::git::RunError;
+use crate::repo::{Repo, check_spelling, with_paths};
+use crate::{Result, refuse};
 
 const NOTES: usize = 20;
 
@@ -21,7 +20,7 @@ impl Plan {
 }
 
 impl Repo {
-    pub async fn plan_add(&self, paths: &[String]) -> Result<Plan, RunError> {
+    pub async fn plan_add(&self, paths: &[String]) -> Result<Plan> {
         self.check_no_submodule(&self.list(&with_paths(&["ls-files", "-z"], paths), None).await?)?;
         let listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard"];
         let mut files = self.list(&with_paths(&listing, paths), None).await?;
@@ -45,7 +44,7 @@ impl Repo {
         Ok(Plan { args: with_paths(&["add", "--verbose"], paths), ..Plan::default() })
     }
 
-    pub async fn plan_unstage(&self, paths: &[String], rev: Option<&str>) -> Result<Plan, RunError> {
+    pub async fn plan_unstage(&self, paths: &[String], rev: Option<&str>) -> Result<Plan> {
         let listed =
             async |words: &[&str]| self.list(&with_paths(words, paths), Some(&self.copy_of_index()?)).await;
         let staged = listed(&[&["diff", "--cached", "--name-only", "-z"], rev.as_slice()].concat()).await?;
@@ -56,20 +55,17 @@ impl Repo {
         }
         // Each is ":MODE MODE BLOB BLOB STATUS", then the name.
         let edited = listed(&["diff-files", "--raw", "-z"]).await?;
-        let only_in_index =
-            edited.chunks_exact(2).filter(|it| staged.contains(&it[1])).take(NOTES).filter_map(|it| {
-                Some(format!(
-                    "What was staged of {:?} may differ from the file. It is the blob {}.",
-                    it[1],
-                    it[0].split(' ').nth(2)?
-                ))
-            });
+        let both = edited.as_chunks().0.iter().filter(|[_, file]| staged.contains(file));
+        let only_in_index = both.take(NOTES).filter_map(|[fields, file]| {
+            let blob = fields.split(' ').nth(2)?;
+            Some(format!("What was staged of {file:?} may differ from the file. It is the blob {blob}."))
+        });
         let args = with_paths(&[&["reset", "--quiet", "--no-refresh"], rev.as_slice()].concat(), paths);
         Ok(Plan { args, overwritten: None, notes: only_in_index.collect() })
     }
 
     /// Git is given the files that were checked and no others, since it would also rewrite those that a diff passes over.
-    pub async fn plan_restore(&self, paths: &[String], rev: Option<&str>) -> Result<Plan, RunError> {
+    pub async fn plan_restore(&self, paths: &[String], rev: Option<&str>) -> Result<Plan> {
         let source = match rev {
             Some(rev) => Some(self.commit_named(rev).await?),
             None => None,
@@ -96,15 +92,16 @@ impl Repo {
         Ok(Plan { overwritten: Some(files), ..Plan::of(&words) })
     }
 
-    pub async fn plan_branch(&self, name: &str, start: Option<&str>) -> Result<Plan, RunError> {
+    pub async fn plan_branch(&self, name: &str, start: Option<&str>) -> Result<Plan> {
         self.commit_named(start.unwrap_or("HEAD")).await?;
         let remotes = self
             .list(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes"], None)
             .await?
             .concat();
-        let own_name = |remote: &str| remote.split_once('/').map(|it| it.1.to_owned()).unwrap_or_default();
+        let own_name =
+            |remote: &str| remote.split_once('/').map(|(_, name)| name.to_owned()).unwrap_or_default();
         if let Some(remote) =
-            remotes.lines().find(|it| *it == name || (start.is_none() && own_name(it) == name))
+            remotes.lines().find(|remote| *remote == name || (start.is_none() && own_name(remote) == name))
         {
             refuse!(
                 "{remote:?} is a remote's branch. To work on it, pass it as `rev`, with the `name` {:?}.",
@@ -115,9 +112,9 @@ impl Repo {
     }
 
     /// Git itself refuses to overwrite what is not committed.
-    pub async fn plan_switch(&self, name: &str) -> Result<Plan, RunError> {
+    pub async fn plan_switch(&self, name: &str) -> Result<Plan> {
         let holders = self.list(&["for-each-ref", "--count=1", "--contains=HEAD"], None).await;
-        if holders.is_ok_and(|it| it.is_empty()) {
+        if holders.is_ok_and(|holders| holders.is_empty()) {
             refuse!(
                 "HEAD has commits that are on no branch, and would be left behind. Create a branch here first."
             );

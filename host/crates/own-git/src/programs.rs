@@ -8,14 +8,11 @@ use std::path::Path;
 
 use shadowlens_platform as platform;
 
-use super::refuse;
-use super::repo::{Repo, listing};
-use crate::bindings::git::RunError;
-use crate::git::process;
-use crate::policy::Program;
+use crate::repo::{Repo, listing};
+use crate::{Error, Result, process, refuse};
 
-fn refusal(need: &str, program: &str) -> RunError {
-    RunError::Denied(format!(
+fn refusal(need: &str, program: &str) -> Error {
+    Error::Refused(format!(
         "{need}, and the policy does not allow that. Ask the user to run git themselves, or to add \"{program}\" to `run` under [git] in the policy."
     ))
 }
@@ -24,7 +21,7 @@ impl Repo {
     /// Those that are configured, and may not run.
     fn barred_filters(&self) -> BTreeSet<&str> {
         let keys = self.config.iter().filter_map(|(key, _)| key.strip_prefix("filter.")?.rsplit_once('.'));
-        keys.map(|(name, _)| name).filter(|_| !self.allowed.contains(&Program::Filters)).collect()
+        keys.map(|(name, _)| name).filter(|_| !self.allowed.filters).collect()
     }
 
     /// With `is_strict`, git fails where it would need a filter. Without, it takes the file as it is.
@@ -58,25 +55,25 @@ impl Repo {
         events.iter().copied().find(|event| is_program(&self.hooks.join(event)) || is_configured(event))
     }
 
-    pub fn check_hooks(&self, events: &[&str]) -> Result<(), RunError> {
-        match self.hooked(events).filter(|_| !self.allowed.contains(&Program::Hooks)) {
+    pub fn check_hooks(&self, events: &[&str]) -> Result<()> {
+        match self.hooked(events).filter(|_| !self.allowed.hooks) {
             Some(event) => Err(refusal(&format!("This would run the repository's {event} hook"), "hooks")),
             None => Ok(()),
         }
     }
 
-    pub async fn check_signing(&self) -> Result<(), RunError> {
+    pub async fn check_signing(&self) -> Result<()> {
         let signs = self
             .list(&["config", "--type=bool", "--default=false", "-z", "--get", "commit.gpgSign"], None)
             .await?;
-        if signs == ["true"] && !self.allowed.contains(&Program::Signing) {
+        if signs == ["true"] && !self.allowed.signing {
             return Err(refusal("Commits here are signed (commit.gpgSign), which runs a program", "signing"));
         }
         Ok(())
     }
 
     /// By the attributes that the files have now, and those that they have in `revision`.
-    pub async fn check_filters(&self, files: &[String], revision: Option<&str>) -> Result<(), RunError> {
+    pub async fn check_filters(&self, files: &[String], revision: Option<&str>) -> Result<()> {
         if self.barred_filters().is_empty() {
             return Ok(());
         }
@@ -95,7 +92,7 @@ impl Repo {
         &self,
         files: &[String],
         index: Option<&Path>,
-    ) -> Result<Option<(String, String)>, RunError> {
+    ) -> Result<Option<(String, String)>> {
         let args = [
             "check-attr",
             "-z",
@@ -107,14 +104,12 @@ impl Repo {
             self.input(files.iter().map(|file| format!("{file}\0")).collect::<String>().as_bytes())?;
         let found = listing(process::finish(self.command(&args, index)?.stdin(input), usize::MAX).await?)?;
         let barred = self.barred_filters();
-        Ok(found
-            .chunks_exact(3)
-            .find(|it| barred.contains(it[2].as_str()))
-            .map(|it| (it[0].clone(), it[2].clone())))
+        let filtered = found.as_chunks().0.iter().find(|[_, _, filter]| barred.contains(filter.as_str()));
+        Ok(filtered.map(|[file, _, filter]| (file.clone(), filter.clone())))
     }
 
     /// Whether a tracked file has a filter that is switched off.
-    pub async fn lacks_filters(&self) -> Result<bool, RunError> {
+    pub async fn lacks_filters(&self) -> Result<bool> {
         if self.barred_filters().is_empty() {
             return Ok(false);
         }
@@ -122,9 +117,9 @@ impl Repo {
     }
 
     /// Git would look into a submodule with that submodule's own filters, which are not known here.
-    pub fn check_no_submodule(&self, tracked: &[String]) -> Result<(), RunError> {
-        match tracked.iter().find(|it| self.top.join(it).join(".git").exists()) {
-            Some(inner) if !self.allowed.contains(&Program::Filters) => {
+    pub fn check_no_submodule(&self, tracked: &[String]) -> Result<()> {
+        match tracked.iter().find(|path| self.top.join(path).join(".git").exists()) {
+            Some(inner) if !self.allowed.filters => {
                 refuse!(
                     "{inner:?} is a submodule, whose filters git may run, and the policy does not allow that. Name the other paths one by one."
                 )
