@@ -12,6 +12,7 @@ mod areas;
 mod builder;
 mod compare;
 mod cycles;
+mod error;
 mod facts;
 mod graph;
 mod lang;
@@ -25,6 +26,7 @@ mod tests;
 mod tree;
 
 pub use compare::{CardKey, Comparison, Outline, Story};
+pub use error::Error;
 pub use lang::{is_mapped, is_plainly_test, is_test_folder, read_source};
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use query::{Defined, Disk, Imported, Page, Query, Usage, near};

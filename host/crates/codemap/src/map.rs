@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
 use crate::facts::Facts;
 use crate::graph::Graph;
 use crate::lang::{self, Language};
@@ -20,8 +21,7 @@ const STACK_BYTES: usize = 1 << 30;
 pub type ContentId = [u8; 20];
 
 pub trait Sources: Sync {
-    /// The error is a sentence for people.
-    fn read(&self, id: ContentId) -> Result<Vec<u8>, String>;
+    fn read(&self, id: ContentId) -> Result<Vec<u8>, Error>;
 }
 
 pub struct Edit {
@@ -97,7 +97,7 @@ impl CodeMap {
     }
 
     /// The map after these edits. Only edited files are read, and only those that they can affect are linked.
-    pub fn update(&self, edits: &[Edit], sources: &dyn Sources) -> Result<Self, String> {
+    pub fn update(&self, edits: &[Edit], sources: &dyn Sources) -> Result<Self, Error> {
         workers()?.install(|| {
             let tree = &self.layout.tree;
             let mut configs = tree.configs.clone();
@@ -208,9 +208,6 @@ fn link_all(
 
 /// Parsers recurse as deep as the code is nested. These threads end with the job, and give back
 /// whatever stack it took.
-pub(crate) fn workers() -> Result<rayon::ThreadPool, String> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    pool.map_err(|error| {
-        format!("The map's threads did not start ({error}). Raise the limit on virtual memory.")
-    })
+pub(crate) fn workers() -> Result<rayon::ThreadPool, Error> {
+    Ok(rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?)
 }

@@ -9,7 +9,7 @@ use shadowlens_api::pack::{Evidence, Objective, RankedFile, RankedSymbol};
 use shadowlens_codemap::{CodeMap, Defined};
 
 use crate::view::{File, View};
-use crate::{Result, around, excerpt, first, place, refuse, symbols};
+use crate::{Error, Result, around, excerpt, first, place, refuse, symbols};
 
 const MAX_TERMS: usize = 24;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -153,7 +153,7 @@ impl View<'_> {
         self.open(file)?
             .take(MAX_FILE_BYTES)
             .read_to_end(&mut bytes)
-            .map_err(|error| format!("Cannot read {:?}: {error}. Ask again.", file.path))?;
+            .map_err(|error| Error::Failed(format!("Cannot read {:?}: {error}. Ask again.", file.path)))?;
         let lower = bytes.to_ascii_lowercase();
         Ok((bytes.len(), stems.iter().map(|it| occurrences(&bytes, &lower, it)).collect()))
     }

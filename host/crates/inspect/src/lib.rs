@@ -25,16 +25,18 @@ use shadowlens_api::map::Place;
 pub use view::{File, Store, View};
 
 /// Each message names cause and remedy.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The request was at fault.
+    #[error("{0}")]
     Refused(String),
+    #[error("{0}")]
     Failed(String),
 }
 
-impl From<String> for Error {
-    fn from(message: String) -> Self {
-        Self::Failed(message)
+impl From<shadowlens_codemap::Error> for Error {
+    fn from(error: shadowlens_codemap::Error) -> Self {
+        Self::Failed(error.to_string())
     }
 }
 

@@ -39,7 +39,7 @@ impl View<'_> {
         let (all, file) = (self.under(&path), self.file(&path));
         let symbols = file.filter(|it| is_mapped(&it.path)).map(|_| self.store.map()).transpose()?;
         Ok(Metadata {
-            size_bytes: all.iter().map(|it| self.store.size(it.id)).sum::<std::result::Result<_, _>>()?,
+            size_bytes: all.iter().map(|it| self.store.size(it.id)).sum::<Result<_>>()?,
             lines: file.and_then(|it| self.text(it).ok()).map(|text| text.lines().count() as u32),
             symbols: symbols.map(|map| map.definitions().filter(|it| it.file() == path).count() as u64),
             entry: file.map_or(Entry { path, kind: EntryKind::Folder, files: Some(all.len() as u64) }, entry),

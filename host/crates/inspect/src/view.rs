@@ -21,9 +21,9 @@ pub struct File {
 }
 
 pub trait Store: Sources {
-    fn size(&self, id: ContentId) -> std::result::Result<u64, String>;
+    fn size(&self, id: ContentId) -> Result<u64>;
     /// Made on first need.
-    fn map(&self) -> std::result::Result<Arc<CodeMap>, String>;
+    fn map(&self) -> Result<Arc<CodeMap>>;
     /// Why the snapshot lacks this path, unless there simply is no such file.
     fn why_left_out(&self, path: &str) -> Option<String>;
 }

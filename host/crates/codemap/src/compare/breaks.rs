@@ -7,6 +7,7 @@ use shadowlens_api::Listed;
 use shadowlens_api::lens::Break;
 
 use super::{BASE, Change, Comparison, HEAD, SymbolChange};
+use crate::error::Error;
 use crate::facts::{How, Reference, TOP};
 use crate::graph::User;
 use crate::link::Sym;
@@ -19,7 +20,7 @@ const TESTS: usize = 10;
 
 impl Comparison {
     /// Those with the most dependents first.
-    pub fn breaks(&self, sources: &dyn Sources) -> Result<Listed<Break>, String> {
+    pub fn breaks(&self, sources: &dyn Sources) -> Result<Listed<Break>, Error> {
         let [base, head] = &self.maps;
         let mut found = Vec::new();
         let changed = self
@@ -60,7 +61,7 @@ impl Comparison {
                 tests: Listed::first(TESTS, tests.iter().map(|file| head.path(*file).to_owned())),
             })
         });
-        Ok(Listed { items: items.collect::<Result<_, String>>()?, total })
+        Ok(Listed { items: items.collect::<Result<_, Error>>()?, total })
     }
 
     /// Symbols that an unedited file used and no longer finds, as when a re-export is gone.

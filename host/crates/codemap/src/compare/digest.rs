@@ -3,6 +3,7 @@
 use crc32fast::{Hasher, hash};
 use shadowlens_api::lens::Lines;
 
+use crate::error::Error;
 use crate::facts::{DefId, Facts, Kind, Span, TOP};
 use crate::lang::{Lexeme, Lexemes};
 use crate::map::{CodeMap, Sources};
@@ -38,7 +39,7 @@ impl Digest {
     }
 
     /// Needs a deep stack: see `map::workers`.
-    pub fn of(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Self, String> {
+    pub fn of(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Self, Error> {
         let (facts, bytes) = (map.facts(file), sources.read(map.contents[file as usize])?);
         let mut parts = vec![Part::default(); facts.defs.len() + 1];
         if facts.skipped.is_some() {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use shadowlens_api::lens::{Card, Credit, Flow, LayerName, Lens, NewCall, Step, StepKind};
+use shadowlens_api::links::ChangedGroups;
 
 use super::digest::Digest;
 use super::{BASE, Change, Comparison, HEAD, Sides, SymbolChange};
@@ -22,6 +23,8 @@ pub struct Story {
     pub lens: Lens,
     /// For each step, its files' paths before and after.
     pub files: Vec<Vec<Sides<String>>>,
+    /// For the guest to judge, and so to fill in the `dependencies` of the Lens and its steps.
+    pub groups: ChangedGroups,
 }
 
 struct Canvas<'c> {
@@ -75,7 +78,8 @@ impl Comparison {
                 ..Step::default()
             }
         });
-        let mut steps: Vec<_> = steps.collect();
+        let steps: Vec<_> = steps.collect();
+        let groups = self.changed_groups(&steps);
         let flows = (1..).zip(&canvas.flows).map(|(number, ((from, to), how))| {
             let label = if how.has_any(How::RUNS) {
                 "calls"
@@ -96,7 +100,7 @@ impl Comparison {
             words: Credit { source: "facts".to_owned(), author: None },
             summary: None,
             quotes: None,
-            dependencies: Some(self.dependencies(&mut steps)),
+            dependencies: None,
             flows: flows.collect(),
             components: canvas.cards,
             layers: canvas.layers,
@@ -106,7 +110,7 @@ impl Comparison {
         let files = planned.iter().map(|(_, files)| {
             files.iter().map(|file| paths[*file].map(|it| it.map(str::to_owned))).collect()
         });
-        Some(Story { lens, files: files.collect() })
+        Some(Story { lens, files: files.collect(), groups })
     }
 
     /// By how much their cards changed, and then they. What other files use counts for more.

@@ -17,6 +17,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shadowlens_api::lens::{Change, ChangedSymbol, Lines};
 
+use crate::error::Error;
 use crate::facts::TOP;
 use crate::link::Sym;
 use crate::map::{CodeMap, Sources, workers};
@@ -50,7 +51,7 @@ struct SymbolChange {
 }
 
 impl Comparison {
-    pub fn new(base: Arc<CodeMap>, head: Arc<CodeMap>, sources: &dyn Sources) -> Result<Self, String> {
+    pub fn new(base: Arc<CodeMap>, head: Arc<CodeMap>, sources: &dyn Sources) -> Result<Self, Error> {
         let maps = [base, head];
         let digests = |side: usize| {
             let (own, other) = (&maps[side], &maps[1 - side]);
@@ -65,9 +66,9 @@ impl Comparison {
             files
                 .into_par_iter()
                 .map(|file| Ok((file, Digest::of(own, file, sources)?)))
-                .collect::<Result<_, String>>()
+                .collect::<Result<_, Error>>()
         };
-        let digests = workers()?.install(|| Ok::<_, String>([digests(BASE)?, digests(HEAD)?]))?;
+        let digests = workers()?.install(|| Ok::<_, Error>([digests(BASE)?, digests(HEAD)?]))?;
         let (files, symbols, file_at, symbol_at) = Default::default();
         let mut comparison = Self { maps, files, symbols, file_at, symbol_at, digests };
         comparison.pair_all();

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shadowlens_api::lens::Lines;
 
 use super::digest::Digest;
+use crate::error::Error;
 use crate::facts::TOP;
 use crate::map::{CodeMap, Sources, workers};
 use crate::tree::FileId;
@@ -31,13 +32,13 @@ impl CodeMap {
         &self,
         paths: &[&str],
         sources: &dyn Sources,
-    ) -> Result<BTreeMap<String, Outline>, String> {
+    ) -> Result<BTreeMap<String, Outline>, Error> {
         let files = Vec::from_iter(paths.iter().filter_map(|path| self.layout.tree.file(path)));
         let outlined = |file: FileId| Ok((self.path(file).to_owned(), self.outline(file, sources)?));
         workers()?.install(|| files.into_par_iter().map(outlined).collect())
     }
 
-    fn outline(&self, file: FileId, sources: &dyn Sources) -> Result<Outline, String> {
+    fn outline(&self, file: FileId, sources: &dyn Sources) -> Result<Outline, Error> {
         let (facts, digest) = (self.facts(file), Digest::of(self, file, sources)?);
         let mut symbols = BTreeMap::<String, Outlined>::new();
         for def in 0..facts.defs.len() as u32 {

@@ -9,6 +9,7 @@ use shadowlens_api::map::{
 };
 
 use super::{Disk, FEW, Query};
+use crate::error::Error;
 use crate::facts::{How, TOP};
 use crate::graph::User;
 use crate::link::Sym;
@@ -20,7 +21,7 @@ const HOPS: usize = 3;
 const MAX_LINE_CHARS: usize = 100;
 
 impl Query<'_> {
-    pub fn context(&self, asked: &ContextQuery, disk: &Disk<'_>) -> Result<Context, String> {
+    pub fn context(&self, asked: &ContextQuery, disk: &Disk<'_>) -> Result<Context, Error> {
         let map = self.map;
         let (mut targets, mut homes, mut symbols) = (Vec::new(), Vec::new(), BTreeSet::new());
         for typed in &asked.files {
@@ -42,7 +43,7 @@ impl Query<'_> {
         }
         let landing = (homes.len() > 1).then(|| {
             let dependents = self.dependents_outside(&symbols);
-            Ok::<_, String>(Landing {
+            Ok::<_, Error>(Landing {
                 areas: map.by_area(homes),
                 dependents_by_area: map.by_area(dependents.iter().map(|user| user.from.file)),
                 dependents: self.dependents(dependents)?,
@@ -52,7 +53,7 @@ impl Query<'_> {
         Ok(Context { targets, landing: landing.transpose()? })
     }
 
-    fn symbol_target(&self, typed: &str, namesakes: &[Sym]) -> Result<Target, String> {
+    fn symbol_target(&self, typed: &str, namesakes: &[Sym]) -> Result<Target, Error> {
         let (symbol, set) = (namesakes[0], namesakes.iter().copied().collect());
         let (map, facts) = (self.map, self.map.facts(symbol.file));
         let is_inside = |other: Sym| {
@@ -138,7 +139,7 @@ impl Query<'_> {
         merged.into_values().collect()
     }
 
-    pub(crate) fn dependents(&self, users: Vec<User>) -> Result<Listed<Dependent>, String> {
+    pub(crate) fn dependents(&self, users: Vec<User>) -> Result<Listed<Dependent>, Error> {
         let (map, page) = (self.map, self.page.of(DEPENDENTS, users, |user| user));
         let mut items = Vec::new();
         for users in page.items.chunk_by(|a, b| a.from.file == b.from.file) {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use shadowlens_api::rules::{Evidence, Link, Meaning};
+use shadowlens_api::Listed;
+use shadowlens_api::links::{LinkFacts, LinkUse, Site, UseKind};
+use shadowlens_api::rules::{Link, Meaning};
 
 use super::search::near;
 use crate::facts::{How, ImportMode, TOP};
@@ -12,7 +14,7 @@ use crate::map::CodeMap;
 use crate::resolve::Target;
 use crate::tree::{FileId, file_name, folders_above, is_under, parent};
 
-const SENTENCES: usize = 5;
+const USES: usize = 4;
 
 impl CodeMap {
     /// Tests aside.
@@ -48,52 +50,57 @@ impl CodeMap {
         }
     }
 
-    /// The import, then the calls and inheritance that go with it.
-    pub fn evidence(&self, link: &Link) -> Evidence {
-        let Some(from) = self.layout.tree.file(&link.from) else { return Evidence::default() };
-        let (links, to) =
-            (&self.links[from as usize], self.layout.tree.file(&link.to).filter(|_| !link.is_package));
-        let import = |mode, what: &str| {
-            format!(
-                "{} imports {}{what}",
-                link.from,
-                if mode == ImportMode::TypesOnly { "types from " } else { "" }
-            )
+    /// The import, and the calls and inheritance that go with it. `None` if the map has no such link.
+    pub fn link_facts(&self, link: &Link) -> Option<LinkFacts> {
+        let from = self.layout.tree.file(&link.from)?;
+        let to = self.layout.tree.file(&link.to).filter(|_| !link.is_package);
+        let links = &self.links[from as usize];
+        let import = |to: &str, line, mode| LinkFacts {
+            from: link.from.clone(),
+            to: to.to_owned(),
+            line,
+            types_only: mode == ImportMode::TypesOnly,
+            through: None,
+            uses: Listed::default(),
         };
-        let Some(found) = links.files.iter().find(|it| Some(it.to) == to) else {
-            let package = links.packages.iter().find(|it| self.package_path(from, &it.name) == link.to);
-            return package
-                .map(|it| Evidence {
-                    line: it.line,
-                    count: 1,
-                    sentences: vec![import(it.mode, it.name.trim_start_matches('/'))],
-                })
-                .unwrap_or_default();
+        let Some(found) = links.files.iter().find(|file| Some(file.to) == to) else {
+            let package =
+                links.packages.iter().find(|package| self.package_path(from, &package.name) == link.to)?;
+            return Some(import(package.name.trim_start_matches('/'), package.line, package.mode));
         };
-        let direct = links
+        let barrels = links
             .files
             .iter()
-            .filter(|it| !it.is_followed && found.is_followed && self.passes_on(it.to, found.to));
-        let through = direct
-            .min_by_key(|it| it.line.abs_diff(found.line))
-            .map(|it| format!(" through {}", self.path(it.to)));
-        let place = |it: Sym| format!("{} ({}:{})", self.name(it), self.path(it.file), self.line(it));
-        let verbs = [(How::RUNS, "calls"), (How::EXTENDS, "extends"), (How::IMPLEMENTS, "implements")];
-        let edges = links.edges.iter().filter(|edge| {
-            edge.to.file == found.to && edge.from != TOP && !self.is_test(Sym { file: from, def: edge.from })
+            .filter(|direct| !direct.is_followed && found.is_followed && self.passes_on(direct.to, found.to));
+        let nearest = barrels.min_by_key(|barrel| barrel.line.abs_diff(found.line));
+        Some(LinkFacts {
+            through: nearest.map(|barrel| self.path(barrel.to).to_owned()),
+            uses: self.uses_between(from, found.to),
+            ..import(&link.to, found.line, found.mode)
+        })
+    }
+
+    fn uses_between(&self, from: FileId, to: FileId) -> Listed<LinkUse> {
+        let kinds = [
+            (How::RUNS, UseKind::Calls),
+            (How::EXTENDS, UseKind::Extends),
+            (How::IMPLEMENTS, UseKind::Implements),
+        ];
+        let uses = self.links[from as usize].edges.iter().filter_map(|edge| {
+            let user = Sym { file: from, def: edge.from };
+            if edge.to.file != to || user.def == TOP || self.is_test(user) {
+                return None;
+            }
+            let (_, kind) = kinds.iter().find(|(how, _)| edge.how.has_any(*how))?;
+            Some((user, *kind, edge.to))
         });
-        let uses: Vec<_> = edges
-            .filter_map(|edge| Some((edge, verbs.iter().find(|(how, _)| edge.how.has_any(*how))?.1)))
-            .collect();
-        let told = uses.iter().map(|(edge, verb)| {
-            format!("{} {verb} {}", place(Sym { file: from, def: edge.from }), place(edge.to))
-        });
-        let sentences = [import(found.mode, &link.to) + &through.unwrap_or_default()].into_iter().chain(told);
-        Evidence {
-            line: found.line,
-            count: 1 + uses.len() as u64,
-            sentences: sentences.take(SENTENCES).collect(),
-        }
+        let site = |symbol: Sym| Site {
+            name: self.name(symbol),
+            file: self.path(symbol.file).to_owned(),
+            line: self.line(symbol),
+        };
+        let uses = Vec::from_iter(uses).into_iter();
+        Listed::first(USES, uses.map(|(user, kind, used)| LinkUse { from: site(user), kind, to: site(used) }))
     }
 
     fn passes_on(&self, barrel: FileId, home: FileId) -> bool {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use shadowlens_api::Listed;
@@ -25,7 +26,7 @@ const OTHERS: usize = 10;
 impl CodeMap {
     /// Links between groups of files: one for each import of a file, and with those one for each
     /// imported name and each use. Without an import there is no link, whatever is called.
-    pub(crate) fn links_between(&self, group: impl Fn(FileId) -> usize) -> FxHashMap<(usize, usize), u64> {
+    pub(crate) fn links_between<G: Eq + Hash>(&self, group: impl Fn(FileId) -> G) -> FxHashMap<(G, G), u64> {
         let mut counts = FxHashMap::default();
         for from in self.files() {
             let files =

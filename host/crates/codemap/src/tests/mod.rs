@@ -10,6 +10,7 @@ mod every_language;
 mod go;
 mod javascript;
 mod jvm;
+mod links;
 mod php;
 mod python;
 mod queries;
@@ -21,6 +22,7 @@ mod swift;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
+use crate::error::Error;
 use crate::facts::How;
 use crate::{CodeMap, ContentId, Edit, Page, Query, Sources};
 
@@ -30,7 +32,7 @@ struct Files {
 }
 
 impl Sources for Files {
-    fn read(&self, id: ContentId) -> Result<Vec<u8>, String> {
+    fn read(&self, id: ContentId) -> Result<Vec<u8>, Error> {
         Ok(self.contents[&id].clone())
     }
 }
