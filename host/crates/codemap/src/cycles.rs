@@ -15,7 +15,7 @@ use crate::tree::FileId;
 /// For each group of such files, largest first: its size and a shortest loop through its first file.
 pub fn find(map: &CodeMap) -> Vec<(usize, Vec<FileId>)> {
     let mut imports = vec![Vec::new(); map.facts.len()];
-    for file in map.files().filter(|file| !map.layout.language(*file).traits().links_by_reference) {
+    for file in map.files().filter(|file| !map.layout.language(*file).traits.links_by_reference) {
         let eager = map.links[file as usize]
             .files
             .iter()

@@ -29,6 +29,11 @@ pub const CALL: &str = "()";
 /// What a CommonJS module is as a whole.
 pub const WHOLE_MODULE: &str = "=";
 
+/// Each marks an import that is part of the layout.
+pub const NAMESPACE: &str = "namespace";
+pub const GLOBAL_USING: &str = "global using";
+pub const INCLUDE: &str = "include";
+
 /// In place of a dot in [`Visible::within`]: the namespace before it is not in scope, as `A` is not in Ruby's `class A::B`.
 pub const SKIPPED: &str = ":";
 
@@ -317,8 +322,7 @@ impl Facts {
 
     /// What the file contributes to the layout: each specifier, with its member.
     pub fn declared_modules(&self) -> impl Iterator<Item = (&str, &str)> {
-        let is_include =
-            |import: &Import| import.member.is_some_and(|it| self.name(it) == crate::lang::INCLUDE);
+        let is_include = |import: &Import| import.member.is_some_and(|member| self.name(member) == INCLUDE);
         let declared = self
             .imports
             .iter()

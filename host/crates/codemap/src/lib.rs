@@ -16,6 +16,7 @@ mod error;
 mod facts;
 mod graph;
 mod lang;
+mod layout;
 mod link;
 mod map;
 mod processes;
@@ -27,7 +28,10 @@ mod tree;
 
 pub use compare::{CardKey, Comparison, Outline, Story};
 pub use error::Error;
-pub use lang::{is_mapped, is_plainly_test, is_test_folder, read_source};
+pub use facts::Kind as SymbolKind;
+pub use lang::{
+    Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_test_folder, language_name, read_source,
+};
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use query::{Defined, Disk, Imported, Page, Query, Usage, near};
 pub use tree::{file_name, is_under, parent};

@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::text::decode;
 
 use crate::error::Error;
 use crate::facts::Facts;
 use crate::graph::Graph;
-use crate::lang::{self, Language};
+use crate::lang;
+use crate::layout::Layout;
 use crate::link::{self, Links, Project};
-use crate::resolve::Layout;
 use crate::tree::{FileId, Tree};
 
 /// Address space only: pages are used as far as the deepest file needs them.
@@ -104,14 +105,11 @@ impl CodeMap {
             for edit in edits.iter().filter(|edit| lang::is_config(&edit.path)) {
                 configs.remove(edit.path.as_str());
                 if let Some(content) = edit.content {
-                    let text = String::from_utf8_lossy(&sources.read(content)?)
-                        .trim_start_matches('\u{feff}')
-                        .into();
-                    configs.insert(edit.path.as_str().into(), text);
+                    configs.insert(edit.path.as_str().into(), decode(&sources.read(content)?).into());
                 }
             }
             let read = edits.par_iter().with_max_len(8).filter_map(|edit| {
-                let language = Language::of(&edit.path)?;
+                let language = lang::of(&edit.path)?;
                 let facts =
                     |id| sources.read(id).map(|bytes| (id, Arc::new(language.read(&edit.path, &bytes))));
                 Some(edit.content.map(facts).transpose().map(|file| (edit.path.as_str(), file)))
@@ -197,7 +195,10 @@ fn link_all(
 ) -> Vec<Arc<Links>> {
     let extensions = &link::index_extensions(facts);
     let link = |file: usize| {
-        link::link(&Project { layout, facts, extensions, language: layout.languages[file] }, file as FileId)
+        link::link(
+            &Project { layout, facts, extensions, language: layout.language(file as FileId) },
+            file as FileId,
+        )
     };
     (0..facts.len())
         .into_par_iter()

@@ -26,11 +26,11 @@ pub fn find(map: &CodeMap) -> Vec<Process> {
             .iter()
             .any(|it| it.how.has_any(How::RUNS) && it.from.def != crate::facts::TOP && !map.is_test(it.from))
     };
-    let mut seen_by = vec![usize::MAX; graph.symbol_count()];
+    let mut seen_by = vec![None; graph.symbol_count()];
     let mut processes: Vec<Process> = Vec::new();
     for entry in map.files().flat_map(|file| map.symbols(file)).filter(|symbol| !is_called(*symbol)) {
         let mark = graph.number(entry);
-        seen_by[mark] = mark;
+        seen_by[mark] = Some(mark);
         // Each symbol, with the position of its caller.
         let (mut reached, mut ends) = (vec![(entry, 0)], Vec::new());
         let mut next = 0;
@@ -39,8 +39,8 @@ pub fn find(map: &CodeMap) -> Vec<Process> {
             ends.extend(called.peek().is_none().then_some(next));
             reached.extend(
                 called
-                    .filter(|it| std::mem::replace(&mut seen_by[graph.number(*it)], mark) != mark)
-                    .map(|it| (it, next)),
+                    .filter(|callee| seen_by[graph.number(*callee)].replace(mark) != Some(mark))
+                    .map(|callee| (callee, next)),
             );
             next += 1;
         }

@@ -1,9 +1,6 @@
 //! From what an import says to the file that it means. Each language has its own rules.
 
-use std::sync::Arc;
-
-use crate::facts::{DefId, Facts};
-use crate::lang::{self, Language};
+use crate::facts::DefId;
 use crate::tree::{FileId, FolderId, Tree};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,42 +50,5 @@ pub trait Resolver: Send + Sync {
     /// Namespaces that are in scope in this file, though it does not say so.
     fn opens(&self, _tree: &Tree, _from: FileId) -> &[String] {
         &[]
-    }
-}
-
-/// All that linking needs to know besides the facts. It changes only when files come or go, or a
-/// manifest or module declaration changes.
-pub struct Layout {
-    pub tree: Tree,
-    pub languages: Vec<Language>,
-    pub is_test: Vec<bool>,
-    /// Manifests that cannot be read, with the reason.
-    pub faults: Vec<(Arc<str>, String)>,
-    resolvers: Vec<Box<dyn Resolver>>,
-}
-
-impl Layout {
-    pub fn new(tree: Tree, facts: &[Arc<Facts>]) -> Self {
-        let languages: Vec<_> = tree.paths.iter().filter_map(|path| Language::of(path)).collect();
-        let is_test =
-            tree.paths.iter().zip(&languages).map(|(path, language)| language.is_test(&tree, path)).collect();
-        let resolvers = Language::ALL.iter().map(|language| language.resolver(&tree, facts)).collect();
-        let manifests = tree.configs.iter().filter(|(path, _)| !lang::is_test_folder(path));
-        let faults = manifests
-            .filter_map(|(path, text)| Some((path.clone(), lang::manifest_fault(path, text)?)))
-            .collect();
-        Self { tree, languages, is_test, faults, resolvers }
-    }
-
-    pub fn language(&self, file: FileId) -> Language {
-        self.languages[file as usize]
-    }
-
-    pub fn resolver(&self, file: FileId) -> &dyn Resolver {
-        &*self.resolvers[self.language(file) as usize]
-    }
-
-    pub fn packages(&self) -> Vec<(String, String)> {
-        self.resolvers.iter().flat_map(|resolver| resolver.packages()).collect()
     }
 }

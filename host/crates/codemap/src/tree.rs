@@ -77,6 +77,15 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 
+/// Whether a folder above `path` has this name.
+pub fn is_in_folder(path: &str, name: &str) -> bool {
+    folders_above(path).any(|folder| file_name(folder) == name)
+}
+
+pub fn shared_folders(one: &str, other: &str) -> usize {
+    one.split('/').zip(other.split('/')).take_while(|(left, right)| left == right).count()
+}
+
 /// Whether `path` is `folder` or lies below it.
 pub fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty()

@@ -6,7 +6,7 @@ use std::io::Read;
 use rayon::prelude::*;
 use shadowlens_api::inspect::Hit;
 use shadowlens_api::pack::{Evidence, Objective, RankedFile, RankedSymbol};
-use shadowlens_codemap::{CodeMap, Defined};
+use shadowlens_codemap::{CodeMap, Defined, SymbolKind};
 
 use crate::view::{File, View};
 use crate::{Error, Result, around, excerpt, first, place, refuse, symbols};
@@ -205,8 +205,10 @@ fn rank_symbols<'a>(
             .flat_map(|it| symbols::named(map, it, false)),
     );
     let whole: f64 = terms.iter().map(|it| it.weight).sum();
-    let scored =
-        map.definitions().filter(|it| !it.is_test() && it.kind() != "property").filter_map(|symbol| {
+    let scored = map
+        .definitions()
+        .filter(|symbol| !symbol.is_test() && symbol.kind() != SymbolKind::Property)
+        .filter_map(|symbol| {
             let own = Some(weight_in(terms, symbol.last_name())).filter(|it| *it > 0.0)?;
             let is_named = named.iter().any(|it| (it.file(), it.line()) == (symbol.file(), symbol.line()));
             let home = files.get(symbol.file()).copied().unwrap_or_default();

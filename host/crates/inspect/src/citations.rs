@@ -23,6 +23,22 @@ fn extension(path: &str) -> Option<&str> {
     file_name(path).rsplit_once('.').map(|it| it.1).filter(|it| it.starts_with(char::is_alphabetic))
 }
 
+/// Why a citation does not hold.
+#[derive(Debug, Clone, thiserror::Error)]
+enum Fault {
+    #[error("{count} files have such a path, among them {first:?} and {second:?}.")]
+    Ambiguous { count: usize, first: String, second: String },
+    #[error("It is outside the project.")]
+    Outside,
+    /// With the words in which reading it was refused.
+    #[error("{0}")]
+    Unread(String),
+    #[error("That is no range of lines.")]
+    NoRange,
+    #[error("The file has {0} line(s).")]
+    PastTheEnd(u64),
+}
+
 impl View<'_> {
     pub fn check_citations(&self, text: &str) -> Result<Citations> {
         let mut by_name = HashMap::<_, Vec<&File>>::new();
@@ -52,10 +68,9 @@ impl View<'_> {
                 .file(&path)
                 .map_or_else(|| Vec::from_iter(ends_so.map(|it| &it.path)), |it| vec![&it.path]);
             let length = match meant[..] {
-                [first, second, ..] => Err(format!(
-                    "{} files have such a path, among them {first:?} and {second:?}.",
-                    meant.len()
-                )),
+                [first, second, ..] => {
+                    Err(Fault::Ambiguous { count: meant.len(), first: first.clone(), second: second.clone() })
+                }
                 _ => {
                     let path = meant.first().map_or(path.clone(), |it| (*it).clone());
                     if !lengths.contains_key(&path) {
@@ -65,16 +80,14 @@ impl View<'_> {
                 }
             };
             let fault = length.and_then(|lines| match () {
-                () if start == 0 || end < start => Err("That is no range of lines.".to_owned()),
-                () if end > lines.max(1) => Err(format!("The file has {lines} line(s).")),
+                () if start == 0 || end < start => Err(Fault::NoRange),
+                () if end > lines.max(1) => Err(Fault::PastTheEnd(lines)),
                 () => Ok(()),
             });
-            invalid.extend(
-                fault.err().map(|reason| BadCitation {
-                    citation: format!("{path}:{}", parts[1..].join("-")),
-                    reason,
-                }),
-            );
+            invalid.extend(fault.err().map(|fault| BadCitation {
+                citation: format!("{path}:{}", parts[1..].join("-")),
+                reason: fault.to_string(),
+            }));
         }
         Ok(Citations { checked: seen.len() as u64, invalid: first(LISTED, invalid) })
     }
@@ -94,15 +107,15 @@ impl View<'_> {
     }
 
     /// The inner error is why it has none.
-    fn count_lines(&self, typed: &str) -> Result<std::result::Result<u64, String>> {
+    fn count_lines(&self, typed: &str) -> Result<std::result::Result<u64, Fault>> {
         if typed.starts_with('/') || typed.starts_with("../") {
-            return Ok(Err("It is outside the project.".to_owned()));
+            return Ok(Err(Fault::Outside));
         }
         let text = self.locate(typed).and_then(|path| {
             self.text(self.file(&path).ok_or(Error::Refused("It is a folder.".to_owned()))?)
         });
         match text {
-            Err(Error::Refused(reason)) => Ok(Err(reason)),
+            Err(Error::Refused(reason)) => Ok(Err(Fault::Unread(reason))),
             other => other.map(|text| Ok(text.lines().count() as u64)),
         }
     }

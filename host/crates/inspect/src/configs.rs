@@ -9,45 +9,71 @@ use shadowlens_codemap::file_name;
 use crate::fact;
 use crate::view::{File, is_aside};
 
-pub const CI: &str = "CI";
-pub const MANIFEST: &str = "manifest";
+#[derive(Clone, Copy)]
+pub enum ConfigKind {
+    Ci,
+    LockFile,
+    Manifest,
+    Container,
+    Deployment,
+    Tests,
+    Style,
+    Build,
+    Settings,
+}
+
+impl ConfigKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ci => "CI",
+            Self::LockFile => "lock file",
+            Self::Manifest => "manifest",
+            Self::Container => "container",
+            Self::Deployment => "deployment",
+            Self::Tests => "tests",
+            Self::Style => "style",
+            Self::Build => "build",
+            Self::Settings => "settings",
+        }
+    }
+}
 
 /// The first kind that fits.
-const KINDS: [(&str, &str); 9] = [
+const KINDS: [(ConfigKind, &str); 9] = [
     (
-        CI,
+        ConfigKind::Ci,
         ".github/workflows/*.{yml,yaml},.gitlab-ci.yml,.circleci/*,.ci/*,.travis.yml,Jenkinsfile,azure-pipelines.yml",
     ),
-    ("lock file", "*.lock,package-lock.json,pnpm-lock.yaml,go.sum,Package.resolved"),
+    (ConfigKind::LockFile, "*.lock,package-lock.json,pnpm-lock.yaml,go.sum,Package.resolved"),
     (
-        MANIFEST,
+        ConfigKind::Manifest,
         "package.json,pyproject.toml,setup.{py,cfg},*requirements*.{txt,in},requirements/*.{txt,in},Pipfile,Cargo.toml,go.mod,\
          pom.xml,build.gradle,build.gradle.kts,*.csproj,composer.json,Gemfile,*.gemspec,Package.swift,vcpkg.json,conanfile.*",
     ),
     (
-        "container",
+        ConfigKind::Container,
         "Dockerfile*,*.[dD]ockerfile,Containerfile,*compose*.{yml,yaml},.dockerignore,devcontainer.json",
     ),
     (
-        "deployment",
+        ConfigKind::Deployment,
         "*.tf,Chart.yaml,kustomization.yaml,Procfile,{fly,netlify,wrangler}.toml,vercel.json,serverless.{yml,yaml},nginx*.conf",
     ),
     (
-        "tests",
+        ConfigKind::Tests,
         "{jest,vitest,playwright,cypress}.config.*,.mocharc*,karma.conf.*,{pytest,tox}.ini,noxfile.py,.coveragerc,phpunit.xml*,.rspec",
     ),
     (
-        "style",
+        ConfigKind::Style,
         ".eslintrc*,eslint.config.*,biome.json*,.prettierrc*,.editorconfig,.flake8,{,.}ruff.toml,mypy.ini,.pylintrc,\
          {,.}{rustfmt,clippy}.toml,.golangci.*,.rubocop.yml,.clang-{format,tidy},.pre-commit-config.yaml,.shadowgit-rules",
     ),
     (
-        "build",
+        ConfigKind::Build,
         "[Mm]akefile,[Jj]ustfile,Rakefile,CMakeLists.txt,meson.build,{ts,js}config*.json,*.config.{js,cjs,mjs,ts,mts},.babelrc,\
          settings.gradle*,*.sln,go.work,rust-toolchain*,.cargo/config.toml,.{nvmrc,python-version,tool-versions},pnpm-workspace.yaml",
     ),
     (
-        "settings",
+        ConfigKind::Settings,
         ".env.*,settings.py,appsettings*.json,application*.{yml,yaml,properties},config/*.{yml,yaml,json,toml},config.{yml,yaml,json,toml},*.{ini,cfg,conf}",
     ),
 ];
@@ -64,16 +90,18 @@ static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| {
         .expect("our own globs are valid")
 });
 
-pub fn kind(path: &str) -> Option<&'static str> {
+pub fn kind(path: &str) -> Option<ConfigKind> {
     GLOBS.matches(path).first().map(|at| KINDS[*at].0)
 }
 
 /// Each is named by its kind. The project's own come first, from its root down.
 pub fn among<'a>(files: impl IntoIterator<Item = &'a File>) -> Vec<Fact> {
     let mut all = Vec::from_iter(
-        files.into_iter().filter_map(|it| Some(fact(kind(&it.path)?, file_name(&it.path), &it.path, 1))),
+        files
+            .into_iter()
+            .filter_map(|file| Some(fact(kind(&file.path)?.name(), file_name(&file.path), &file.path, 1))),
     );
-    all.sort_by_key(|it| rank(&it.file));
+    all.sort_by_key(|config| rank(&config.file));
     all
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use shadowlens_api::inspect::Dependency;
-use shadowlens_codemap::{CodeMap, Imported, file_name, is_under, parent};
+use shadowlens_codemap::{CodeMap, Ecosystem, Imported, ecosystem_of, file_name, is_under, parent};
 
 use crate::manifests::Manifests;
 use crate::{first, place};
@@ -28,36 +28,28 @@ const MODULES: [(&str, &str); 16] = [
     ("setuptools", "pkg_resources"),
 ];
 
-pub fn ecosystem_of(source: &str) -> &'static str {
-    match source.rsplit('.').next() {
-        Some("py" | "pyi") => "python",
-        Some("rs") => "cargo",
-        Some("go") => "go",
-        Some("ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" | "vue" | "svelte") => "npm",
-        _ => "",
-    }
-}
-
 /// With `/` between its parts, and spelt as the ecosystem compares names.
-fn folded(ecosystem: &str, name: &str) -> String {
+fn folded(ecosystem: Ecosystem, name: &str) -> String {
     match ecosystem {
-        "python" | "cargo" => name.to_lowercase().replace('-', "_").replace("::", "/").replace('.', "/"),
+        Ecosystem::Python | Ecosystem::Cargo => {
+            name.to_lowercase().replace('-', "_").replace("::", "/").replace('.', "/")
+        }
         _ => name.to_owned(),
     }
 }
 
-/// The names by which it may be imported.
-fn import_names(dependency: &Dependency) -> Vec<String> {
-    let name = folded(&dependency.ecosystem, &dependency.name);
+/// The names by which a package may be imported.
+fn import_names(ecosystem: Ecosystem, package: &str) -> Vec<String> {
+    let name = folded(ecosystem, package);
     let mut names = vec![name.clone()];
     names.extend(name.strip_prefix("@types/").map(str::to_owned));
-    if dependency.ecosystem == "python" {
-        let bare = ["python_", "py", "django_"].iter().filter_map(|it| name.strip_prefix(it));
-        names.extend(
-            bare.chain(["_binary", "_python"].iter().filter_map(|it| name.strip_suffix(it)))
-                .map(str::to_owned),
-        );
-        names.extend(MODULES.iter().filter(|it| it.0 == name).map(|it| it.1.to_owned()));
+    if ecosystem == Ecosystem::Python {
+        let without_prefix =
+            ["python_", "py", "django_"].iter().filter_map(|prefix| name.strip_prefix(prefix));
+        let without_suffix = ["_binary", "_python"].iter().filter_map(|suffix| name.strip_suffix(suffix));
+        let modules =
+            MODULES.iter().filter(|(distribution, _)| *distribution == name).map(|(_, module)| *module);
+        names.extend(without_prefix.chain(without_suffix).chain(modules).map(str::to_owned));
         names.push(name.replace('_', "/"));
     }
     names
@@ -68,30 +60,29 @@ impl Manifests {
     pub fn dependencies(&self, map: &CodeMap, limit: usize) -> Vec<Dependency> {
         let mut imports = HashMap::<_, Vec<Imported<'_>>>::new();
         for import in map.package_imports() {
-            let ecosystem = ecosystem_of(import.file);
+            let Some(ecosystem) = ecosystem_of(import.file) else { continue };
             let name = folded(ecosystem, import.target);
-            for end in name.match_indices('/').map(|it| it.0).chain([name.len()]) {
+            for end in name.match_indices('/').map(|(at, _)| at).chain([name.len()]) {
                 imports.entry((ecosystem, name[..end].to_owned())).or_default().push(Imported { ..import });
             }
         }
-        let own = HashSet::<_>::from_iter(
-            self.packages.iter().filter(|it| !crate::view::is_aside(&it.file)).map(|it| &it.name),
-        );
-        let with_uses = |declared: &Dependency| {
-            let folder = Some(parent(&declared.file)).filter(|it| file_name(it) != "requirements");
+        let own = self.packages.iter().filter(|package| !crate::view::is_aside(&package.file));
+        let own = HashSet::<_>::from_iter(own.map(|package| &package.name));
+        let with_uses = |(ecosystem, declared): &(Ecosystem, Dependency)| {
+            let folder = Some(parent(&declared.file)).filter(|folder| file_name(folder) != "requirements");
             let folder = folder.unwrap_or(parent(parent(&declared.file)));
-            let uses = import_names(declared)
+            let uses = import_names(*ecosystem, &declared.name)
                 .into_iter()
-                .filter_map(|name| imports.get(&(declared.ecosystem.as_str(), name)))
+                .filter_map(|name| imports.get(&(*ecosystem, name)))
                 .flatten();
-            let mut uses = Vec::from_iter(uses.filter(|it| is_under(it.file, folder)));
-            uses.sort_by_key(|it| (it.is_test, it.file, it.line));
-            uses.dedup_by_key(|it| it.file);
+            let mut uses = Vec::from_iter(uses.filter(|import| is_under(import.file, folder)));
+            uses.sort_by_key(|import| (import.is_test, import.file, import.line));
+            uses.dedup_by_key(|import| import.file);
             Dependency {
-                used_in: first(limit, uses.iter().map(|it| place(it.file, it.line))),
+                used_in: first(limit, uses.iter().map(|import| place(import.file, import.line))),
                 ..declared.clone()
             }
         };
-        self.declared.iter().filter(|it| !own.contains(&it.name)).map(with_uses).collect()
+        self.declared.iter().filter(|(_, declared)| !own.contains(&declared.name)).map(with_uses).collect()
     }
 }

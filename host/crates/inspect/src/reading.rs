@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use encoding_rs::{Encoding, UTF_8};
 use rayon::iter::Either;
 use rayon::prelude::*;
 use shadowlens_api::inspect::{Excerpt, FilesQuery};
 use shadowlens_api::projects::SkippedFile;
+use shadowlens_api::text::decode;
 
 use crate::view::{File, View};
 use crate::{Error, Result, refuse};
@@ -30,7 +32,11 @@ impl View<'_> {
         if self.store.size(file.id)? > MAX_BYTES {
             return skipped(TOO_LARGE);
         }
-        let text = encoding_rs::UTF_8.decode(&self.store.read(file.id)?).0.into_owned();
+        let bytes = self.store.read(file.id)?;
+        let text = match Encoding::for_bom(&bytes) {
+            Some((utf16, _)) if utf16 != UTF_8 => utf16.decode_with_bom_removal(&bytes).0.into_owned(),
+            _ => decode(&bytes).into_owned(),
+        };
         if text.contains('\0') { skipped("it is binary") } else { Ok(Ok(text)) }
     }
 

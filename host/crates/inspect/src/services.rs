@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use shadowlens_api::inspect::{Fact, Service};
-use shadowlens_codemap::CodeMap;
+use shadowlens_codemap::{CodeMap, Ecosystem, ecosystem_of};
 
 use crate::manifests::Manifests;
 use crate::view::{File, is_aside};
@@ -61,14 +61,16 @@ fn service_of(name: &str, is_path: bool) -> Option<&'static str> {
 }
 
 pub fn find(manifests: &Manifests, map: &CodeMap, files: &[&File]) -> Vec<Service> {
-    let within = HashSet::<_>::from_iter(files.iter().map(|it| it.path.as_str()));
-    let images = manifests.images.iter().map(|it| (it.clone(), true));
-    let declared = manifests
-        .declared
-        .iter()
-        .map(|it| (fact("dependency", &it.name, &it.file, it.line), it.ecosystem == "go"));
-    let imports = map.package_imports().filter(|it| !it.is_test && within.contains(it.file));
-    let imports = imports.map(|it| (fact("import", it.target, it.file, it.line), it.file.ends_with(".go")));
+    let within = HashSet::<_>::from_iter(files.iter().map(|file| file.path.as_str()));
+    let images = manifests.images.iter().map(|image| (image.clone(), true));
+    let declared = manifests.declared.iter().map(|(ecosystem, declared)| {
+        (fact("dependency", &declared.name, &declared.file, declared.line), *ecosystem == Ecosystem::Go)
+    });
+    let imports = map.package_imports().filter(|import| !import.is_test && within.contains(import.file));
+    let imports = imports.map(|import| {
+        let is_path = ecosystem_of(import.file) == Some(Ecosystem::Go);
+        (fact("import", import.target, import.file, import.line), is_path)
+    });
     let mut services = BTreeMap::<_, Vec<Fact>>::new();
     for (clue, is_path) in images.chain(declared).chain(imports) {
         if let Some(service) = service_of(&clue.value, is_path) {

@@ -95,12 +95,12 @@ impl View<'_> {
             );
             found.sort_by_key(|it| (it.is_test(), it.file(), it.line()));
         }
-        let hit = |it: &Defined<'_>| Hit {
-            file: it.file().to_owned(),
-            line: it.line(),
+        let hit = |symbol: &Defined<'_>| Hit {
+            file: symbol.file().to_owned(),
+            line: symbol.line(),
             text: String::new(),
-            symbol: Some(it.name()),
-            role: Some(it.kind().to_owned()),
+            symbol: Some(symbol.name()),
+            role: Some(symbol.kind().name().to_owned()),
         };
         let inexact = is_inexact && query.is_some() && !found.is_empty();
         Ok(Found { inexact, ..self.quoted(&map, &asked.scope, found.iter().map(hit).collect())? })

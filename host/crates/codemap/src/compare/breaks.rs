@@ -121,13 +121,14 @@ impl Comparison {
         let is_hidden = |it: Sym| {
             Some(head.facts(it.file).def(it.def)).is_some_and(|def| {
                 !def.is_exported
-                    && (def.parent != TOP || head.layout.language(it.file).traits().links_by_reference)
+                    && (def.parent != TOP || head.layout.language(it.file).traits.links_by_reference)
             })
         };
         let is_enforced = change == Change::Unexported && new.is_some_and(is_hidden);
-        let is_elsewhere = new.is_some_and(|it| {
-            !crate::tree::is_under(head.path(from.file), head.path(it.file).trim_end_matches(".rs"))
-                && it.file != from.file
+        let is_elsewhere = new.is_some_and(|symbol| {
+            let private_within = head.layout.language(symbol.file).traits.private_within;
+            !crate::tree::is_under(head.path(from.file), private_within(head.path(symbol.file)))
+                && symbol.file != from.file
         });
         if edges.any(|edge| Some(edge.to) == new || name_of(head, edge.to) == name)
             && !(is_enforced && is_elsewhere)

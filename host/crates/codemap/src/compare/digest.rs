@@ -2,6 +2,7 @@
 
 use crc32fast::{Hasher, hash};
 use shadowlens_api::lens::Lines;
+use shadowlens_api::text::{BOM, decode};
 
 use crate::error::Error;
 use crate::facts::{DefId, Facts, Kind, Span, TOP};
@@ -46,7 +47,7 @@ impl Digest {
             parts[0].code.push(hash(&bytes));
             return Ok(Self { parts, code: hash(&bytes) });
         }
-        let source = String::from_utf8_lossy(&bytes);
+        let source = decode(&bytes);
         let line_starts: Vec<_> =
             [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let line = |offset: u32| line_starts.partition_point(|start| *start <= offset as usize) as u32;
@@ -63,7 +64,7 @@ impl Digest {
         let (mut spans, mut open, mut whole) = (spans.iter().peekable(), Vec::<&Span>::new(), Hasher::new());
         let (mut comments, mut last_owner, mut last_end, mut is_past_name) =
             (Vec::new(), facts.defs.len(), 0, false);
-        for (range, lexeme) in tokens(&source, map.layout.language(file).lexemes(map.path(file), &source)) {
+        for (range, lexeme) in tokens(&source, (map.layout.language(file).lexemes)(map.path(file), &source)) {
             let (text, at) = (&source[range.clone()], range.start as u32);
             let starts_line = source[last_end.min(range.start)..range.start].contains('\n') || last_end == 0;
             last_end = range.end;
@@ -129,11 +130,8 @@ fn has_signature(facts: &Facts, def: DefId) -> bool {
 fn widened(span: Span, source: &str) -> Span {
     let before = source.get(..span.start as usize).unwrap_or_default();
     let rest = before.trim_end_matches(|letter: char| letter.is_ascii_lowercase() || letter == ' ');
-    let start = if rest.is_empty() || rest.ends_with(['\n', '\t', '\u{feff}']) {
-        rest.len() as u32
-    } else {
-        span.start
-    };
+    let start =
+        if rest.is_empty() || rest.ends_with(['\n', '\t', BOM]) { rest.len() as u32 } else { span.start };
     let is_ended = source.get(span.end as usize..).is_some_and(|after| after.starts_with([';', ',']));
     Span { start, end: span.end + u32::from(is_ended), ..span }
 }
@@ -161,7 +159,7 @@ fn tokens(source: &str, mut known: Lexemes) -> Lexemes {
             && rest[1..].starts_with(['\n', '\r'])
             && source[at + 1..].trim_start().starts_with([')', ']', '}']);
         all.extend(
-            (!letter.is_whitespace() && letter != '\u{feff}' && !is_trailing)
+            (!letter.is_whitespace() && letter != BOM && !is_trailing)
                 .then_some((at..at + length, Lexeme::Plain)),
         );
         at += length;

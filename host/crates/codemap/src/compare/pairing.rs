@@ -129,7 +129,7 @@ impl Comparison {
         pool.pair_equal(|side, file| Some((file_name(path(side, file)), self.digests[side][&file].code)));
         pool.pair_equal(code);
         pool.pair(|side, file| Some(file_name(path(side, file))), 50, text);
-        pool.pair(|side, file| Some(self.maps[side].layout.language(file) as u8), 70, text);
+        pool.pair(|side, file| Some(self.maps[side].layout.language(file)), 70, text);
         pool.finish().collect()
     }
 

@@ -2,30 +2,12 @@
 
 use serde::de::IgnoredAny;
 
-use super::javascript;
-use crate::tree::file_name;
-
-pub fn is_config(path: &str) -> bool {
-    let is_typescript = || ["tsconfig", "jsconfig", "typescript-config"].iter().any(|it| path.contains(it));
-    matches!(
-        file_name(path),
-        "package.json"
-            | "pyproject.toml"
-            | "setup.cfg"
-            | "requirements.txt"
-            | "go.mod"
-            | "Cargo.toml"
-            | "base.json"
-            | "compile_commands.json"
-            | "Package.swift"
-    ) || path.ends_with(".csproj")
-        || (path.ends_with(".json") && is_typescript())
-}
+use super::json::parse_json;
 
 /// Why a manifest cannot be read, if it cannot.
 pub fn manifest_fault(path: &str, text: &str) -> Option<String> {
     let fault = match path.rsplit_once('.')?.1 {
-        "json" => javascript::parse_json::<IgnoredAny>(text).err()?,
+        "json" => parse_json::<IgnoredAny>(text).err()?.to_string(),
         "toml" => toml::from_str::<IgnoredAny>(text).err()?.message().to_owned(),
         _ => return None,
     };
@@ -40,9 +22,9 @@ pub fn declared_packages(path: &str, text: &str) -> Vec<String> {
         .split(['\n', ',', '{', '['])
         .map(|entry| entry.trim().trim_start_matches("require ").trim_start_matches(['"', '\'']));
     let named = entries.filter_map(|entry| {
-        let (name, rest) = entry.split_at(entry.find(|it| !is_name(it)).unwrap_or(entry.len()));
+        let (name, rest) = entry.split_at(entry.find(|letter| !is_name(letter)).unwrap_or(entry.len()));
         let is_listed = !path.ends_with(".json")
-            || rest.contains(|it: char| it.is_ascii_digit() || it == '*')
+            || rest.contains(|letter: char| letter.is_ascii_digit() || letter == '*')
             || rest.contains("latest");
         (is_listed && name.len() > 1).then(|| name.trim_end_matches(".workspace").to_owned())
     });

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::{Lexeme, Lexemes};
+use super::descriptor::{Lexeme, Lexemes};
 use crate::facts::{ExprId, Facts};
 
 /// Local names, by block.

@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::project::{Project, extension_key};
 use super::value::{Arguments, Sym, Value};
-use super::{Project, extension_key};
 use crate::facts::{CALL, Expr, ExprId, Facts, Kind, TOP, UNKNOWN, WHOLE_MODULE};
-use crate::lang::Language;
+use crate::lang::Accessors;
 use crate::resolve::Target;
 use crate::tree::FileId;
 
@@ -214,7 +214,9 @@ impl<'a> Evaluator<'a> {
                 _ => Value::Unknown,
             },
             // Only the accessor of a record's field, or of Kotlin's property, is called so.
-            Value::Instance(..) | Value::Container(_) if self.project.language == Language::Java => {
+            Value::Instance(..) | Value::Container(_)
+                if self.project.language.traits.accessors == Accessors::Methods =>
+            {
                 callee.clone()
             }
             Value::Instance(..) => {
@@ -237,7 +239,7 @@ impl<'a> Evaluator<'a> {
                     return self.eval(*file, parameters.get(position).copied().unwrap_or(UNKNOWN), arguments);
                 }
                 Value::Type(class) | Value::Super(class) => {
-                    self.member(function, self.project.layout.language(class.file).traits().constructor)
+                    self.member(function, self.project.layout.language(class.file).traits.constructor)
                 }
                 Value::Instance(..) => self.member(function, CALL),
                 _ => return Value::Unknown,
@@ -268,7 +270,7 @@ impl<'a> Evaluator<'a> {
         let in_package = || {
             layout.tree.folder(crate::tree::parent(layout.tree.path(file))).map(|it| Value::Folder(it, file))
         };
-        let package = in_package().filter(|_| layout.language(file).traits().folder_is_scope);
+        let package = in_package().filter(|_| layout.language(file).traits.folder_is_scope);
         let in_package = package.as_ref().map(|package| self.member(package, name)).filter(Value::is_known);
         let found = in_package.or_else(|| self.in_module(Sym { file, def: scope }, name, false));
         if let Some(found) = found.as_ref().filter(|found| found.is_known()) {

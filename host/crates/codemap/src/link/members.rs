@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::eval::Evaluator;
 use super::value::{Arguments, Sym, Value};
 use crate::facts::{Expr, Extension, Facts, TOP, UNKNOWN};
-use crate::lang::Language;
+use crate::lang::Accessors;
 use crate::resolve::Target;
 use crate::tree::{FileId, FolderId};
 
@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
                 field.map_or(Value::Unknown, |(_, value)| self.eval(*file, *value, arguments))
             }
             Value::Container(element) => {
-                let traits = self.project.language.traits();
+                let traits = self.project.language.traits;
                 match (traits.element_methods.contains(&name), traits.container_methods.contains(&name)) {
                     (true, _) => Value::Returning(element.clone()),
                     (_, true) => Value::Returning(Rc::new(of.clone())),
@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
             layout.resolver(module.file).inner(&layout.tree, &Target::Module(module.file, module.def), name);
         match inner {
             Some(inner) => Self::module(&inner, module.file),
-            None if found == Value::Unknown && layout.language(module.file).traits().links_by_reference => {
+            None if found == Value::Unknown && layout.language(module.file).traits.links_by_reference => {
                 self.exported_macro(module, name)
             }
             None => found,
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
         }
         self.searching.push((module, name));
         // In Python the last one wins. Two that clash in Rust are for different builds, so both count.
-        let wanted = if self.project.language.traits().links_by_reference { usize::MAX } else { 1 };
+        let wanted = if self.project.language.traits.links_by_reference { usize::MAX } else { 1 };
         let globs = facts.globs.iter().rev().filter(|(scope, _)| *scope == module.def);
         let found = globs.map(|(_, glob)| {
             let glob = self.eval(module.file, *glob, &None);
@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
 
     fn package_member(&mut self, folder: FolderId, from: FileId, name: &'a str) -> Value {
         let layout = self.project.layout;
-        if !layout.language(from).traits().folder_is_scope {
+        if !layout.language(from).traits.folder_is_scope {
             let inner = layout.resolver(from).inner(&layout.tree, &Target::Folder(folder), name);
             return inner.map_or(Value::Unknown, |inner| Self::module(&inner, from));
         }
@@ -124,12 +124,15 @@ impl<'a> Evaluator<'a> {
     /// Kotlin reads Java's `getName()` as `name`, and Java reads Kotlin's `name` as `getName()`.
     fn accessor(&mut self, symbol: Sym, arguments: &Arguments, name: &str) -> Value {
         let (head, rest) = name.strip_prefix("get").unwrap_or(name).split_at_checked(1).unwrap_or_default();
-        match (self.project.language, self.project.layout.language(symbol.file)) {
-            (Language::Kotlin, Language::Java) if !name.starts_with("get") => {
+        match (
+            self.project.language.traits.accessors,
+            self.project.layout.language(symbol.file).traits.accessors,
+        ) {
+            (Accessors::Properties, Accessors::Methods) if !name.starts_with("get") => {
                 let getter = self.own_member(symbol, arguments, &format!("get{}{rest}", head.to_uppercase()));
                 getter.or(self.own_member(symbol, arguments, &format!("is{}{rest}", head.to_uppercase())))
             }
-            (Language::Java, Language::Kotlin) if name.starts_with("get") => {
+            (Accessors::Methods, Accessors::Properties) if name.starts_with("get") => {
                 self.own_member(symbol, arguments, &(head.to_lowercase() + rest))
             }
             _ => Value::Unknown,
@@ -181,7 +184,7 @@ impl<'a> Evaluator<'a> {
         symbol: Sym,
         pick: impl Fn(&'a Facts, &Extension) -> Option<T>,
     ) -> Vec<(FileId, &'a Extension, T)> {
-        if matches!(self.project.layout.language(symbol.file), Language::JavaScript | Language::Python) {
+        if !self.project.layout.language(symbol.file).traits.extends_types {
             return Vec::new();
         }
         let facts = self.facts(symbol.file);

@@ -3,36 +3,22 @@
 mod eval;
 mod members;
 mod namespaces;
+mod project;
 mod value;
 
-use std::hash::BuildHasher;
-use std::sync::Arc;
-
 use eval::Evaluator;
-pub use namespaces::shared_folders;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+pub use project::{Project, extension_key, index_extensions};
 use serde::{Deserialize, Serialize};
 pub use value::Sym;
 use value::Value;
 
 use crate::facts::{DefId, Expr, ExprId, Facts, How, ImportMode, Kind, Name, Reference, TOP};
-use crate::lang::{Language, Scoping};
-use crate::resolve::{Layout, Target};
+use crate::lang::Scoping;
+use crate::resolve::Target;
 use crate::tree::FileId;
 
 /// A type with more parts than this, and no home, serves as a namespace.
 const MAX_PARTS: usize = 8;
-
-/// For each name of a type: the files that extend such a type, with the extension's position.
-pub type Extensions<'a> = FxHashMap<&'a str, Vec<(FileId, u32)>>;
-
-pub struct Project<'a> {
-    pub layout: &'a Layout,
-    pub facts: &'a [Arc<Facts>],
-    pub extensions: &'a Extensions<'a>,
-    /// Of the file being linked.
-    pub language: Language,
-}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Links {
@@ -73,21 +59,6 @@ pub struct PackageLink {
     pub is_standard: bool,
     pub mode: ImportMode,
     pub line: u32,
-}
-
-/// Stands for a type's name among file ids, none of which has the top bit.
-pub fn extension_key(name: &str) -> u32 {
-    FxBuildHasher.hash_one(name) as u32 | 1 << 31
-}
-
-pub fn index_extensions(facts: &[Arc<Facts>]) -> Extensions<'_> {
-    let mut index = Extensions::default();
-    for (file, facts) in (0..).zip(facts) {
-        (0..)
-            .zip(&facts.extensions)
-            .for_each(|(at, it)| index.entry(facts.name(it.name)).or_default().push((file, at)));
-    }
-    index
 }
 
 pub fn link(project: &Project<'_>, file: FileId) -> Links {
@@ -134,7 +105,7 @@ impl Linker<'_> {
                 }),
                 // With no name used, as in Go's `import _`, the package's first file stands for it.
                 Target::Folder(folder)
-                    if mode == ImportMode::Lazy && layout.language(self.file).traits().folder_is_scope =>
+                    if mode == ImportMode::Lazy && layout.language(self.file).traits.folder_is_scope =>
                 {
                     let first = layout.tree.folders[folder as usize]
                         .files
@@ -149,7 +120,7 @@ impl Linker<'_> {
 
     fn reference(&mut self, &Reference { from, expr, how, line }: &Reference) {
         let value = self.evaluator.resolve(self.file, expr);
-        let traits = self.evaluator.project.language.traits();
+        let traits = self.evaluator.project.language.traits;
         let is_test = from != TOP && self.facts.def(from).is_test;
         match (self.facts.expr(expr), &value) {
             (named, Value::Unknown)
@@ -213,9 +184,9 @@ impl Linker<'_> {
                 stem.replace('_', "").eq_ignore_ascii_case(facts.name(facts.def(it.def).name))
             })
         };
-        if project.language.traits().reopens_types && symbols.len() > 1 && symbols.iter().any(is_at_home) {
+        if project.language.traits.reopens_types && symbols.len() > 1 && symbols.iter().any(is_at_home) {
             symbols.retain(is_at_home);
-        } else if symbols.len() > MAX_PARTS && project.language.traits().reopens_types {
+        } else if symbols.len() > MAX_PARTS && project.language.traits.reopens_types {
             symbols.clear();
         }
         symbols
@@ -224,7 +195,7 @@ impl Linker<'_> {
     /// How the name was imported, if it is a module's own and not a member of some value.
     fn import_behind(&mut self, expr: ExprId) -> Option<ImportMode> {
         let mode_of = |import: &u32| self.facts.imports[*import as usize].mode;
-        let traits = self.evaluator.project.language.traits();
+        let traits = self.evaluator.project.language.traits;
         match self.facts.expr(expr) {
             _ if traits.scoping != Scoping::Modules => traits.links_by_reference.then_some(ImportMode::Eager),
             Expr::Required(import) => Some(mode_of(import)),
@@ -239,14 +210,14 @@ impl Linker<'_> {
                     .then_some(ImportMode::Lazy)
             }
             Expr::Lookup(..) => {
-                self.evaluator.project.language.traits().links_by_reference.then_some(ImportMode::Eager)
+                self.evaluator.project.language.traits.links_by_reference.then_some(ImportMode::Eager)
             }
             _ => None,
         }
     }
 
     fn overrides(&mut self) {
-        let constructor = self.evaluator.project.language.traits().constructor;
+        let constructor = self.evaluator.project.language.traits.constructor;
         let mut members: Vec<(DefId, Value)> = Vec::new();
         for (id, def) in (0..).zip(&self.facts.defs) {
             if def.parent != TOP && !def.is_assigned && !self.facts.def(def.parent).bases.is_empty() {

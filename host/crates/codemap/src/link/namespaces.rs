@@ -3,12 +3,12 @@
 use super::eval::Evaluator;
 use super::value::{Sym, Value};
 use crate::facts::{Expr, ExprId, Facts, Kind, Name, SKIPPED, TOP, UNKNOWN, Visible, Wants};
-use crate::lang::{Language, Scoping};
-use crate::tree::FileId;
+use crate::lang::Scoping;
+use crate::tree::{FileId, shared_folders};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn visible(&mut self, file: FileId, visible: &'a Visible) -> Value {
-        let (facts, scoping) = (self.facts(file), self.project.layout.language(file).traits().scoping);
+        let (facts, scoping) = (self.facts(file), self.project.layout.language(file).traits.scoping);
         let name = facts.name(visible.name);
         if let Wants::Extension(member) = visible.wants {
             let own = self.eval(file, member, &None);
@@ -50,11 +50,14 @@ impl<'a> Evaluator<'a> {
         let found = self
             .in_namespaces(file, visible)
             .or_else(|| (visible.wants != Wants::Import).then(|| from_types(self)).flatten());
-        let language = self.project.language;
-        found.unwrap_or_else(|| match language {
-            Language::Swift if !self.extensions_named(name).is_empty() => Value::Extended(file, visible.name),
-            _ if is_method => Value::Unknown,
-            _ => Value::Foreign,
+        found.unwrap_or_else(|| {
+            if self.project.language.traits.extends_foreign_types && !self.extensions_named(name).is_empty() {
+                Value::Extended(file, visible.name)
+            } else if is_method {
+                Value::Unknown
+            } else {
+                Value::Foreign
+            }
         })
     }
 
@@ -111,7 +114,7 @@ impl<'a> Evaluator<'a> {
                 Wants::Type => {
                     def.is_type
                         || matches!(def.kind, Kind::Type | Kind::Macro)
-                        || self.project.language.traits().scoping == Scoping::Constants
+                        || self.project.language.traits.scoping == Scoping::Constants
                 }
                 Wants::Extension(member) => self.extends(*symbol, file, member),
             };
@@ -133,7 +136,7 @@ impl<'a> Evaluator<'a> {
         namesakes.peek()?;
 
         let (qualifier, is_absolute) = qualifier(facts, visible);
-        let (scoping, resolver) = (language.traits().scoping, layout.resolver(file));
+        let (scoping, resolver) = (language.traits.scoping, layout.resolver(file));
         let written = resolver.namespace(&layout.tree, file).unwrap_or(facts.name(visible.within));
         let within = written.replace(SKIPPED, ".");
         let outer_ends =
@@ -192,7 +195,7 @@ impl<'a> Evaluator<'a> {
         // Of two types with one full name, the nearer is meant, unless both are parts of one.
         let distance = |symbol: Sym| {
             let is_type = self.project.facts[symbol.file as usize].def(symbol.def).is_type
-                && !language.traits().reopens_types;
+                && !language.traits.reopens_types;
             std::cmp::Reverse(if is_type {
                 shared_folders(layout.tree.path(file), layout.tree.path(symbol.file))
             } else {
@@ -214,8 +217,8 @@ impl<'a> Evaluator<'a> {
         let sees = |from: FileId, other: FileId| {
             from == other || layout.resolver(from).are_built_together(&layout.tree, from, other)
         };
-        let is_header =
-            |file: FileId| layout.tree.path(file).rsplit('.').next().is_some_and(|it| !it.starts_with('c'));
+        let traits = layout.language(file).traits;
+        let is_header = |file: FileId| (traits.is_header)(layout.tree.path(file));
         let seen: Vec<_> = ranked.iter().map(|(_, it)| *it).filter(|it| sees(file, it.file)).collect();
         if seen.iter().any(|it| it.file == file && !def(*it).is_exported) {
             return ranked.retain(|(_, it)| it.file == file);
@@ -228,8 +231,8 @@ impl<'a> Evaluator<'a> {
                 && !def(it).is_declaration
                 && matches!(def(it).kind, Kind::Function | Kind::Method | Kind::Variable | Kind::Constant)
         };
-        // C has no overloads, so a file's own definition is the only one.
-        if layout.tree.path(file).ends_with(".c")
+        // Without overloads, a file's own definition is the only one.
+        if !(traits.has_overloads)(layout.tree.path(file))
             && seen.iter().any(|it| it.file == file && is_definition(*it))
         {
             return ranked.retain(|(_, it)| seen.contains(it));
@@ -247,10 +250,6 @@ impl<'a> Evaluator<'a> {
                 || (!has_joined && !declarations.is_empty() && is_definition(*it))
         });
     }
-}
-
-pub fn shared_folders(one: &str, other: &str) -> usize {
-    one.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
 }
 
 fn path(facts: &Facts, visible: &Visible) -> String {

@@ -7,6 +7,7 @@ use shadowlens_api::Listed;
 use shadowlens_api::map::{
     Context, ContextQuery, Dependent, FileTarget, Landing, Place, Reach, SymbolTarget, Target, Use, Used,
 };
+use shadowlens_api::text::{BOM, decode};
 
 use super::{Disk, FEW, Query};
 use crate::error::Error;
@@ -146,12 +147,11 @@ impl Query<'_> {
             let file = users[0].from.file;
             let source = self.sources.read(map.contents[file as usize])?;
             let last = users.iter().map(|user| user.line as usize).max().unwrap_or(0);
-            let source = String::from_utf8_lossy(&source);
+            let source = decode(&source);
             let lines: Vec<_> = source.split('\n').take(last).collect();
             items.extend(users.iter().map(|user| {
-                let line = lines
-                    .get(user.line as usize - 1)
-                    .map_or("", |line| line.trim_start_matches('\u{feff}').trim());
+                let line =
+                    lines.get(user.line as usize - 1).map_or("", |line| line.trim_start_matches(BOM).trim());
                 let cut = line.chars().nth(MAX_LINE_CHARS).map(|_| '…');
                 let first_use = Some(Use {
                     line: Some(user.line),

@@ -49,8 +49,8 @@ impl<'a> Defined<'a> {
         self.map.facts(self.symbol.file).name(self.def().name)
     }
 
-    pub fn kind(&self) -> &'static str {
-        self.def().kind.name()
+    pub fn kind(&self) -> Kind {
+        self.def().kind
     }
 
     pub fn file(&self) -> &'a str {

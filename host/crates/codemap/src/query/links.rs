@@ -7,8 +7,8 @@ use shadowlens_api::links::{LinkFacts, LinkUse, Site, UseKind};
 use shadowlens_api::rules::{Link, Meaning};
 
 use super::search::near;
-use crate::facts::{How, ImportMode, TOP};
-use crate::lang::{self, Language};
+use crate::facts::{How, ImportMode, NAMESPACE, TOP};
+use crate::lang;
 use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::resolve::Target;
@@ -42,12 +42,7 @@ impl CodeMap {
 
     /// With `/` before each subpath, whatever the language writes there.
     fn package_path(&self, file: FileId, name: &str) -> String {
-        let name = name.trim_start_matches("node:").trim_start_matches('/');
-        if matches!(self.layout.language(file), Language::JavaScript | Language::Go | Language::C) {
-            name.to_owned()
-        } else {
-            name.replace(['.', '\\'], "/")
-        }
+        (self.layout.language(file).traits.package_path)(name.trim_start_matches('/'))
     }
 
     /// The import, and the calls and inheritance that go with it. `None` if the map has no such link.
@@ -123,7 +118,7 @@ impl CodeMap {
         let path = Some(name.to_owned())
             .filter(is_mapped)
             .or(in_package.filter(is_mapped))
-            .or_else(|| self.python_module(name))
+            .or_else(|| self.module_path(name))
             .or_else(|| self.namespace_folder(name));
         if path.is_some() {
             return Meaning { path, is_package: false, is_known: true, near: Vec::new() };
@@ -160,11 +155,11 @@ impl CodeMap {
         Meaning { path: None, is_package: false, is_known: false, near: close }
     }
 
-    /// The folder of a namespace such as `com.shop.db` or of a Swift target, if one holds all of it and no other.
+    /// The folder of a namespace such as `com.shop.db` or of a build target, if one holds all of it and no other.
     fn namespace_folder(&self, name: &str) -> Option<String> {
         let wanted = name.replace(['.', '\\'], "/");
         let declared = self.files().filter_map(|file| {
-            let own = self.facts(file).declared_modules().filter(|(_, mark)| *mark == lang::NAMESPACE);
+            let own = self.facts(file).declared_modules().filter(|(_, mark)| *mark == NAMESPACE);
             let target = self.layout.resolver(file).namespace(&self.layout.tree, file);
             Some((self.path(file), own.last().map(|(namespace, _)| namespace).or(target)?))
         });
@@ -177,15 +172,19 @@ impl CodeMap {
     }
 
     /// The folder or file of a dotted name, as `django.db`.
-    fn python_module(&self, name: &str) -> Option<String> {
-        let tree = &self.layout.tree;
-        let importer = self.files().find(|file| {
-            self.layout.language(*file) == Language::Python && !name.starts_with('.') && !name.contains('/')
-        })?;
-        match self.layout.resolver(importer).import(tree, importer, name) {
-            Target::Module(file, _) => Some(self.path(file).trim_end_matches("/__init__.py").to_owned()),
-            Target::Folder(folder) => Some(tree.folders[folder as usize].path.to_string()),
-            _ => None,
+    fn module_path(&self, name: &str) -> Option<String> {
+        if name.starts_with('.') || name.contains('/') {
+            return None;
         }
+        let tree = &self.layout.tree;
+        lang::ALL.iter().find_map(|language| {
+            let module_path = language.traits.module_path?;
+            let importer = self.files().find(|file| self.layout.language(*file) == *language)?;
+            match self.layout.resolver(importer).import(tree, importer, name) {
+                Target::Module(file, _) => Some(module_path(self.path(file)).to_owned()),
+                Target::Folder(folder) => Some(tree.folders[folder as usize].path.to_string()),
+                _ => None,
+            }
+        })
     }
 }

@@ -5,7 +5,7 @@ use shadowlens_api::map::{Candidate, SymbolName, Target};
 
 use super::Disk;
 use crate::facts::{Kind, TOP};
-use crate::lang::Language;
+use crate::lang;
 use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::tree::{FileId, file_name, join};
@@ -87,7 +87,7 @@ impl CodeMap {
             self.files_named(&path).into_iter().partition(|it| self.layout.is_test[*it as usize]);
         match (&files[..], self.layout.tree.file(&path).map_or_else(|| (disk.exists)(&path), |_| None)) {
             (_, Some(true)) => Err(missing("folder", Vec::new())),
-            (_, Some(false)) if Language::of(&path).is_none() => Err(missing("language", Vec::new())),
+            (_, Some(false)) if lang::of(&path).is_none() => Err(missing("language", Vec::new())),
             ([only], _) => Ok(*only),
             ([], _) if !tests.is_empty() => Err(missing("test", Vec::new())),
             ([], _) => {
@@ -150,7 +150,7 @@ impl CodeMap {
         }
         found.sort_by_key(|it| def(it).is_declaration);
         let is_one = |first: Sym, other: &Sym| {
-            let is_part = self.layout.language(first.file).traits().reopens_types
+            let is_part = self.layout.language(first.file).traits.reopens_types
                 && def(other).is_type
                 && self.namespace(first) == self.namespace(*other);
             self.name(*other) == self.name(first)

@@ -23,6 +23,13 @@ const LINKS: usize = 30;
 const FILES: usize = 50;
 const OTHERS: usize = 10;
 
+/// The files that were asked about, or the others in the area at this position.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Group {
+    Asked,
+    Area(usize),
+}
+
 impl CodeMap {
     /// Links between groups of files: one for each import of a file, and with those one for each
     /// imported name and each use. Without an import there is no link, whatever is called.
@@ -37,7 +44,7 @@ impl CodeMap {
             let edges = self.links[file as usize]
                 .edges
                 .iter()
-                .filter(|it| !self.is_test(Sym { file, def: it.from }) && !self.is_test(it.to));
+                .filter(|edge| !self.is_test(Sym { file, def: edge.from }) && !self.is_test(edge.to));
             for edge in edges {
                 let weight = 1 + u64::from(edge.how.has_any(How::IMPORTS) && edge.how != How::IMPORTS);
                 counts.entry((group(file), group(edge.to.file))).and_modify(|count| *count += weight);
@@ -118,7 +125,7 @@ impl Query<'_> {
     fn packages(&self) -> Listed<Package> {
         let mut users: BTreeMap<&str, BTreeSet<FileId>> = BTreeMap::new();
         for file in self.map.files() {
-            let package_of = self.map.layout.language(file).traits().package_of;
+            let package_of = self.map.layout.language(file).traits.package_of;
             for link in self.map.links[file as usize].packages.iter().filter(|link| !link.is_standard) {
                 users.entry(package_of(&link.name)).or_default().insert(file);
             }
@@ -162,12 +169,17 @@ impl Query<'_> {
             return AreaAnswer::Missing { target: typed.to_owned(), near: close };
         };
 
-        const INSIDE: usize = usize::MAX;
         let is_inside = |file: FileId| files.binary_search(&file).is_ok();
-        let links = map.links_between(|file| if is_inside(file) { INSIDE } else { areas.position(file) });
-        let neighbours = |pick: fn((usize, usize)) -> (usize, usize)| {
-            let touching = links.iter().filter(|(pair, _)| pick(**pair).0 == INSIDE);
-            map.area_counts(touching.map(|(pair, count)| (pick(*pair).1, *count)).collect())
+        let links =
+            map.links_between(
+                |file| if is_inside(file) { Group::Asked } else { Group::Area(areas.position(file)) },
+            );
+        let neighbours = |pick: fn((Group, Group)) -> (Group, Group)| {
+            let touching = links.iter().filter_map(|(pair, count)| match pick(*pair) {
+                (Group::Asked, Group::Area(other)) => Some((other, *count)),
+                _ => None,
+            });
+            map.area_counts(touching.collect())
         };
         let symbols: Vec<_> = files.iter().flat_map(|file| map.symbols(*file)).collect();
         let mut depended: Vec<_> = symbols

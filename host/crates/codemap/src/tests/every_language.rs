@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::queries::symbol;
 use super::{Files, Project, c, csharp, jvm, php, ruby, split, swift, without_marks};
-use crate::lang::Language;
+use crate::lang;
 use crate::tree::Tree;
 use crate::{CodeMap, Comparison};
 
@@ -133,7 +133,20 @@ fn tests_are_known_by_each_convention() {
         lib/rack/test/a.rb Sources/Contest/A.swift";
     for (paths, wanted) in [(tests, true), (code, false)] {
         for path in paths.split_whitespace() {
-            assert_eq!(Language::of(path).unwrap().is_test(&Tree::default(), path), wanted, "{path}");
+            assert_eq!(lang::of(path).unwrap().is_test(&Tree::default(), path), wanted, "{path}");
         }
     }
+}
+
+#[test]
+fn each_extension_leads_to_the_language_that_lists_it() {
+    for language in lang::ALL {
+        for (name, extensions) in language.dialects {
+            for path in extensions.iter().map(|extension| format!("src/a.{extension}")) {
+                assert!(lang::of(&path) == Some(*language), "{path}");
+                assert_eq!(lang::language_name(&path), Some(*name));
+            }
+        }
+    }
+    assert_eq!(["a.min.js", "a.md", "a.rs/b"].map(lang::language_name), [None; 3]);
 }

@@ -1,12 +1,15 @@
 //! `Cargo.toml`.
 
+use shadowlens_codemap::Ecosystem;
+
 use super::document::Node;
+use super::unread::Unread;
 use super::{RUNTIME, Reading};
 
 const GROUPS: [(&str, &str); 3] =
     [("dependencies", RUNTIME), ("build-dependencies", "build"), ("dev-dependencies", "dev")];
 
-pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read(file: &mut Reading<'_>) -> Result<(), Unread> {
     let top = Node::of_toml(file.text)?;
     file.package(top.at("package"));
     for it in
@@ -29,7 +32,7 @@ pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
         for it in table.children.iter().filter(|it| it.string("path").is_none()) {
             let source = ["version", "git"].iter().find_map(|key| it.string(key)).unwrap_or(it);
             file.declare(
-                "cargo",
+                Ecosystem::Cargo,
                 group,
                 &it.key,
                 if source.text.is_empty() { "workspace" } else { &source.text },

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
+use super::unread::Unread;
 use crate::LineIndex;
 
 /// Deeper than anything that a manifest declares.
@@ -40,7 +41,7 @@ impl Node {
         Self { key: key.to_owned(), line, text: text.to_owned(), children }
     }
 
-    pub fn of_json(text: &str) -> Result<Self, String> {
+    pub fn of_json(text: &str) -> Result<Self, Unread> {
         fn node(key: &str, value: &str, depth: usize, line: &dyn Fn(&str) -> u32) -> Node {
             let members: BTreeMap<String, &RawValue> =
                 (depth > 0).then(|| serde_json::from_str(value).ok()).flatten().unwrap_or_default();
@@ -48,13 +49,13 @@ impl Node {
             Node::new(key, line(value), &serde_json::from_str::<String>(value).unwrap_or_default(), children)
         }
         let whole: &RawValue =
-            serde_json::from_str(text).map_err(|error| format!("it is malformed ({error})"))?;
+            serde_json::from_str(text).map_err(|error| Unread::Malformed(error.to_string()))?;
         let index = LineIndex::of(text);
         // A raw value is a slice of the text.
         Ok(node("", whole.get(), JSON_DEPTH, &|part| index.line(part.as_ptr().addr() - text.as_ptr().addr())))
     }
 
-    pub fn of_toml(text: &str) -> Result<Self, String> {
+    pub fn of_toml(text: &str) -> Result<Self, Unread> {
         fn node(key: &str, at: usize, value: &DeValue<'_>, index: &LineIndex) -> Node {
             let members = value
                 .as_table()
@@ -68,7 +69,7 @@ impl Node {
                 .map(|it| node("", it.span().start, it.get_ref(), index));
             Node::new(key, index.line(at), value.as_str().unwrap_or_default(), members.chain(items))
         }
-        let whole = DeTable::parse(text).map_err(|error| format!("it is malformed ({})", error.message()))?;
+        let whole = DeTable::parse(text).map_err(|error| Unread::Malformed(error.message().to_owned()))?;
         Ok(node("", 0, &DeValue::Table(whole.into_inner()), &LineIndex::of(text)))
     }
 }

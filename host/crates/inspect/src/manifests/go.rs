@@ -1,8 +1,11 @@
 //! `go.mod`.
 
+use shadowlens_codemap::Ecosystem;
+
+use super::unread::Unread;
 use super::{RUNTIME, Reading};
 
-pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read(file: &mut Reading<'_>) -> Result<(), Unread> {
     let mut block = None;
     for (number, line) in file.lines() {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
@@ -15,7 +18,7 @@ pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
             ["module", name] => file.all.packages.push(file.fact(name, "", number)),
             ["go", version] => file.all.toolchain.push(file.fact("go", version, number)),
             ["require", name, version] if !comment.contains("indirect") => {
-                file.declare("go", RUNTIME, name, version, number)
+                file.declare(Ecosystem::Go, RUNTIME, name, version, number)
             }
             _ => {}
         }

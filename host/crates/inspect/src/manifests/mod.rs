@@ -6,13 +6,16 @@ mod go;
 mod npm;
 mod python;
 mod recipes;
+mod unread;
 
 use rayon::prelude::*;
 use shadowlens_api::Listed;
 use shadowlens_api::inspect::{Dependency, Fact};
 use shadowlens_api::projects::SkippedFile;
-use shadowlens_codemap::file_name;
+use shadowlens_codemap::{Ecosystem, file_name};
+use unread::Unread;
 
+use crate::configs::ConfigKind;
 use crate::view::{File, View};
 use crate::{Result, configs, fact};
 
@@ -29,7 +32,7 @@ pub struct Manifests {
     pub ci_commands: Vec<Fact>,
     pub images: Vec<Fact>,
     /// Without their uses.
-    pub declared: Vec<Dependency>,
+    pub declared: Vec<(Ecosystem, Dependency)>,
     pub unread: Vec<SkippedFile>,
 }
 
@@ -40,10 +43,9 @@ struct Reading<'a> {
     all: &'a mut Manifests,
 }
 
-/// The error is why the file cannot be read.
-type Reader = fn(&mut Reading<'_>) -> std::result::Result<(), String>;
+type Reader = fn(&mut Reading<'_>) -> std::result::Result<(), Unread>;
 
-fn reader(path: &str, kind: &str) -> Option<Reader> {
+fn reader(path: &str, kind: ConfigKind) -> Option<Reader> {
     Some(match (file_name(path), kind) {
         ("package.json", _) => npm::read,
         ("Cargo.toml", _) => cargo::read,
@@ -53,13 +55,13 @@ fn reader(path: &str, kind: &str) -> Option<Reader> {
         ("setup.py", _) => python::read_setup_py,
         ("Makefile" | "makefile" | "justfile" | "Justfile", _) => recipes::read_targets,
         ("tox.ini", _) => recipes::read_tox,
-        (name, configs::MANIFEST)
+        (name, ConfigKind::Manifest)
             if name.ends_with(".in") || (name.ends_with(".txt") && name != "conanfile.txt") =>
         {
             python::read_requirements
         }
-        (_, configs::MANIFEST) => |_| Err("this kind of manifest is not read".to_owned()),
-        (_, configs::CI) => recipes::read_ci,
+        (_, ConfigKind::Manifest) => |_| Err(Unread::UnknownKind),
+        (_, ConfigKind::Ci) => recipes::read_ci,
         _ if configs::is_compose(path) || configs::is_dockerfile(path) => recipes::read_images,
         _ => return None,
     })
@@ -76,7 +78,7 @@ impl View<'_> {
         for (file, read) in known {
             let outcome = self.decoded(file)?.and_then(|text| {
                 read(&mut Reading { path: &file.path, text: &text, all: &mut all })
-                    .map_err(|reason| SkippedFile { path: file.path.clone(), reason })
+                    .map_err(|unread| SkippedFile { path: file.path.clone(), reason: unread.to_string() })
             });
             all.unread.extend(outcome.err());
         }
@@ -104,18 +106,18 @@ impl<'a> Reading<'a> {
         self.all.versions.extend(table.string("version").map(|it| self.fact(&name.text, &it.text, it.line)));
     }
 
-    fn declare(&mut self, ecosystem: &str, group: &str, name: &str, version: &str, line: u32) {
+    fn declare(&mut self, ecosystem: Ecosystem, group: &str, name: &str, version: &str, line: u32) {
         let Fact { name, value: version, file, line } = self.fact(name, version, line);
-        let (ecosystem, group) = (ecosystem.to_owned(), group.to_owned());
-        self.all.declared.push(Dependency {
+        let dependency = Dependency {
             name,
-            ecosystem,
+            ecosystem: ecosystem.name().to_owned(),
             version,
-            group,
+            group: group.to_owned(),
             file,
             line,
             used_in: Listed::default(),
-        });
+        };
+        self.all.declared.push((ecosystem, dependency));
     }
 }
 

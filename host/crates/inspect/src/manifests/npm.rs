@@ -1,6 +1,9 @@
 //! `package.json`.
 
+use shadowlens_codemap::Ecosystem;
+
 use super::document::Node;
+use super::unread::Unread;
 use super::{RUNTIME, Reading};
 
 const GROUPS: [(&str, &str); 4] = [
@@ -10,7 +13,7 @@ const GROUPS: [(&str, &str); 4] = [
     ("devDependencies", "dev"),
 ];
 
-pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read(file: &mut Reading<'_>) -> Result<(), Unread> {
     let top = Node::of_json(file.text)?;
     file.package(&top);
     for it in top.at("engines").children.iter().chain(top.string("packageManager")) {
@@ -23,7 +26,10 @@ pub(super) fn read(file: &mut Reading<'_>) -> Result<(), String> {
         file.all.commands.push(file.fact(&format!("npm run {}", it.key), &it.text, it.line));
     }
     for (key, group) in GROUPS {
-        top.at(key).children.iter().for_each(|it| file.declare("npm", group, &it.key, &it.text, it.line));
+        top.at(key)
+            .children
+            .iter()
+            .for_each(|entry| file.declare(Ecosystem::Npm, group, &entry.key, &entry.text, entry.line));
     }
     Ok(())
 }

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use ruff_python_ast::{Expr, Stmt};
-use shadowlens_codemap::{file_name, parent};
+use shadowlens_codemap::{Ecosystem, file_name, parent};
 
 use super::document::Node;
+use super::unread::Unread;
 use super::{RUNTIME, Reading};
 use crate::LineIndex;
 
@@ -25,7 +26,7 @@ impl Reading<'_> {
         );
         if name.starts_with(|it: char| it.is_ascii_alphanumeric()) && !rest.starts_with([':', '/', '+']) {
             self.declare(
-                "python",
+                Ecosystem::Python,
                 group,
                 name,
                 rest.split(" --").next().unwrap_or_default().trim_end_matches('\\').trim(),
@@ -35,7 +36,7 @@ impl Reading<'_> {
     }
 }
 
-pub(super) fn read_requirements(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_requirements(file: &mut Reading<'_>) -> Result<(), Unread> {
     let group = if file.path == "requirements.txt" { RUNTIME } else { file_name(file.path) };
     file.lines().for_each(|(number, line)| file.require(group, line, number));
     let is_unread = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
@@ -49,10 +50,10 @@ pub(super) fn read_requirements(file: &mut Reading<'_>) -> Result<(), String> {
     };
     file.lines()
         .find(|(_, line)| is_unread(line))
-        .map_or(Ok(()), |(number, _)| Err(format!("line {number} leads to another file or an address")))
+        .map_or(Ok(()), |(number, _)| Err(Unread::OtherFileOrAddress(number)))
 }
 
-pub(super) fn read_pyproject(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_pyproject(file: &mut Reading<'_>) -> Result<(), Unread> {
     let top = Node::of_toml(file.text)?;
     let (project, poetry) = (top.at("project"), top.at("tool.poetry"));
     file.package(if project.string("name").is_some() { project } else { poetry });
@@ -79,11 +80,17 @@ pub(super) fn read_pyproject(file: &mut Reading<'_>) -> Result<(), String> {
         .chain(groups)
     {
         for it in table.children.iter().filter(|it| it.key != "python") {
-            file.declare("python", group, &it.key, &it.string("version").unwrap_or(it).text, it.line);
+            file.declare(
+                Ecosystem::Python,
+                group,
+                &it.key,
+                &it.string("version").unwrap_or(it).text,
+                it.line,
+            );
         }
     }
     let is_dynamic = project.at("dynamic").children.iter().any(|it| it.text.ends_with("dependencies"));
-    if is_dynamic { Err("its dependencies are dynamic, and declared elsewhere".to_owned()) } else { Ok(()) }
+    if is_dynamic { Err(Unread::Dynamic) } else { Ok(()) }
 }
 
 /// The group of a list of requirements, by setuptools' name for it.
@@ -94,7 +101,7 @@ fn group_of(key: &str) -> Option<&'static str> {
         .map(|it| it.1)
 }
 
-pub(super) fn read_setup_cfg(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_setup_cfg(file: &mut Reading<'_>) -> Result<(), Unread> {
     let (mut section, mut key, mut outcome) = ("", "", Ok(()));
     for (number, line) in file.lines().filter(|(_, line)| !line.trim_start().starts_with(['#', ';'])) {
         let mut value = line.trim();
@@ -114,7 +121,7 @@ pub(super) fn read_setup_cfg(file: &mut Reading<'_>) -> Result<(), String> {
                 file.all.toolchain.push(file.fact("python", value, number))
             }
             ("options", _, Some(_)) | ("options.extras_require", ..) if value.starts_with("file:") => {
-                outcome = Err(format!("line {number} leads to another file"));
+                outcome = Err(Unread::OtherFile(number));
             }
             ("options", _, Some(_)) | ("options.extras_require", ..) => {
                 // On the key's own line a semicolon parts requirements, and below it begins a marker.
@@ -129,14 +136,14 @@ pub(super) fn read_setup_cfg(file: &mut Reading<'_>) -> Result<(), String> {
     outcome
 }
 
-pub(super) fn read_setup_py(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_setup_py(file: &mut Reading<'_>) -> Result<(), Unread> {
     if file.text.len() > MAX_SETUP_BYTES {
-        return Err("it is too long for a setup.py".to_owned());
+        return Err(Unread::TooLong);
     }
     std::thread::scope(|scope| {
         let reader =
             std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || read_setup_call(file));
-        reader.map_err(|error| error.to_string())?.join().map_err(|_| "its parser failed".to_owned())?
+        reader?.join().map_err(|_| Unread::ParserFailed)?
     })
 }
 
@@ -157,9 +164,9 @@ fn statements(body: &[Stmt]) -> Vec<&Stmt> {
         .collect()
 }
 
-fn read_setup_call(file: &mut Reading<'_>) -> Result<(), String> {
+fn read_setup_call(file: &mut Reading<'_>) -> Result<(), Unread> {
     let module = ruff_python_parser::parse_module(file.text)
-        .map_err(|error| format!("it is malformed ({})", error.error))?;
+        .map_err(|error| Unread::Malformed(error.error.to_string()))?;
     let mut extended = Vec::new();
     let (mut values, index, mut computed) = (HashMap::new(), LineIndex::of(file.text), Vec::new());
     for statement in statements(module.suite()) {
@@ -217,5 +224,5 @@ fn read_setup_call(file: &mut Reading<'_>) -> Result<(), String> {
             }
         }
     }
-    computed.first().map_or(Ok(()), |key| Err(format!("its {key} is computed, and it is never run")))
+    computed.first().map_or(Ok(()), |key| Err(Unread::Computed(key.to_string())))
 }

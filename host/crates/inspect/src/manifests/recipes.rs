@@ -6,13 +6,14 @@ use regex::Regex;
 use shadowlens_codemap::file_name;
 
 use super::Reading;
+use super::unread::Unread;
 use crate::regex;
 
 static TARGET: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)^([A-Za-z][\w-]*)[ \t]*:(?:$|[\s\w$])"));
 static IMAGE: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"^\s*(?:(?i:FROM)\s+(?:--\S+\s+)*|image:\s*["']?)([^\s"']+)"#));
 
-pub(super) fn read_targets(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_targets(file: &mut Reading<'_>) -> Result<(), Unread> {
     let program = if file_name(file.path).ends_with("ustfile") { "just" } else { "make" };
     for ((number, line), next) in file.lines().zip(file.text.lines().skip(1).chain([""])) {
         let first_step = if next.starts_with([' ', '\t']) { next } else { "" };
@@ -23,7 +24,7 @@ pub(super) fn read_targets(file: &mut Reading<'_>) -> Result<(), String> {
     Ok(())
 }
 
-pub(super) fn read_tox(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_tox(file: &mut Reading<'_>) -> Result<(), Unread> {
     let mut command = None;
     for ((number, line), next) in file.lines().zip(file.text.lines().skip(1).chain([""])) {
         if let Some(section) = line.trim_end().strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
@@ -39,7 +40,7 @@ pub(super) fn read_tox(file: &mut Reading<'_>) -> Result<(), String> {
 }
 
 /// In YAML, each `run` or `script`, with the first line of a block. In a shell script, each command at the top level.
-pub(super) fn read_ci(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_ci(file: &mut Reading<'_>) -> Result<(), Unread> {
     let is_script = file.text.starts_with("#!");
     for ((number, line), next) in file.lines().zip(file.text.lines().skip(1).chain([""])) {
         let step =
@@ -60,7 +61,7 @@ pub(super) fn read_ci(file: &mut Reading<'_>) -> Result<(), String> {
     Ok(())
 }
 
-pub(super) fn read_images(file: &mut Reading<'_>) -> Result<(), String> {
+pub(super) fn read_images(file: &mut Reading<'_>) -> Result<(), Unread> {
     for (number, line) in file.lines() {
         file.all.images.extend(IMAGE.captures(line).map(|it| file.fact("image", &it[1], number)));
     }

@@ -44,8 +44,12 @@ pub fn all(
     (basis, past): (&Basis, &Past),
 ) -> BTreeMap<String, String> {
     let symbols = map.definitions().filter(|it| !it.is_test());
-    let symbols =
-        symbols.map(|it| Symbol { name: it.name(), kind: it.kind(), file: it.file(), line: it.line() });
+    let symbols = symbols.map(|symbol| Symbol {
+        name: symbol.name(),
+        kind: symbol.kind().name(),
+        file: symbol.file(),
+        line: symbol.line(),
+    });
     let imports = map.file_imports().map(|it| Import { file: it.file, line: it.line, imports: it.target });
     let git = [
         ("commit", json(&basis.commit)),

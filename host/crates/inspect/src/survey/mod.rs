@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use shadowlens_api::inspect::{Dependency, Fact};
 use shadowlens_api::pack::{Basis, Counted, Declared, Past, Survey};
-use shadowlens_codemap::{CodeMap, file_name, parent};
+use shadowlens_codemap::{CodeMap, SymbolKind, file_name, language_name, parent};
 
 use crate::manifests::{Manifests, RUNTIME};
 use crate::view::{File, View, is_aside};
@@ -48,7 +48,9 @@ impl View<'_> {
                 MANY,
                 tally(all.iter().filter_map(|it| Some((it.path.split_once('/')?.0, it.path.as_str())))),
             ),
-            languages: tally(lengths.iter().map(|it| (language(&it.name), it.name.as_str()))),
+            languages: tally(
+                lengths.iter().filter_map(|file| Some((language_name(&file.name)?, file.name.as_str()))),
+            ),
             tests: first(FEW, tally(tests.map(|it| (test_root(&it.path), it.path.as_str())))),
             introduction: self.introduction()?,
             guides: first(FEW, self.guides(&own)?),
@@ -75,8 +77,9 @@ fn declared(
 ) -> Declared {
     let is_own = |path: &str| own.binary_search_by(|it| it.path.as_str().cmp(path)).is_ok();
     let of_own = |limit, facts: Vec<Fact>| first(limit, facts.into_iter().filter(|it| is_own(&it.file)));
-    let mains = map.definitions().filter(|it| {
-        it.last_name().eq_ignore_ascii_case("main") && matches!(it.kind(), "function" | "method")
+    let mains = map.definitions().filter(|symbol| {
+        symbol.last_name().eq_ignore_ascii_case("main")
+            && matches!(symbol.kind(), SymbolKind::Function | SymbolKind::Method)
     });
     let mains = mains.map(|it| crate::fact(&it.name(), "", it.file(), it.line()));
     dependencies.retain(|it| is_own(&it.file));
@@ -137,23 +140,4 @@ fn test_root(path: &str) -> &str {
     let is_for_tests =
         |folder: &&str| ["test", "spec", "e2e"].iter().any(|it| file_name(folder).contains(it));
     folders.clone().find(is_for_tests).or_else(|| folders.next()).unwrap_or(parent(path))
-}
-
-fn language(path: &str) -> &str {
-    match path.rsplit('.').next().unwrap_or_default() {
-        "ts" | "tsx" | "mts" | "cts" => "TypeScript",
-        "js" | "jsx" | "mjs" | "cjs" => "JavaScript",
-        "py" | "pyi" => "Python",
-        "rs" => "Rust",
-        "go" => "Go",
-        "java" => "Java",
-        "kt" => "Kotlin",
-        "cs" => "C#",
-        "php" => "PHP",
-        "rb" | "rake" => "Ruby",
-        "swift" => "Swift",
-        "vue" => "Vue",
-        "svelte" => "Svelte",
-        _ => "C or C++",
-    }
 }

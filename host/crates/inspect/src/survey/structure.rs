@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use shadowlens_api::Listed;
 use shadowlens_api::pack::{Area, AreaLink, Counted, Cycle, Structure};
-use shadowlens_codemap::{CodeMap, Defined, Page, Query};
+use shadowlens_codemap::{CodeMap, Defined, Page, Query, SymbolKind};
 
 use super::{FEW, MANY, tally};
 use crate::view::View;
@@ -81,7 +81,7 @@ impl View<'_> {
         });
         let is_untested = |(it, symbol): &&(Counted, Defined<'_>)| {
             it.count >= WIDELY_USED
-                && matches!(symbol.kind(), "function" | "class")
+                && matches!(symbol.kind(), SymbolKind::Function | SymbolKind::Class)
                 && symbol.uses().all(|usage| !usage.is_test)
         };
         Structure {

@@ -1,16 +1,14 @@
 //! Finds an included file: beside the includer, on its include path, or else by the end of its path.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use crate::facts::{Facts, TOP};
-use crate::lang::Language;
-use crate::lang::shaped::INCLUDE;
-use crate::link::shared_folders;
+use crate::facts::{INCLUDE, TOP};
+use crate::lang::descriptor::Family;
 use crate::resolve::{Resolver, Target};
-use crate::tree::{FileId, Tree, file_name, join, parent};
+use crate::tree::{FileId, Tree, file_name, join, parent, shared_folders};
 
 const STANDARD: &str = "assert ctype errno fcntl float inttypes limits locale math pthread setjmp signal stdarg stdbool stddef stdint stdio stdlib string sys time unistd wchar";
 
@@ -31,18 +29,15 @@ struct Compilation {
 }
 
 impl Includes {
-    pub fn new(tree: &Tree, facts: &[Arc<Facts>]) -> Self {
-        let files = Vec::from_iter(
-            (0..).zip(&tree.paths).filter(|(_, path)| Language::of(path) == Some(Language::C)),
-        );
+    pub fn new(&Family { tree, facts, ref files }: &Family<'_>) -> Self {
         let mut includes = Self {
             by_name: FxHashMap::default(),
             search_paths: FxHashMap::default(),
             direct: FxHashMap::default(),
         };
-        files.iter().for_each(|(file, path)| {
-            includes.by_name.entry(file_name(path).to_owned()).or_default().push(*file)
-        });
+        for &file in files {
+            includes.by_name.entry(file_name(tree.path(file)).to_owned()).or_default().push(file);
+        }
         for compilation in tree
             .manifests("compile_commands.json")
             .filter_map(|(_, text)| serde_json::from_str::<Vec<Compilation>>(text).ok())
@@ -50,7 +45,7 @@ impl Includes {
         {
             includes.add(tree, &compilation);
         }
-        for (file, _) in files {
+        for &file in files {
             let included = facts[file as usize]
                 .declared_modules()
                 .filter(|(_, mark)| *mark == INCLUDE)

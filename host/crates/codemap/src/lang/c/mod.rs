@@ -2,22 +2,42 @@
 
 use tree_sitter::Node;
 
+use super::descriptor::Language;
 use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
 use super::syntax::NodeExt;
-use super::{Scoping, Traits};
+use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
+use crate::tree::file_name;
 
 mod includes;
 mod preprocessor;
 mod tokens;
 
-pub use includes::Includes;
+use includes::Includes;
 
-pub static GRAMMAR: Grammar = Grammar {
+pub static LANGUAGE: Language = Language {
+    dialects: &[("C or C++", &["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "inl", "ipp"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: None,
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    resolver: |family| Box::new(Includes::new(family)),
+    is_manifest: |path| file_name(path) == "compile_commands.json",
+    has_test_path: |_, path| {
+        path.split('/').any(|name| name == "test" || name.contains("_test.") || name.contains("_unittest."))
+    },
+};
+
+static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         links_by_reference: false,
         element_methods: &["at", "front", "back"],
         package_of: |name| name.split(['/', '.']).next().unwrap_or(name),
+        package_path: str::to_owned,
+        is_header: |path| path.rsplit('.').next().is_some_and(|extension| !extension.starts_with('c')),
+        has_overloads: |path| !path.ends_with(".c"),
         ..Traits::namespaced(Scoping::Included, "constructor")
     },
     parser: |path| {
@@ -25,9 +45,6 @@ pub static GRAMMAR: Grammar = Grammar {
     },
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: preprocessor::readable,
-    is_test: |path| {
-        path.split('/').any(|name| name == "test" || name.contains("_test.") || name.contains("_unittest."))
-    },
     has_implicit_this: true,
     has_extension_calls: false,
     has_extension_properties: false,

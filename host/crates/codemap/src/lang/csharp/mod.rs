@@ -2,14 +2,34 @@
 
 use tree_sitter::Node;
 
-use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
+use super::descriptor::Language;
+use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
 use super::syntax::NodeExt;
-use super::{Scoping, Traits};
+use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
+use crate::tree::{Tree, parent};
 
-pub const STANDARD: &[&str] = &["System"];
+const STANDARD: &[&str] = &["System"];
 
-pub static GRAMMAR: Grammar = Grammar {
+pub static LANGUAGE: Language = Language {
+    dialects: &[("C#", &["cs"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: None,
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    resolver: |family| Box::new(Namespaces::new(family, STANDARD, projects(family.tree))),
+    is_manifest: is_project,
+    has_test_path: |_, path| {
+        path.split('/')
+            .rev()
+            .skip(1)
+            .any(|folder| folder == "test" || folder.ends_with("Tests") || folder.ends_with(".Test"))
+    },
+};
+
+static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         element_methods: &[
             "First",
@@ -28,16 +48,22 @@ pub static GRAMMAR: Grammar = Grammar {
     parser: |_| tree_sitter_c_sharp::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),
-    is_test: |path| {
-        path.split('/')
-            .rev()
-            .skip(1)
-            .any(|folder| folder == "test" || folder.ends_with("Tests") || folder.ends_with(".Test"))
-    },
     has_implicit_this: true,
     has_extension_calls: true,
     has_extension_properties: false,
 };
+
+fn is_project(path: &str) -> bool {
+    path.ends_with(".csproj")
+}
+
+/// Each project's folder, with the namespaces that it opens in all its files.
+fn projects(tree: &Tree) -> impl Iterator<Item = (String, Vec<String>)> {
+    tree.configs.iter().filter(|(path, _)| is_project(path)).map(|(path, text)| {
+        let usings = text.split("<Using Include=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        (parent(path).to_owned(), usings.map(str::to_owned).collect())
+    })
+}
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
     let (name, declared) = (|| node.field("name"), || node.field("type"));

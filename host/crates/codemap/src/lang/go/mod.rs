@@ -4,22 +4,34 @@ mod declarations;
 mod expressions;
 mod modules;
 
-pub use modules::Modules;
+use modules::Modules;
 
-use super::Traits;
+use super::descriptor::{Ecosystem, Language};
 use super::syntax::{self, Locals};
+use super::traits::Traits;
 use crate::builder::Builder;
 use crate::facts::{ExprId, Facts};
+use crate::tree::file_name;
 
-pub const TRAITS: Traits = Traits {
-    constructor: "",
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Go", &["go"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: Some(Ecosystem::Go),
+    traits: &TRAITS,
+    facts: |_, source| read(source),
+    lexemes: |_, source| syntax::lexemes(tree_sitter_go::LANGUAGE.into(), source),
+    resolver: |family| Box::new(Modules::new(family.tree)),
+    is_manifest: |path| file_name(path) == "go.mod",
+    has_test_path: |_, path| path.ends_with("_test.go"),
+};
+
+const TRAITS: Traits = Traits {
     links_by_reference: true,
     folder_is_scope: true,
-    element_methods: &[],
-    container_methods: &[],
     package_of: modules::module_of,
-    scoping: super::Scoping::Modules,
-    reopens_types: false,
+    package_path: str::to_owned,
+    ..Traits::MODULES
 };
 
 struct Reader<'s> {
@@ -31,7 +43,7 @@ struct Reader<'s> {
     types: Locals<'s>,
 }
 
-pub fn read(source: &str) -> Facts {
+fn read(source: &str) -> Facts {
     let Some(tree) = syntax::parse(tree_sitter_go::LANGUAGE.into(), source, None) else {
         return syntax::too_slow();
     };

@@ -2,12 +2,26 @@
 
 use tree_sitter::Node;
 
-use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
+use super::descriptor::Language;
+use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
 use super::syntax::NodeExt;
-use super::{Scoping, Traits};
+use super::traits::{Accessors, Scoping, Traits};
 use crate::facts::Kind;
 
-pub const STANDARD: &[&str] = &["java", "javax", "jdk", "kotlin"];
+const STANDARD: &[&str] = &["java", "javax", "jdk", "kotlin"];
+
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Java", &["java"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: None,
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    resolver: |family| Box::new(Namespaces::new(family, STANDARD, [])),
+    is_manifest: |_| false,
+    has_test_path: |_, path| is_test(path),
+};
 
 pub const GRAMMAR: Grammar = Grammar {
     traits: Traits {
@@ -18,12 +32,12 @@ pub const GRAMMAR: Grammar = Grammar {
             let end = dots.find(|(count, at)| *count == 2 || name[at + 1..].starts_with(char::is_uppercase));
             end.map_or(name, |(_, at)| &name[..at])
         },
+        accessors: Accessors::Methods,
         ..Traits::namespaced(Scoping::Flat, "constructor")
     },
     parser: |_| tree_sitter_java::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),
-    is_test,
     has_implicit_this: true,
     has_extension_calls: false,
     has_extension_properties: false,
@@ -31,8 +45,8 @@ pub const GRAMMAR: Grammar = Grammar {
 
 /// By the source set, as Maven and Gradle lay them out. A package may be called `test` too.
 fn is_test(path: &str) -> bool {
-    let set = path.split('/').skip_while(|name| *name != "src").nth(1).filter(|it| !it.contains('.'));
-    path.starts_with("test/") || set.is_some_and(|it| it.starts_with("test") || it.contains("Test"))
+    let set = path.split('/').skip_while(|name| *name != "src").nth(1).filter(|set| !set.contains('.'));
+    path.starts_with("test/") || set.is_some_and(|set| set.starts_with("test") || set.contains("Test"))
 }
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {

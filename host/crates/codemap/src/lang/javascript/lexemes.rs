@@ -5,7 +5,7 @@ use oxc_ast::AstKind;
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
-use crate::lang::{Lexeme, Lexemes};
+use crate::lang::descriptor::{Lexeme, Lexemes};
 
 struct Literals(Vec<Span>);
 

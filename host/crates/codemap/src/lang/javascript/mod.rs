@@ -16,24 +16,41 @@ mod repair;
 mod tsconfig;
 mod types;
 
-pub use lexemes::lexemes;
-pub use modules::Modules;
+use lexemes::lexemes;
+use modules::Modules;
 use oxc_allocator::Allocator;
 use oxc_ast::ast;
 use oxc_ast_visit::Visit;
 use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::{SourceType, Span};
 use rustc_hash::FxHashMap;
-pub use tsconfig::parse_json;
 
-use super::Traits;
+use super::descriptor::{Ecosystem, Language};
+use super::traits::Traits;
 use crate::builder::Builder;
 use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
+use crate::tree::{file_name, is_in_folder};
 
-pub const TRAITS: Traits = Traits {
+pub static LANGUAGE: Language = Language {
+    dialects: &[
+        ("TypeScript", &["ts", "tsx", "mts", "cts"]),
+        ("JavaScript", &["js", "jsx", "mjs", "cjs"]),
+        ("Vue", &["vue"]),
+        ("Svelte", &["svelte"]),
+    ],
+    is_generated: |name| name.ends_with(".min.js"),
+    shares_names_with: None,
+    ecosystem: Some(Ecosystem::Npm),
+    traits: &TRAITS,
+    facts: read,
+    lexemes,
+    resolver: |family| Box::new(Modules::new(family.tree)),
+    is_manifest,
+    has_test_path: |_, path| is_test(path),
+};
+
+const TRAITS: Traits = Traits {
     constructor: "constructor",
-    links_by_reference: false,
-    folder_is_scope: false,
     element_methods: &["at", "find", "findLast", "get", "pop", "shift", "deref"],
     container_methods: &[
         "concat",
@@ -49,9 +66,25 @@ pub const TRAITS: Traits = Traits {
     package_of: |name| {
         name.match_indices('/').nth(usize::from(name.starts_with('@'))).map_or(name, |(end, _)| &name[..end])
     },
-    scoping: super::Scoping::Modules,
-    reopens_types: false,
+    package_path: |name| name.trim_start_matches("node:").to_owned(),
+    extends_types: false,
+    ..Traits::MODULES
 };
+
+fn is_manifest(path: &str) -> bool {
+    let is_typescript =
+        || ["tsconfig", "jsconfig", "typescript-config"].iter().any(|mark| path.contains(mark));
+    path.ends_with(".json") && (matches!(file_name(path), "package.json" | "base.json") || is_typescript())
+}
+
+fn is_test(path: &str) -> bool {
+    let name = file_name(path);
+    // The folders above such a file spell a URL.
+    let is_route = ["route.", "page.", "+page.", "+server."].iter().any(|start| name.starts_with(start));
+    (is_in_folder(path, "test") && !is_route)
+        || is_in_folder(path, "__mocks__")
+        || [".test.", ".spec.", ".test-d.", ".cy."].iter().any(|mark| name.contains(mark))
+}
 
 struct Reader<'s> {
     out: Builder,
@@ -94,7 +127,7 @@ fn source_type(path: &str) -> SourceType {
     source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript())
 }
 
-pub fn read(path: &str, whole: &str) -> Facts {
+fn read(path: &str, whole: &str) -> Facts {
     let (source_type, scripts) =
         (source_type(path), components::is_component(path).then(|| components::scripts(whole)));
     let source = scripts.as_deref().unwrap_or(whole);

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::tsconfig::parse_json;
+use crate::lang::json::parse_json;
+use crate::lang::test_paths::is_test_folder;
 use crate::tree::{Tree, folders_above};
 
 /// Conditions of `exports`, with those likeliest to name a source first.
@@ -126,8 +127,7 @@ impl Packages {
         let name = (super::TRAITS.package_of)(specifier);
         // A stand-in among fixtures is not what the code outside them imports.
         let is_real = |it: &&Package| {
-            crate::tree::is_under(from, crate::tree::parent(&it.folder))
-                || !crate::lang::is_test_folder(&it.folder)
+            crate::tree::is_under(from, crate::tree::parent(&it.folder)) || !is_test_folder(&it.folder)
         };
         let namesakes = self.by_name.get(name)?.iter().map(|at| &self.all[*at]).filter(is_real);
         let nearest = namesakes

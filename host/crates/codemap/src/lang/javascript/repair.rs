@@ -60,6 +60,13 @@ pub fn mend(source: &str, source_type: SourceType) -> String {
     mended
 }
 
+/// How far the parser gets. Further is greater.
+#[derive(PartialEq, PartialOrd)]
+enum Reach {
+    ErrorAt(usize),
+    End,
+}
+
 /// Blanks or closes what is broken, for as long as that gets the parser further.
 fn mend_piece(piece: &str, source_type: SourceType) -> String {
     let mut text = piece.to_owned();
@@ -80,9 +87,9 @@ fn mend_piece(piece: &str, source_type: SourceType) -> String {
         let tried = closed
             .into_iter()
             .chain(blanked)
-            .map(|it| (error_in(&it, source_type).unwrap_or(usize::MAX), it));
+            .map(|attempt| (error_in(&attempt, source_type).map_or(Reach::End, Reach::ErrorAt), attempt));
         match tried.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
-            Some((reached, better)) if reached > error => text = better,
+            Some((reached, better)) if reached > Reach::ErrorAt(error) => text = better,
             _ => break,
         }
     }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::packages::{Entry, Packages, best_match};
+use crate::lang::json::parse_json;
 use crate::tree::{Tree, join, parent};
 
 const MAX_EXTENDS: usize = 20;
@@ -31,13 +31,6 @@ pub struct Aliases {
     base_url: Option<String>,
     /// With the folder of the file that declares them.
     paths: Option<(String, BTreeMap<String, Vec<String>>)>,
-}
-
-/// With comments and trailing commas.
-pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let mut text = text.to_owned();
-    json_strip_comments::strip(&mut text).map_err(|error| error.to_string())?;
-    serde_json::from_str(&text).map_err(|error| error.to_string())
 }
 
 impl Aliases {

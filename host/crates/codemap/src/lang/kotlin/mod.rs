@@ -2,17 +2,30 @@
 
 use tree_sitter::Node;
 
+use super::descriptor::Language;
+use super::java;
 use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
 use super::syntax::NodeExt;
+use super::traits::{Accessors, Traits};
 use crate::facts::Kind;
 
-pub static GRAMMAR: Grammar = Grammar {
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Kotlin", &["kt"])],
+    shares_names_with: Some(&java::LANGUAGE),
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    ..java::LANGUAGE
+};
+
+static GRAMMAR: Grammar = Grammar {
+    traits: Traits { accessors: Accessors::Properties, ..java::GRAMMAR.traits },
     parser: |_| tree_sitter_kotlin_ng::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| readable(source).into(),
     has_extension_calls: true,
     has_extension_properties: true,
-    ..super::java::GRAMMAR
+    ..java::GRAMMAR
 };
 
 /// The grammar wants a line's end after a class's last member, and takes the common name `dynamic` for a keyword.

@@ -2,20 +2,33 @@
 
 use tree_sitter::Node;
 
-use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
+use super::descriptor::Language;
+use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
 use super::syntax::NodeExt;
-use super::{Scoping, Traits};
+use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 
-pub static GRAMMAR: Grammar = Grammar {
+pub static LANGUAGE: Language = Language {
+    dialects: &[("PHP", &["php"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: None,
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    resolver: |family| Box::new(Namespaces::new(family, &[], [])),
+    is_manifest: |_| false,
+    // A name such as `NullTest.php` says nothing alone: template engines and validators have those too.
+    has_test_path: |_, path| {
+        path.contains("Test/Unit/") || path.split('/').any(|name| matches!(name, "Tests" | "test"))
+    },
+};
+
+static GRAMMAR: Grammar = Grammar {
     traits: Traits::namespaced(Scoping::FlatWithRoot, "__construct"),
     parser: |_| tree_sitter_php::LANGUAGE_PHP.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),
-    // A name such as `NullTest.php` says nothing alone: template engines and validators have those too.
-    is_test: |path| {
-        path.contains("Test/Unit/") || path.split('/').any(|name| matches!(name, "Tests" | "test"))
-    },
     has_implicit_this: false,
     has_extension_calls: false,
     has_extension_properties: false,

@@ -4,7 +4,7 @@ use ruff_python_ast::PySourceType;
 use ruff_python_ast::token::TokenKind as Token;
 use ruff_text_size::Ranged;
 
-use crate::lang::{Lexeme, Lexemes};
+use crate::lang::descriptor::{Lexeme, Lexemes};
 
 pub fn lexemes(source: &str) -> Lexemes {
     let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);

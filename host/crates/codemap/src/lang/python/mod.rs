@@ -7,27 +7,41 @@ mod lexemes;
 mod roots;
 mod statements;
 
-pub use lexemes::lexemes;
-pub use roots::{Roots, is_test};
+use lexemes::lexemes;
+use roots::{Roots, is_test};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, PySourceType};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashSet;
 
-use super::Traits;
+use super::descriptor::{Ecosystem, Language};
 use super::syntax::Locals;
+use super::traits::Traits;
 use crate::builder::Builder;
 use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
+use crate::tree::file_name;
 
-pub const TRAITS: Traits = Traits {
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Python", &["py", "pyi"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: Some(Ecosystem::Python),
+    traits: &TRAITS,
+    facts: |_, source| read(source),
+    lexemes: |_, source| lexemes(source),
+    resolver: |family| Box::new(Roots::new(family)),
+    is_manifest: |path| matches!(file_name(path), "pyproject.toml" | "setup.cfg" | "requirements.txt"),
+    has_test_path: is_test,
+};
+
+const TRAITS: Traits = Traits {
     constructor: "__init__",
-    links_by_reference: false,
-    folder_is_scope: false,
     element_methods: &["get", "pop", "popleft", "setdefault"],
     container_methods: &["values", "copy"],
     package_of: |name| name.split('.').next().unwrap_or(name),
-    scoping: super::Scoping::Modules,
-    reopens_types: false,
+    module_path: Some(|file| file.trim_end_matches("/__init__.py")),
+    extends_types: false,
+    ..Traits::MODULES
 };
 
 /// What an assignment makes.
@@ -70,7 +84,7 @@ struct All {
     has_computed_part: bool,
 }
 
-pub fn read(source: &str) -> Facts {
+fn read(source: &str) -> Facts {
     let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);
     let mut reader = Reader {
         source,

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use crate::facts::TOP;
-use crate::lang::Language;
+use crate::lang::descriptor::Family;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
 
@@ -62,7 +62,8 @@ fn module_at(tree: &Tree, path: &str) -> Option<Target> {
 }
 
 impl Roots {
-    pub fn new(tree: &Tree) -> Self {
+    pub fn new(family: &Family<'_>) -> Self {
+        let tree = family.tree;
         let manifests =
             tree.manifests("pyproject.toml").chain(tree.manifests("setup.cfg")).map(|(folder, _)| folder);
         let setups = tree.paths.iter().filter(|path| file_name(path) == "setup.py").map(|path| parent(path));
@@ -72,8 +73,8 @@ impl Roots {
             tree.paths.iter().filter_map(|it| it.strip_suffix("/__init__.py")).collect();
 
         let (mut homes, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        for path in tree.paths.iter().filter(|path| Language::of(path) == Some(Language::Python)) {
-            let module = path.rsplit_once('.').map_or(&**path, |(stem, _)| stem);
+        for path in family.files.iter().map(|file| tree.path(*file)) {
+            let module = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
             let folders = folders_above(path)
                 .filter(|folder| !folder.is_empty())
                 .take_while(|folder| seen.insert(*folder));

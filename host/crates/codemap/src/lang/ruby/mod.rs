@@ -2,16 +2,37 @@
 
 use tree_sitter::Node;
 
+use super::descriptor::Language;
 use super::shaped::{Brings, Grammar, Shape, Variable};
 use super::syntax::NodeExt;
-use super::{Scoping, Traits};
+use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 
 mod requires;
 
-pub use requires::Requires;
+use requires::Requires;
 
-pub static GRAMMAR: Grammar = Grammar {
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Ruby", &["rb", "rake"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: None,
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    resolver: |family| Box::new(Requires::new(family.tree)),
+    is_manifest: |_| false,
+    has_test_path: |_, path| {
+        path.ends_with("_spec.rb")
+            || path.ends_with("_test.rb")
+            || path
+                .split('/')
+                .take_while(|name| !matches!(*name, "lib" | "app"))
+                .any(|name| matches!(name, "test" | "spec"))
+    },
+};
+
+static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         reopens_types: true,
         package_of: |name| name.split('/').next().unwrap_or(name),
@@ -20,14 +41,6 @@ pub static GRAMMAR: Grammar = Grammar {
     parser: |_| tree_sitter_ruby::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),
-    is_test: |path| {
-        path.ends_with("_spec.rb")
-            || path.ends_with("_test.rb")
-            || path
-                .split('/')
-                .take_while(|name| !matches!(*name, "lib" | "app"))
-                .any(|name| matches!(name, "test" | "spec"))
-    },
     has_implicit_this: true,
     has_extension_calls: false,
     has_extension_properties: false,

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::facts::TOP;
-use crate::link::shared_folders;
 use crate::resolve::{Resolver, Target};
-use crate::tree::{FileId, Tree, file_name, join, parent};
+use crate::tree::{FileId, Tree, file_name, join, parent, shared_folders};
 
 const STANDARD: &str = "base64 cgi date delegate digest erb fileutils forwardable json logger net open3 openssl optparse pathname securerandom set singleton socket stringio strscan tempfile time timeout tmpdir uri yaml zlib";
 

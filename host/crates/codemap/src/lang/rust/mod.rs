@@ -6,17 +6,30 @@ mod items;
 mod macros;
 mod paths;
 
-pub use crates::Crates;
+use crates::Crates;
 
-use super::Traits;
+use super::descriptor::{Ecosystem, Language};
 use super::syntax::{self, Locals};
+use super::traits::Traits;
 use crate::builder::Builder;
 use crate::facts::{DefId, ExprId, Facts, TOP, UNKNOWN};
+use crate::tree::{file_name, is_in_folder};
 
-pub const TRAITS: Traits = Traits {
-    constructor: "",
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Rust", &["rs"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: Some(Ecosystem::Cargo),
+    traits: &TRAITS,
+    facts: |_, source| read(source),
+    lexemes: |_, source| syntax::lexemes(tree_sitter_rust::LANGUAGE.into(), source),
+    resolver: |family| Box::new(Crates::new(family.tree, family.facts)),
+    is_manifest: |path| file_name(path) == "Cargo.toml",
+    has_test_path: |_, path| file_name(path) == "tests.rs" || is_in_folder(path, "benches"),
+};
+
+const TRAITS: Traits = Traits {
     links_by_reference: true,
-    folder_is_scope: false,
     element_methods: &[
         "unwrap",
         "expect",
@@ -83,9 +96,8 @@ pub const TRAITS: Traits = Traits {
         "with_context",
         "write",
     ],
-    package_of: |name| name,
-    scoping: super::Scoping::Modules,
-    reopens_types: false,
+    private_within: |path| path.trim_end_matches(".rs"),
+    ..Traits::MODULES
 };
 
 struct Reader<'s> {
@@ -105,7 +117,7 @@ struct Reader<'s> {
     macro_depth: u32,
 }
 
-pub fn read(source: &str) -> Facts {
+fn read(source: &str) -> Facts {
     let Some(tree) = syntax::parse(tree_sitter_rust::LANGUAGE.into(), source, None) else {
         return syntax::too_slow();
     };

@@ -4,11 +4,13 @@ use std::mem::replace;
 
 use tree_sitter::Node;
 
-use super::namespaces::{GLOBAL_USING, INCLUDE, NAMESPACE};
 use super::{Brings, Place, Reader, Variable, dotted};
-use crate::facts::{DefId, Expr, ExprId, Extension, How, ImportMode, Kind, SKIPPED, TOP, UNKNOWN, Wants};
-use crate::lang::Scoping;
+use crate::facts::{
+    DefId, Expr, ExprId, Extension, GLOBAL_USING, How, INCLUDE, ImportMode, Kind, NAMESPACE, SKIPPED, TOP,
+    UNKNOWN, Wants,
+};
 use crate::lang::syntax::NodeExt;
+use crate::lang::traits::Scoping;
 
 impl<'s> Reader<'s> {
     pub(super) fn enter_namespace(&mut self, name: &str, at: u32) {

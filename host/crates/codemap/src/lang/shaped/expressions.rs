@@ -6,8 +6,8 @@ use tree_sitter::Node;
 
 use super::{Place, Reader, Shape, dotted};
 use crate::facts::{Expr, ExprId, FOREIGN, How, UNKNOWN, Visible, Wants};
-use crate::lang::Scoping;
 use crate::lang::syntax::NodeExt;
+use crate::lang::traits::Scoping;
 
 /// Types of the standard libraries that hold their last type argument, or that stand for it.
 const CONTAINERS: [&str; 12] = [

@@ -8,13 +8,14 @@ mod shape;
 
 use std::borrow::Cow;
 
-pub use namespaces::{INCLUDE, NAMESPACE, Namespaces};
+pub use namespaces::Namespaces;
 use rustc_hash::FxHashSet;
 pub use shape::{Brings, Shape, Variable, dotted};
 use tree_sitter::Node;
 
-use super::Traits;
+use super::descriptor::Lexemes;
 use super::syntax::{self, Locals};
+use super::traits::Traits;
 use crate::builder::Builder;
 use crate::facts::{DefId, ExprId, Facts, Name, UNKNOWN};
 
@@ -24,7 +25,6 @@ pub struct Grammar {
     pub shape: for<'t> fn(Node<'t>, source: &str) -> Shape<'t>,
     /// The source with what would mislead the parser replaced, byte for byte. Names are still read from the original.
     pub readable: fn(source: &str) -> Cow<'_, str>,
-    pub is_test: fn(path: &str) -> bool,
     /// A bare name may be a member of the type around it.
     pub has_implicit_this: bool,
     /// `a.f()` may call a function that is declared for a's type, outside it.
@@ -63,29 +63,35 @@ enum Place {
     Local(Option<DefId>),
 }
 
-pub fn read(grammar: &'static Grammar, path: &str, source: &str) -> Facts {
-    let Some(tree) = syntax::parse((grammar.parser)(path), &(grammar.readable)(source), None) else {
-        return syntax::too_slow();
-    };
-    let (locals, generics, taken, selves, namespace) = Default::default();
-    let (out, place) = (Builder::new(source), Place::Top);
-    let mut reader = Reader {
-        source,
-        grammar,
-        out,
-        locals,
-        generics,
-        taken,
-        namespace,
-        is_internal: false,
-        place,
-        selves,
-        scopes: UNKNOWN,
-        base: UNKNOWN,
-        hint: UNKNOWN,
-    };
+impl Grammar {
+    pub fn facts(&'static self, path: &str, source: &str) -> Facts {
+        let Some(tree) = syntax::parse((self.parser)(path), &(self.readable)(source), None) else {
+            return syntax::too_slow();
+        };
+        let (locals, generics, taken, selves, namespace) = Default::default();
+        let (out, place) = (Builder::new(source), Place::Top);
+        let mut reader = Reader {
+            source,
+            grammar: self,
+            out,
+            locals,
+            generics,
+            taken,
+            namespace,
+            is_internal: false,
+            place,
+            selves,
+            scopes: UNKNOWN,
+            base: UNKNOWN,
+            hint: UNKNOWN,
+        };
 
-    reader.children(tree.root_node());
-    reader.out.facts.has_syntax_errors = tree.root_node().has_error();
-    reader.out.finish()
+        reader.children(tree.root_node());
+        reader.out.facts.has_syntax_errors = tree.root_node().has_error();
+        reader.out.finish()
+    }
+
+    pub fn lexemes(&self, path: &str, source: &str) -> Lexemes {
+        syntax::lexemes((self.parser)(path), source)
+    }
 }

@@ -1,50 +1,32 @@
 //! Tells an import of one of the project's own namespaces from that of an external package.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::Facts;
-use crate::lang::Language;
+use crate::facts::GLOBAL_USING;
+use crate::lang::descriptor::Family;
 use crate::resolve::{Resolver, Target};
-use crate::tree::{FileId, Tree, folders_above, parent};
-
-/// Each marks an import that is part of the layout.
-pub const NAMESPACE: &str = "namespace";
-pub const GLOBAL_USING: &str = "global using";
-pub const INCLUDE: &str = "include";
+use crate::tree::{FileId, Tree, folders_above};
 
 pub struct Namespaces {
     declared: FxHashSet<String>,
     /// The first names of the standard library's namespaces.
     standard: &'static [&'static str],
-    /// By the folder of a C# project.
+    /// By the folder of a project.
     global_usings: FxHashMap<String, Vec<String>>,
 }
 
 impl Namespaces {
+    /// `projects` has each project's folder, and the namespaces that its manifest opens.
     pub fn new(
-        tree: &Tree,
-        facts: &[Arc<Facts>],
-        language: Language,
+        family: &Family<'_>,
         standard: &'static [&'static str],
+        projects: impl IntoIterator<Item = (String, Vec<String>)>,
     ) -> Self {
-        let projects =
-            tree.configs.iter().filter(|(path, _)| language == Language::CSharp && path.ends_with(".csproj"));
-        let projects = projects.map(|(path, text)| {
-            let usings = text.split("<Using Include=\"").skip(1).filter_map(|it| it.split('"').next());
-            (parent(path).to_owned(), usings.map(str::to_owned).collect())
-        });
         let global_usings = [(String::new(), Vec::new())].into_iter().chain(projects).collect();
         let mut namespaces = Self { declared: FxHashSet::default(), standard, global_usings };
-        for (path, facts) in tree
-            .paths
-            .iter()
-            .zip(facts)
-            .filter(|(path, _)| Language::of(path).is_some_and(|it| it.family() == language.family()))
-        {
-            for (name, mark) in facts.declared_modules() {
-                let project = folders_above(path)
+        for &file in &family.files {
+            for (name, mark) in family.facts[file as usize].declared_modules() {
+                let project = folders_above(family.tree.path(file))
                     .find(|folder| namespaces.global_usings.contains_key(*folder))
                     .unwrap_or_default();
                 match namespaces.global_usings.get_mut(project) {

@@ -2,24 +2,37 @@
 
 use tree_sitter::Node;
 
+use super::descriptor::Language;
 use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
 use super::syntax::NodeExt;
-use super::{Scoping, Traits};
+use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
+use crate::tree::file_name;
 
 mod targets;
 
-pub use targets::Targets;
+use targets::Targets;
 
-const STANDARD: &[&str] =
-    &["Swift", "Foundation", "Dispatch", "UIKit", "AppKit", "SwiftUI", "Combine", "Darwin", "Glibc"];
+pub static LANGUAGE: Language = Language {
+    dialects: &[("Swift", &["swift"])],
+    is_generated: |_| false,
+    shares_names_with: None,
+    ecosystem: None,
+    traits: &GRAMMAR.traits,
+    facts: |path, source| GRAMMAR.facts(path, source),
+    lexemes: |path, source| GRAMMAR.lexemes(path, source),
+    resolver: |family| Box::new(Targets::new(family.tree)),
+    is_manifest: |path| file_name(path) == "Package.swift",
+    has_test_path: |_, path| {
+        path.split('/').any(|name| name.ends_with("Tests") || name.ends_with("Tests.swift"))
+    },
+};
 
-pub static GRAMMAR: Grammar = Grammar {
-    traits: Traits::namespaced(Scoping::Flat, "init"),
+static GRAMMAR: Grammar = Grammar {
+    traits: Traits { extends_foreign_types: true, ..Traits::namespaced(Scoping::Flat, "init") },
     parser: |_| tree_sitter_swift::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),
-    is_test: |path| path.split('/').any(|name| name.ends_with("Tests") || name.ends_with("Tests.swift")),
     has_implicit_this: true,
     has_extension_calls: false,
     has_extension_properties: false,

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::STANDARD;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, folders_above, join};
 
+const STANDARD: &[&str] =
+    &["Swift", "Foundation", "Dispatch", "UIKit", "AppKit", "SwiftUI", "Combine", "Darwin", "Glibc"];
 const KINDS: [&str; 5] = [".target(", ".executableTarget(", ".testTarget(", ".macro(", ".plugin("];
 /// Where a target that names no path is looked for.
 const FOLDERS: [&str; 6] = ["Sources", "Source", "src", "srcs", "Tests", "Plugins"];

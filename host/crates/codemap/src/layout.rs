@@ -1,0 +1,55 @@
+//! All that linking needs to know besides the facts.
+
+use std::sync::Arc;
+
+use crate::facts::Facts;
+use crate::lang::{self, Family, Language};
+use crate::resolve::Resolver;
+use crate::tree::{FileId, Tree};
+
+/// It changes only when files come or go, or a manifest or module declaration changes.
+pub struct Layout {
+    pub tree: Tree,
+    pub is_test: Vec<bool>,
+    /// Manifests that cannot be read, with the reason.
+    pub faults: Vec<(Arc<str>, String)>,
+    /// For each file, its language's position in the registry.
+    languages: Vec<usize>,
+    /// In the order of the registry.
+    resolvers: Vec<Box<dyn Resolver>>,
+}
+
+impl Layout {
+    pub fn new(tree: Tree, facts: &[Arc<Facts>]) -> Self {
+        let position = |language| lang::ALL.iter().position(|known| *known == language);
+        let languages: Vec<_> = tree.paths.iter().filter_map(|path| position(lang::of(path)?)).collect();
+        let files = || (0..).zip(&languages).map(|(file, at)| (file, lang::ALL[*at]));
+        let is_test = files().map(|(file, language)| language.is_test(&tree, tree.path(file))).collect();
+        let resolver = |language: &&Language| {
+            let related = files().filter(|(_, other)| other.family() == language.family());
+            (language.resolver)(&Family {
+                tree: &tree,
+                facts,
+                files: related.map(|(file, _)| file).collect(),
+            })
+        };
+        let resolvers = lang::ALL.iter().map(resolver).collect();
+        let manifests = tree.configs.iter().filter(|(path, _)| !lang::is_test_folder(path));
+        let faults = manifests
+            .filter_map(|(path, text)| Some((path.clone(), lang::manifest_fault(path, text)?)))
+            .collect();
+        Self { tree, languages, is_test, faults, resolvers }
+    }
+
+    pub fn language(&self, file: FileId) -> &'static Language {
+        lang::ALL[self.languages[file as usize]]
+    }
+
+    pub fn resolver(&self, file: FileId) -> &dyn Resolver {
+        &*self.resolvers[self.languages[file as usize]]
+    }
+
+    pub fn packages(&self) -> Vec<(String, String)> {
+        self.resolvers.iter().flat_map(|resolver| resolver.packages()).collect()
+    }
+}
