@@ -63,9 +63,7 @@ const TRAITS: Traits = Traits {
         "toSorted",
         "values",
     ],
-    package_of: |name| {
-        name.match_indices('/').nth(usize::from(name.starts_with('@'))).map_or(name, |(end, _)| &name[..end])
-    },
+    package_of: packages::package_of,
     package_path: |name| name.trim_start_matches("node:").to_owned(),
     extends_types: false,
     ..Traits::MODULES

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::packages::{Package, Packages};
+use super::packages::{Package, Packages, package_of};
 use super::tsconfig::Aliases;
 use crate::facts::TOP;
 use crate::resolve::{Resolver, Target};
@@ -132,7 +132,7 @@ impl Resolver for Modules {
                 .around(importer)
                 .find_map(|it| self.entry(tree, it, &it.private_entries(specifier))));
         }
-        let name = (super::TRAITS.package_of)(specifier);
+        let name = package_of(specifier);
         let is_standard = name.contains(':') || NODE_MODULES.split_whitespace().any(|it| it == name);
         match self.packages.named(specifier, importer).filter(|_| !is_standard) {
             Some((package, subpath)) => own(self.entry(tree, package, &package.entries(subpath))),

@@ -124,7 +124,7 @@ impl Packages {
 
     /// The package that a specifier names, with the subpath. Of namesakes, the nearest to `from`.
     pub fn named<'s>(&self, specifier: &'s str, from: &str) -> Option<(&Package, &'s str)> {
-        let name = (super::TRAITS.package_of)(specifier);
+        let name = package_of(specifier);
         // A stand-in among fixtures is not what the code outside them imports.
         let is_real = |it: &&Package| {
             crate::tree::is_under(from, crate::tree::parent(&it.folder)) || !is_test_folder(&it.folder)
@@ -134,4 +134,10 @@ impl Packages {
             .max_by_key(|it| from.split('/').zip(it.folder.split('/')).take_while(|(a, b)| a == b).count())?;
         Some((nearest, specifier[name.len()..].trim_start_matches('/')))
     }
+}
+
+/// Without the subpath, and with the scope.
+pub fn package_of(specifier: &str) -> &str {
+    let end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    end.map_or(specifier, |(end, _)| &specifier[..end])
 }

@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::builder::Builder;
 use crate::facts::{DefId, Expr, ExprId, FOREIGN, Kind, TOP, UNKNOWN};
 
+pub const CONSTRUCTOR: &str = "__init__";
+
 #[derive(Clone, Copy)]
 pub enum Passed<'s> {
     At(usize),
@@ -49,5 +51,5 @@ fn function_of(out: &Builder, callee: ExprId) -> Option<DefId> {
         _ => return None,
     };
     let def = out.find(parent, out.facts.name(*name))?;
-    if out.facts.def(def).kind == Kind::Class { out.find(def, super::TRAITS.constructor) } else { Some(def) }
+    if out.facts.def(def).kind == Kind::Class { out.find(def, CONSTRUCTOR) } else { Some(def) }
 }

@@ -35,10 +35,10 @@ pub static LANGUAGE: Language = Language {
 };
 
 const TRAITS: Traits = Traits {
-    constructor: "__init__",
+    constructor: arguments::CONSTRUCTOR,
     element_methods: &["get", "pop", "popleft", "setdefault"],
     container_methods: &["values", "copy"],
-    package_of: |name| name.split('.').next().unwrap_or(name),
+    package_of: roots::package_of,
     module_path: Some(|file| file.trim_end_matches("/__init__.py")),
     extends_types: false,
     ..Traits::MODULES

@@ -110,7 +110,7 @@ impl Resolver for Roots {
             let base = folders_above(importer).nth(up);
             return base.and_then(|base| module_at(tree, &join(base, &path))).unwrap_or(Target::Missing);
         }
-        let top = (super::TRAITS.package_of)(dotted);
+        let top = package_of(dotted);
         let is_standard =
             VERSIONS.iter().any(|minor| ruff_python_stdlib::sys::is_known_standard_library(*minor, top));
         let is_visible = |home: &&Home| match is_under(importer, &home.folder) {
@@ -156,4 +156,8 @@ impl Resolver for Roots {
     fn packages(&self) -> Vec<(String, String)> {
         self.packages.clone()
     }
+}
+
+pub fn package_of(dotted: &str) -> &str {
+    dotted.split('.').next().unwrap_or(dotted)
 }
