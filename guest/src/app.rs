@@ -1,9 +1,12 @@
 //! Typed requests to a project's owner, and the wording of their failures.
 
-use serde::Serialize;
+use std::marker::PhantomData;
+
 use serde::de::DeserializeOwned;
-use shadowlens_api::UNKNOWN_ROUTE;
-use shadowlens_api::sessions::{ActiveSession, ActiveSessions};
+use shadowlens_api::route::{Method, Nothing, Route, Spec};
+use shadowlens_api::sessions::{ActiveSession, ListSessions};
+use shadowlens_api::text::decode;
+use shadowlens_api::{Both, UNKNOWN_ROUTE};
 
 use crate::host::{Host, Owner, Project, Recipient, Request, Response, SendError};
 use crate::text::{cut, one_line};
@@ -35,14 +38,27 @@ impl From<Owner> for Recipient<'_> {
 }
 
 /// The body of an answer with status 200.
-pub struct Reply {
+pub struct Reply<R> {
     owner: Owner,
     pub body: Vec<u8>,
+    route: PhantomData<R>,
 }
 
-impl Reply {
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, AppError> {
-        parse(&self.body).map_err(|cause| self.unknown_shape(cause))
+impl<R: Route> Reply<R> {
+    pub fn read(&self) -> Result<R::Response, AppError>
+    where
+        R::Response: DeserializeOwned,
+    {
+        self.parse()
+    }
+
+    /// For a route whose answer goes by the request.
+    pub fn read_as<T: DeserializeOwned + Into<R::Response>>(&self) -> Result<T, AppError> {
+        self.parse()
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> Result<T, AppError> {
+        parse(&self.body).map_err(|cause| self.unknown_shape(cause.to_string()))
     }
 
     pub fn unknown_shape(&self, cause: String) -> AppError {
@@ -50,48 +66,66 @@ impl Reply {
     }
 }
 
+/// Only the engine sends the second part.
+impl<A: DeserializeOwned, B: DeserializeOwned, R: Route<Response = Both<A, B>>> Reply<R> {
+    pub fn read_first(&self) -> Result<A, AppError> {
+        self.parse()
+    }
+
+    pub fn read_both(&self) -> Result<(A, B), AppError> {
+        Ok((self.parse()?, self.parse()?))
+    }
+}
+
 /// All JSON goes through `from_str`, so that the component holds one parser for each type.
-pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
-    serde_json::from_str(&String::from_utf8_lossy(body)).map_err(|error| error.to_string())
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_str(&decode(body))
 }
 
-/// `query` is a struct of strings and numbers. Fields that are `None` are left out.
-pub fn get<'a>(
+/// Sends a request and reads its answer.
+pub fn ask<'a, R: Route>(
     host: &dyn Host,
     to: impl Into<Recipient<'a>>,
-    route: &str,
-    query: &impl Serialize,
-) -> Result<Reply, AppError> {
-    let fields: serde_json::Map<_, _> = serde_json::from_str(&tool::json(query)).unwrap_or_default();
-    let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
-    let query =
-        fields.map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
-    send(host, to.into(), Request { route, query: query.collect(), body: None })
+    request: &R::Request,
+) -> Result<R::Response, AppError>
+where
+    R::Response: DeserializeOwned,
+{
+    send::<R>(host, to, request)?.read()
 }
 
-pub fn post<'a>(
+pub fn send<'a, R: Route>(
     host: &dyn Host,
     to: impl Into<Recipient<'a>>,
-    route: &str,
-    body: &impl Serialize,
-) -> Result<Reply, AppError> {
-    send(host, to.into(), Request { route, query: Vec::new(), body: Some(tool::json(body)) })
-}
-
-fn send(host: &dyn Host, to: Recipient<'_>, request: Request<'_>) -> Result<Reply, AppError> {
+    request: &R::Request,
+) -> Result<Reply<R>, AppError> {
+    const { assert!(R::SPEC.grant.is_some(), "no component can be granted this route") };
+    let to = to.into();
     let owner = match to {
         Recipient::Project(project) => project.owner,
         Recipient::Owner(owner) => owner,
     };
-    match host.send(to, request) {
-        Ok(Response { status: 200, body }) => Ok(Reply { owner, body }),
+    match host.send(to, frame(&R::SPEC, tool::json(request))) {
+        Ok(Response { status: 200, body }) => Ok(Reply { owner, body, route: PhantomData }),
         Ok(response) => Err(AppError { owner, cause: Cause::Refused(response) }),
         Err(error) => Err(AppError { owner, cause: Cause::Send(error) }),
     }
 }
 
+/// The query of a GET leaves out the fields that are `None`.
+fn frame(spec: &Spec, json: String) -> Request<'static> {
+    if spec.method == Method::Post {
+        return Request { route: spec.path, query: Vec::new(), body: Some(json) };
+    }
+    let fields: serde_json::Map<_, _> = serde_json::from_str(&json).unwrap_or_default();
+    let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let query =
+        fields.map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+    Request { route: spec.path, query: query.collect(), body: None }
+}
+
 pub fn active_sessions(host: &dyn Host, owner: Owner) -> Result<Vec<ActiveSession>, AppError> {
-    Ok(get(host, owner, "/session/active", &())?.read::<ActiveSessions>()?.sessions)
+    Ok(ask::<ListSessions>(host, owner, &Nothing {})?.sessions)
 }
 
 impl AppError {
@@ -123,7 +157,7 @@ impl From<AppError> for Failure {
                 cut(&one_line(&cause), 200)
             ),
             Cause::Refused(Response { status, body }) => match parse::<shadowlens_api::Failure>(&body)
-                .map(|it| it.error)
+                .map(|failure| failure.error)
             {
                 error if status == 404 && error.as_ref().ok().is_none_or(|error| error == UNKNOWN_ROUTE) => {
                     format!("{who} lacks this feature in its present version. {update}")

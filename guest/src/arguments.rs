@@ -17,8 +17,29 @@ pub enum UnknownKeys {
 }
 
 /// The error completes "Cannot call the tool: …".
-pub fn conform(arguments: Value, schema: &Value, unknown_keys: UnknownKeys) -> Result<Value, String> {
+pub fn conform(arguments: Value, schema: &Value, unknown_keys: UnknownKeys) -> Result<Value, Misfit> {
     Checker { unknown_keys }.value(arguments, schema, "")
+}
+
+/// How the arguments fail their schema. `at` is the path of the one at fault.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Misfit {
+    #[error("`{at}` must be of type {wanted}, not {found}")]
+    Type { at: String, wanted: String, found: &'static str },
+    #[error("it has no argument {}, only {}", quoted(at), known.join(", "))]
+    Unknown { at: String, known: Vec<String> },
+    #[error("`{0}` is required")]
+    Missing(String),
+    #[error("`{0}` must not be empty")]
+    Empty(String),
+    #[error("`{0}` must be a snapshot's hash, 7 to 40 lower-case hex digits")]
+    NoHash(String),
+    #[error("`{at}` must be one of {members}")]
+    NoMember { at: String, members: Value },
+    #[error("`{at}` must be at least {least}{unit}, not {size}")]
+    TooSmall { at: String, least: f64, unit: &'static str, size: f64 },
+    #[error("`{at}` must be at most {most}{unit}, not {size}")]
+    TooLarge { at: String, most: f64, unit: &'static str, size: f64 },
 }
 
 struct Checker {
@@ -26,7 +47,7 @@ struct Checker {
 }
 
 impl Checker {
-    fn value(&self, value: Value, schema: &Value, at: &str) -> Result<Value, String> {
+    fn value(&self, value: Value, schema: &Value, at: &str) -> Result<Value, Misfit> {
         if let Some(choices) = schema["anyOf"].as_array() {
             let decoded = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
             let value = decoded.filter(|it| it.is_null() || it[0].is_object()).unwrap_or(value);
@@ -36,7 +57,7 @@ impl Checker {
         let wanted = schema["type"].as_str().unwrap_or_default();
         match convert(value, wanted) {
             value if !has_type(&value, wanted) => {
-                Err(format!("`{at}` must be of type {wanted}, not {}", type_of(&value)))
+                Err(Misfit::Type { at: at.to_owned(), wanted: wanted.to_owned(), found: type_of(&value) })
             }
             Value::Object(fields) => self.object(fields, schema, at),
             Value::Array(items) => {
@@ -53,7 +74,7 @@ impl Checker {
         }
     }
 
-    fn object(&self, fields: Map<String, Value>, schema: &Value, at: &str) -> Result<Value, String> {
+    fn object(&self, fields: Map<String, Value>, schema: &Value, at: &str) -> Result<Value, Misfit> {
         let inside = |name: &str| if at.is_empty() { name.to_owned() } else { format!("{at}.{name}") };
         let mut known = Map::new();
         for (name, value) in fields {
@@ -68,18 +89,13 @@ impl Checker {
                 None if self.unknown_keys == UnknownKeys::Ignored => {}
                 None => {
                     let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
-                    let names: Vec<_> = names.map(String::as_str).collect();
-                    return Err(format!(
-                        "it has no argument {}, only {}",
-                        quoted(&inside(&name)),
-                        names.join(", ")
-                    ));
+                    return Err(Misfit::Unknown { at: inside(&name), known: names.cloned().collect() });
                 }
             }
         }
         let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
         match required.find(|name| !known.contains_key(*name)) {
-            Some(name) => Err(format!("`{}` is required", inside(name))),
+            Some(name) => Err(Misfit::Missing(inside(name))),
             None => Ok(known.into()),
         }
     }
@@ -136,28 +152,34 @@ fn convert(value: Value, wanted: &str) -> Value {
     }
 }
 
-fn string(text: &str, schema: &Value, at: &str) -> Result<(), String> {
+fn string(text: &str, schema: &Value, at: &str) -> Result<(), Misfit> {
     if schema["minLength"] == 1 && text.trim().is_empty() {
-        return Err(format!("`{at}` must not be empty"));
+        return Err(Misfit::Empty(at.to_owned()));
     }
     within(text.trim().chars().count() as f64, schema, ["minLength", "maxLength"], at, " characters")?;
     let is_hash =
         (7..=40).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     if schema["pattern"] == HASH_PATTERN && !is_hash {
-        return Err(format!("`{at}` must be a snapshot's hash, 7 to 40 lower-case hex digits"));
+        return Err(Misfit::NoHash(at.to_owned()));
     }
     match schema["enum"].as_array() {
         Some(members) if !members.iter().any(|member| member == text) => {
-            Err(format!("`{at}` must be one of {}", schema["enum"]))
+            Err(Misfit::NoMember { at: at.to_owned(), members: schema["enum"].clone() })
         }
         _ => Ok(()),
     }
 }
 
-fn within(size: f64, schema: &Value, [least, most]: [&str; 2], at: &str, unit: &str) -> Result<(), String> {
+fn within(
+    size: f64,
+    schema: &Value,
+    [least, most]: [&str; 2],
+    at: &str,
+    unit: &'static str,
+) -> Result<(), Misfit> {
     match (schema[least].as_f64(), schema[most].as_f64()) {
-        (Some(least), _) if size < least => Err(format!("`{at}` must be at least {least}{unit}, not {size}")),
-        (_, Some(most)) if size > most => Err(format!("`{at}` must be at most {most}{unit}, not {size}")),
+        (Some(least), _) if size < least => Err(Misfit::TooSmall { at: at.to_owned(), least, unit, size }),
+        (_, Some(most)) if size > most => Err(Misfit::TooLarge { at: at.to_owned(), most, unit, size }),
         _ => Ok(()),
     }
 }
@@ -182,7 +204,7 @@ mod tests {
         paths: Option<Vec<String>>,
     }
 
-    fn check(arguments: Value, keys: UnknownKeys) -> Result<Value, String> {
+    fn check(arguments: Value, keys: UnknownKeys) -> Result<Value, Misfit> {
         conform(arguments, &crate::schema::of_input::<Input>(keys), keys)
     }
 
@@ -199,7 +221,7 @@ mod tests {
 
     #[test]
     fn an_error_names_the_argument() {
-        let error = |sent| check(sent, UnknownKeys::Refused).unwrap_err();
+        let error = |sent| check(sent, UnknownKeys::Refused).unwrap_err().to_string();
         assert_eq!(error(json!({ "paths": ["a", 1] })), "`paths[1]` must be of type string, not integer");
         assert_eq!(error(json!({ "count": 10 })), "`count` must be at most 9, not 10");
         assert_eq!(error(json!({ "path": "a" })), "it has no argument \"path\", only count, preview, paths");

@@ -2,11 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use shadowlens_api::map::MAX_LIMIT;
 
 use crate::host::Host;
 use crate::size::Shrink;
 use crate::tool::Answer;
+
+pub const MAX_LIMIT: u32 = 1000;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub struct Paging {

@@ -108,6 +108,7 @@ fn call<T: Tool>(host: &dyn Host, arguments: &str) -> Result<Answer, Failure> {
         .and_then(|mut arguments| {
             T::loosen(&mut arguments);
             arguments::conform(arguments, &schema::of_input::<T::Input>(T::UNKNOWN_KEYS), T::UNKNOWN_KEYS)
+                .map_err(|misfit| misfit.to_string())
         })
         .and_then(|input| serde_json::from_str(&input.to_string()).map_err(|error| error.to_string()));
     T::run(

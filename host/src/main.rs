@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod logging;
 mod mcp;
 mod output;
 mod page;
@@ -39,6 +40,11 @@ fn main() -> ExitCode {
 
 async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
     let home = Home::locate()?;
+    if matches!(command, Some(Command::Engine)) {
+        logging::to_engine_log(&home)
+    } else {
+        logging::to_stderr()
+    }
     match command {
         None if std::io::stdin().is_terminal() => Cli::command().print_help()?,
         None => mcp::serve(home, &serving).await?,

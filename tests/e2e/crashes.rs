@@ -92,7 +92,7 @@ fn work_after_an_interrupted_restore_is_what_the_next_ones_undo_brings_back() {
     world.run(&["restore", &first]).ok();
     world.run(&["stop"]).ok();
     // As a kill after the last file would have left it.
-    let book = fs::read_dir(world.state.join("sessions")).unwrap().next().unwrap().unwrap().path();
+    let book = fs::read_dir(world.state.join("restores")).unwrap().next().unwrap().unwrap().path();
     let mut stored: serde_json::Value = serde_json::from_slice(&fs::read(&book).unwrap()).unwrap();
     stored["last_restore"]["result"].take();
     fs::write(book, stored.to_string()).unwrap();

@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, World, eventually, is_running};
+use crate::support::{Client, World, assert_contains, eventually, is_running};
 
 fn endpoint(world: &World) -> Value {
     serde_json::from_slice(&fs::read(world.state.join("engine.json")).unwrap()).unwrap()
@@ -89,4 +89,25 @@ fn an_engine_whose_state_folder_is_deleted_ends() {
     let pid = world.engine_pid();
     fs::remove_dir_all(&world.state).unwrap();
     eventually("the engine ends", || !is_running(pid));
+}
+
+#[test]
+fn the_log_outlives_a_crash_and_is_rotated() {
+    let mut world = World::new();
+    world.set_env("SHADOWLENS_LOG", "debug");
+    world.cwd = world.tracked("shop", &[("a.py", "x = 1\n")]).root;
+    let call = world.run(&["call", "get_map"]);
+    assert_contains(&call.stderr, "call{tool=\"get_map\"}: close time.busy=");
+    world.kill_engine();
+    world.run(&["log"]).ok();
+    let read = |name: &str| std::fs::read_to_string(world.state.join(name)).unwrap();
+    let log = read("engine.log");
+    assert_eq!(log.matches(" started ").count(), 2, "{log}");
+    assert_contains(&log, "route{route=POST /map/facts project=\"shop\"}: close time.busy=");
+
+    world.write_state("engine.log", &format!("{log}{}\n", "x".repeat(1 << 20)));
+    world.run(&["log"]).ok();
+    world.run(&["stop"]).ok();
+    assert!(read("engine.1.log").starts_with(&log));
+    assert_contains(&read("engine.log"), " stopped ");
 }

@@ -1,5 +1,8 @@
-//! The guest's part of a Lens: its default words, the limits on written ones, and what a change breaks.
+//! The guest's part of a Lens: its words, default and written, the limits on those, and what a change breaks.
 
 pub mod breaks;
+pub mod links;
+pub mod merging;
+pub mod telling;
 pub mod titles;
 pub mod words;

@@ -1,6 +1,6 @@
 //! A step's title and body, from its facts.
 
-use shadowlens_api::lens::{Card, Change, ChangedSymbol, Lens, Step, StepKind};
+use shadowlens_api::lens::{Card, Change, ChangedSymbol, Delta, Lens, Step, StepKind};
 
 use super::words::{STEP_BODY, STEP_TITLE};
 use crate::text::{count, cut};
@@ -71,9 +71,9 @@ fn phrase(card: &Card, symbols: &[ChangedSymbol]) -> (&'static str, String) {
     let is_apart = card.kind == "type" && !card.symbols.contains(&card.name);
     let name = card.symbols.first().filter(|_| card.symbols.len() == 1 || is_apart).unwrap_or(&card.name);
     let symbol = symbols.iter().find(|it| it.name == *name && it.path == card.path);
-    match (symbol.and_then(|it| it.change), card.delta.as_str()) {
-        (Some(Change::Added), _) | (_, "added") => ("add", name.clone()),
-        (Some(Change::Removed), _) | (_, "removed") => ("remove", name.clone()),
+    match (symbol.and_then(|it| it.change), &card.delta) {
+        (Some(Change::Added), _) | (_, Delta::Added) => ("add", name.clone()),
+        (Some(Change::Removed), _) | (_, Delta::Removed) => ("remove", name.clone()),
         (Some(Change::Renamed), _) => (
             "rename",
             format!("{} to {name}", symbol.and_then(|it| it.base_name.as_deref()).unwrap_or_default()),

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::Listed;
+use shadowlens_api::memory::GetBriefingWithGit;
 use shadowlens_api::memory::{
     self as api, BriefQuery, Content, Entry, Fragile, MAX_CRITICAL, Mined, Partner,
 };
+use shadowlens_api::route::Route;
 
 use super::pulse::Pulse;
 use super::reviews::{Facts, Review, Unknown};
@@ -15,7 +17,7 @@ use super::text::{entries, entry, fragile, partner};
 use crate::host::{Host, Project};
 use crate::size::{MAX_CHARS, chars};
 use crate::text::{count, cut, join, name, quoted, say, section};
-use crate::{Failure, app, tool};
+use crate::{Failure, tool};
 
 const OUTCOME_CHARS: usize = 600;
 /// Leaves room for what `start_session` says besides.
@@ -92,8 +94,8 @@ impl Briefing {
     ) -> Result<Self, Failure> {
         let query = BriefQuery { fired: std::mem::take(&mut facts.fired), ..query };
         let api::Briefing { known, fragile_files, co_change, mut mined, work } =
-            app::post(host, project, &super::widest_route(host, "brief"), &query)?.read()?;
-        if !host.holds("app.git.memory.brief") {
+            super::ask_widest::<api::GetBriefing, GetBriefingWithGit>(host, project, &query)?;
+        if !host.holds(GetBriefingWithGit::GRANT) {
             mined.git_unread = Some("The policy does not allow it.".to_owned());
         }
 

@@ -7,15 +7,29 @@ pub mod reviews;
 pub mod text;
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use shadowlens_api::route::Route;
 
-use crate::host::Host;
+use crate::app::{self, AppError};
+use crate::host::{Host, Project};
 
 pub fn now(host: &dyn Host) -> Timestamp {
     Timestamp::from_second(host.now()).unwrap_or_default()
 }
 
-/// Of a route and its twin that reads the project's own git too, the one that the policy allows.
-pub fn widest_route(host: &dyn Host, name: &str) -> String {
-    let prefix = if host.holds(&format!("app.git.memory.{name}")) { "/git" } else { "" };
-    format!("{prefix}/memory/{name}")
+/// Asks the twin of `R` that reads the project's own git too, if the policy allows that one.
+pub fn ask_widest<R, WithGit>(
+    host: &dyn Host,
+    project: &Project,
+    request: &R::Request,
+) -> Result<R::Response, AppError>
+where
+    R: Route<Response: DeserializeOwned>,
+    WithGit: Route<Request = R::Request, Response = R::Response>,
+{
+    if host.holds(WithGit::GRANT) {
+        app::ask::<WithGit>(host, project, request)
+    } else {
+        app::ask::<R>(host, project, request)
+    }
 }

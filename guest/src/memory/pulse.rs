@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use shadowlens_api::lens::Changes;
+use shadowlens_api::lens::GetChanges;
 use shadowlens_api::memory::Work;
 use shadowlens_api::rules::RulesQuery;
 use shadowlens_api::spelling;
@@ -99,7 +100,8 @@ pub fn work_text(text: &mut String, work: &Work) {
 
 /// The rules that name a link of the session's, and how many symbols have dependents left behind.
 fn check(host: &dyn Host, project: &Project, work: &Work) -> Result<(Vec<String>, u64), Failure> {
-    let Changes { breaks, rules: source } = app::get(host, project, "/changes", &work.range)?.read()?;
+    let Changes { breaks, rules: source } =
+        app::ask::<GetChanges>(host, project, &work.range.clone().into())?;
     let scope = RulesQuery { range: Some(work.range.clone()), ..RulesQuery::default() };
     let Some(rules) = Rules::load(host, project, &source, scope)? else {
         return Ok((Vec::new(), breaks.total));

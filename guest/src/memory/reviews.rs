@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
+use shadowlens_api::memory::GetConditions;
 use shadowlens_api::memory::{Cause, Condition, Conditions, ConditionsQuery, Entry};
 
 use super::conditions::{Verdict, judge};
@@ -50,7 +51,7 @@ impl Facts {
     ) -> Result<Self, Failure> {
         let keys = given.keys().chain(&changed).cloned().collect();
         let Conditions { mut conditions, facts: mut values } =
-            app::post(host, project, "/memory/conditions", &ConditionsQuery { keys })?.read()?;
+            app::ask::<GetConditions>(host, project, &ConditionsQuery { keys })?;
         values.extend(given);
         let facts = Self { values, changed, fired: Vec::new(), now: super::now(host) };
         conditions.retain(|condition| facts.verdict(condition) == Ok(true));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shadowlens_api::rules::{Meaning, Rule};
+use shadowlens_api::rules::{Form, Meaning, Rule};
 
 use super::parse::ARROW;
 
@@ -17,7 +17,7 @@ struct Name {
 }
 
 pub struct Matcher {
-    form: String,
+    form: Form,
     from: Vec<Name>,
     to: Vec<Name>,
     /// Each is one end, or the two ends of one link.
@@ -95,8 +95,8 @@ impl Matcher {
             .filter_map(|it| it.covers(source))
             .max()
             > on_from_side;
-        let is_named = match self.form.as_str() {
-            "never" => on_from_side.is_some_and(|own| !are_together(own.max(target))),
+        let is_named = match self.form {
+            Form::Never => on_from_side.is_some_and(|own| !are_together(own.max(target))),
             _ => on_from_side.is_none() && !are_together(target),
         };
         is_named
@@ -111,7 +111,7 @@ impl Matcher {
     pub fn holds_for(&self, file: &str) -> bool {
         let (on_from_side, on_to_side) =
             (deepest(&self.from, (file, false)), deepest(&self.to, (file, false)));
-        if self.form == "never" {
+        if self.form == Form::Never {
             on_from_side.is_some() && on_to_side <= on_from_side
         } else {
             on_from_side.is_none() && on_to_side.is_none()

@@ -6,15 +6,15 @@ pub mod parse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use matching::Matcher;
-use serde::de::DeserializeOwned;
 use shadowlens_api::lens::Step;
 use shadowlens_api::map::Gaps;
 use shadowlens_api::rules::{
-    Each, Evidence, Link, LinkPage, Meaning, Rule, RuleCheck, RuleFor, RuleMatch, RulesEdit, RulesQuery,
-    RulesRead, RulesSource, UnknownName, UnreadLine,
+    Each, Evidence, GetLinkFacts, GetLinks, GetLinksSinceCommit, GetMeanings, Link, LinkPage, Meaning, Rule,
+    RuleCheck, RuleFor, RuleMatch, RulesEdit, RulesQuery, RulesRead, RulesSource, UnknownName, UnreadLine,
 };
 
 use crate::host::{Host, Project};
+use crate::lens::links;
 use crate::{Failure, app};
 
 const LINKS_SHOWN: usize = 5;
@@ -59,8 +59,11 @@ impl<'a> Rules<'a> {
             .map(matching::stem)
             .filter(|stem| !stem.is_empty());
         let names = Vec::from_iter(BTreeSet::from_iter(stems).into_iter().map(str::to_owned));
-        let Each { items } =
-            rules.ask("/rules/names", RulesQuery { names: names.clone(), ..rules.scope.clone() })?;
+        let Each { items } = app::ask::<GetMeanings>(
+            host,
+            project,
+            &RulesQuery { names: names.clone(), ..rules.scope.clone() },
+        )?;
         let meanings: BTreeMap<String, Meaning> = names.into_iter().zip(items).collect();
         // No import of an external package is ever seen.
         let is_of_package =
@@ -81,10 +84,6 @@ impl<'a> Rules<'a> {
         Ok(Some(rules))
     }
 
-    fn ask<T: DeserializeOwned>(&self, route: &str, query: RulesQuery) -> Result<T, Failure> {
-        Ok(app::post(self.host, self.project, route, &query)?.read()?)
-    }
-
     pub fn for_files(&self, files: &[&str]) -> Vec<RuleFor> {
         let all = self.read.rules.iter().zip(&self.matchers).map(|(rule, matcher)| RuleFor {
             rule: rule.clone(),
@@ -94,13 +93,17 @@ impl<'a> Rules<'a> {
     }
 
     pub fn findings(&self) -> Result<Findings, Failure> {
-        let route = if self.scope.revision.is_some() { "/git/rules/links" } else { "/rules/links" };
+        let ask = if self.scope.revision.is_some() {
+            app::ask::<GetLinksSinceCommit>
+        } else {
+            app::ask::<GetLinks>
+        };
         let (mut findings, mut next) = (
             Findings { named: vec![Default::default(); self.matchers.len()], ..Findings::default() },
             Some(0),
         );
         while let Some(offset) = next {
-            let page: LinkPage = self.ask(route, RulesQuery { offset, ..self.scope.clone() })?;
+            let page: LinkPage = ask(self.host, self.project, &RulesQuery { offset, ..self.scope.clone() })?;
             let end = |at: u32| {
                 page.ends
                     .get(at as usize)
@@ -131,13 +134,9 @@ impl<'a> Rules<'a> {
     pub fn evidence(&self, links: &[Link]) -> Result<Vec<Evidence>, Failure> {
         let mut all = Vec::new();
         for links in links.chunks(EVIDENCE_AT_ONCE) {
-            all.extend(
-                self.ask::<Each<Evidence>>(
-                    "/rules/evidence",
-                    RulesQuery { links: links.to_vec(), ..self.scope.clone() },
-                )?
-                .items,
-            );
+            let asked = RulesQuery { links: links.to_vec(), ..self.scope.clone() };
+            let facts = app::ask::<GetLinkFacts>(self.host, self.project, &asked)?.items;
+            all.extend(facts.iter().map(|link| link.as_ref().map(links::evidence).unwrap_or_default()));
         }
         Ok(all)
     }

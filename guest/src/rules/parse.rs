@@ -1,6 +1,7 @@
 //! Reads `.shadowgit-rules` as people type it.
 
-use shadowlens_api::rules::{Rule, RulesRead, UnreadLine};
+use shadowlens_api::rules::{Form, Rule, RulesRead, UnreadLine};
+use shadowlens_api::text::BOM;
 
 use crate::text::cut;
 
@@ -18,7 +19,7 @@ enum Token {
 
 pub fn read(text: &str) -> RulesRead {
     let (mut read, mut bytes) = (RulesRead::default(), 0);
-    let text = text.replace('\u{feff}', "").replace("\r\n", "\n");
+    let text = text.replace(BOM, "").replace("\r\n", "\n");
     for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
         bytes += line.len() + 1;
         if bytes <= MAX_BYTES && (line.trim().is_empty() || line.trim_start().starts_with('#')) {
@@ -78,9 +79,9 @@ fn rule(line: u32, text: &str) -> Option<Rule> {
         tokens.windows(2).position(|pair| is(&pair[0], &["depend", "depends"]) && is(&pair[1], &["on"]))?;
     let (subject, object) = (&tokens[..verb], &tokens[verb + 2..]);
     let (form, from) = match subject {
-        [only] if is(only, &["nothing"]) => ("nothing", Vec::new()),
-        [first, rest @ ..] if is(first, &["only"]) => ("only", names(rest)?),
-        [rest @ .., last] if is(last, &["never"]) => ("never", names(rest)?),
+        [only] if is(only, &["nothing"]) => (Form::Nothing, Vec::new()),
+        [first, rest @ ..] if is(first, &["only"]) => (Form::Only, names(rest)?),
+        [rest @ .., last] if is(last, &["never"]) => (Form::Never, names(rest)?),
         _ => return None,
     };
     let (to, except) = match object.iter().position(|token| is(token, &["except"])) {
@@ -98,14 +99,14 @@ fn rule(line: u32, text: &str) -> Option<Rule> {
     };
     let verb = if is(&tokens[verb], &["depend"]) { "depend" } else { "depends" };
     let text = match form {
-        "nothing" => format!("nothing {verb} on {}", shown(&to)),
-        "only" => format!("only {} {verb} on {}", shown(&from), shown(&to)),
+        Form::Nothing => format!("nothing {verb} on {}", shown(&to)),
+        Form::Only => format!("only {} {verb} on {}", shown(&from), shown(&to)),
         _ => format!("{} never {verb} on {}", shown(&from), shown(&to)),
     };
     let text = if except.is_empty() { text } else { format!("{text} except {}", shown(&except)) };
     let because =
         because.filter(|it| !it.is_empty()).map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    Some(Rule { line, text, form: form.to_owned(), from, to, except, because })
+    Some(Rule { line, text, form, from, to, except, because })
 }
 
 /// Between the two ends of an exception that is one link.

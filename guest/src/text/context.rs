@@ -1,7 +1,7 @@
 //! What depends on a file or symbol, as prose.
 
 use shadowlens_api::Listed;
-use shadowlens_api::map::{Context, Dependent, FileTarget, Reach, SymbolTarget, Target};
+use shadowlens_api::map::{Absence, Context, Dependent, FileTarget, Reach, SymbolTarget, Target};
 
 use super::map::{by_area, near, symbol};
 use super::{count, join, listed, name, names, quoted, say, section};
@@ -25,11 +25,11 @@ pub fn context(text: &mut String, context: &Context) {
                 );
             }
             Target::Missing { target, reason, near: similar } => {
-                let why = match reason.as_deref() {
-                    Some("test") => "is test code, and tests are not on the map",
-                    Some("folder") => "is a folder; get_map takes it as `area`",
-                    Some("absent") => "is not in the snapshot",
-                    Some("language") => "is not in a language that the map reads",
+                let why = match reason {
+                    Some(Absence::Test) => "is test code, and tests are not on the map",
+                    Some(Absence::Folder) => "is a folder; get_map takes it as `area`",
+                    Some(Absence::Absent) => "is not in the snapshot",
+                    Some(Absence::Language) => "is not in a language that the map reads",
                     _ => "is not on the map",
                 };
                 say!(text, "{} {why}.{}", quoted(target), near(similar));

@@ -115,12 +115,12 @@ fn canvas(text: &mut String, lens: &Lens) {
         say!(text, "\nCards:");
     }
     for card in &lens.components {
-        let delta = if card.context { "context" } else { &card.delta };
+        let delta = if card.context { "context".to_owned() } else { card.delta.to_string() };
         let members: Vec<_> = card.symbols.iter().filter(|it| **it != card.name).cloned().collect();
         let members = if members.is_empty() { String::new() } else { format!(", with {}", names(&members)) };
         let role = card.role.as_ref().map(|role| format!(": {}", quoted(role))).unwrap_or_default();
         let [id, kind, called, path, delta] =
-            [card.id.as_str(), &card.kind, &card.name, &card.path, delta].map(name);
+            [card.id.as_str(), &card.kind, &card.name, &card.path, &delta].map(name);
         say!(text, "  {id} {kind} {called} ({path}), {delta}{members}{role}");
     }
     if !lens.layers.is_empty() {

@@ -3,14 +3,21 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use shadowlens_api::map::MAX_LIMIT;
+use shadowlens_api::lens::GetChanges;
 use shadowlens_api::memory::BriefQuery;
+use shadowlens_api::memory::GetBriefing;
+use shadowlens_api::memory::GetBriefingWithGit;
+use shadowlens_api::memory::GetConditions;
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetLinks;
+use shadowlens_api::rules::GetMeanings;
 
 use crate::Failure;
 use crate::arguments::{self, UnknownKeys};
 use crate::host::Host;
 use crate::memory::briefing::{Briefing, Focus};
 use crate::memory::reviews::Facts;
+use crate::paging::MAX_LIMIT;
 use crate::project::{self, Repo};
 use crate::tool::{Answer, Effect, Tool};
 
@@ -59,8 +66,8 @@ impl Tool for Brief {
         tells what you changed, what you left untouched, and the risk.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] =
-        &["app.memory.conditions", "app.memory.brief", "app.changes", "app.rules.names", "app.rules.links"];
-    const WANTS: &[&str] = &["app.git.memory.brief"];
+        &[GetConditions::GRANT, GetBriefing::GRANT, GetChanges::GRANT, GetMeanings::GRANT, GetLinks::GRANT];
+    const WANTS: &[&str] = &[GetBriefingWithGit::GRANT];
     const TOOLSET: &str = "memory";
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;

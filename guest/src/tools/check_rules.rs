@@ -1,6 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::Listed;
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetLinkFacts;
+use shadowlens_api::rules::GetLinks;
+use shadowlens_api::rules::GetLinksSinceCommit;
+use shadowlens_api::rules::GetMeanings;
+use shadowlens_api::rules::GetRulesFile;
 use shadowlens_api::rules::{Named, NamedLink, Report, RulesQuery, RulesSource};
 
 use crate::arguments::UnknownKeys;
@@ -45,11 +51,11 @@ impl Tool for CheckRules {
         and `because …`.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[
-        "app.rules.file",
-        "app.rules.names",
-        "app.rules.links",
-        "app.rules.evidence",
-        "app.git.rules.links",
+        GetRulesFile::GRANT,
+        GetMeanings::GRANT,
+        GetLinks::GRANT,
+        GetLinkFacts::GRANT,
+        GetLinksSinceCommit::GRANT,
     ];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;
@@ -62,7 +68,7 @@ impl Tool for CheckRules {
             start_folder: repo.start_folder(host, project),
             ..RulesQuery::default()
         };
-        let source: RulesSource = app::post(host, project, "/rules/file", &scope)?.read()?;
+        let source: RulesSource = app::ask::<GetRulesFile>(host, project, &scope)?;
         let mut report = Report { rules: None, base: None, matches: Vec::new(), gaps: None };
         if let Some(rules) = Rules::load(host, project, &source, scope)? {
             let findings = rules.findings()?;

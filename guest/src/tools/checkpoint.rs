@@ -1,8 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::lens::GetChanges;
 use shadowlens_api::lens::{Changes, Range};
 use shadowlens_api::projects::SkippedFiles;
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetLinkFacts;
+use shadowlens_api::rules::GetLinks;
+use shadowlens_api::rules::GetMeanings;
 use shadowlens_api::rules::{CheckpointRules, RulesQuery};
+use shadowlens_api::sessions::SaveCheckpoint;
 use shadowlens_api::sessions::{self, CheckedByApp, CheckpointSaved, NothingToSave};
 
 use crate::app::{AppError, Cause};
@@ -57,7 +63,7 @@ impl Tool for Checkpoint {
         is not touched.";
     const EFFECT: Effect = Effect::Adds;
     const NEEDS: &[&str] =
-        &["app.checkpoint", "app.changes", "app.rules.names", "app.rules.links", "app.rules.evidence"];
+        &[SaveCheckpoint::GRANT, GetChanges::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -71,7 +77,7 @@ impl Tool for Checkpoint {
             author: Some(host.client_name()),
         };
         let blank = Output { title, repo: project.name.clone(), ..Output::default() };
-        let (mut output, range) = match app::post(host, project, "/checkpoint", &request) {
+        let (mut output, range) = match app::send::<SaveCheckpoint>(host, project, &request) {
             Ok(reply) => {
                 let CheckpointSaved { commit, files_changed, range, skipped } = reply.read()?;
                 (
@@ -116,12 +122,13 @@ impl Output {
         project: &Project,
         range: &Range,
     ) -> Result<Option<CheckpointRules>, Failure> {
-        let Changes { breaks, rules: source } = match app::get(host, project, "/changes", range) {
-            Err(AppError { cause: Cause::Refused(Response { status: 202, .. }), .. }) => {
-                return Ok(Some(CheckpointRules::Running { range: range.clone() }));
-            }
-            reply => reply?.read()?,
-        };
+        let Changes { breaks, rules: source } =
+            match app::send::<GetChanges>(host, project, &range.clone().into()) {
+                Err(AppError { cause: Cause::Refused(Response { status: 202, .. }), .. }) => {
+                    return Ok(Some(CheckpointRules::Running { range: range.clone() }));
+                }
+                reply => reply?.read()?,
+            };
         self.breaks = Breaks::new(breaks, host);
         let rules = Rules::load(
             host,

@@ -2,7 +2,12 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::inspect::Excerpt;
+use shadowlens_api::pack::ReadPack;
+use shadowlens_api::pack::ReadPackWithGit;
+use shadowlens_api::pack::WritePack;
+use shadowlens_api::pack::WritePackWithGit;
 use shadowlens_api::pack::{ChangedFile, Citations, Freshness, Objective, Read, Stored, Validation, Write};
+use shadowlens_api::route::Route;
 use shadowlens_api::spelling;
 
 use crate::arguments::{UnknownKeys, stray};
@@ -95,8 +100,8 @@ impl Tool for ContextPack {
         and gives the code, tests and history that matter for one `objective`. check_citations finds the path:line \
         references in a `text` that do not exist.";
     const EFFECT: Effect = Effect::Sets;
-    const NEEDS: &[&str] = &["app.pack.read"];
-    const WANTS: &[&str] = &["app.pack.write", "app.git.pack.read", "app.git.pack.write"];
+    const NEEDS: &[&str] = &[ReadPack::GRANT];
+    const WANTS: &[&str] = &[WritePack::GRANT, ReadPackWithGit::GRANT, WritePackWithGit::GRANT];
     const TOOLSET: &str = "inspect";
     const EXAMPLE: Option<&str> = Some(r#"{"action": "bundle", "objective": "Retry failed payments"}"#);
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
@@ -172,26 +177,32 @@ struct Packs<'a> {
 
 impl Packs<'_> {
     /// A survey and its write must agree on whether git is read.
-    fn send<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T, Failure> {
-        let reads_git = self.host.holds("app.git.pack.read")
-            && (self.host.holds("app.git.pack.write") || !self.can_write());
-        let route = format!("{}/pack/{route}", if reads_git { "/git" } else { "" });
-        Ok(app::post(self.host, self.project, &route, body)?.read()?)
+    fn reads_git(&self) -> bool {
+        self.host.holds(ReadPackWithGit::GRANT)
+            && (self.host.holds(WritePackWithGit::GRANT) || !self.can_write())
     }
 
     fn can_write(&self) -> bool {
-        self.host.holds("app.pack.write")
+        self.host.holds(WritePack::GRANT)
     }
 
-    fn read<T: DeserializeOwned>(&self, asked: &Read) -> Result<T, Failure> {
-        self.send("read", asked)
+    fn read<T: DeserializeOwned + Into<shadowlens_api::pack::ReadAnswer>>(
+        &self,
+        asked: &Read,
+    ) -> Result<T, Failure> {
+        Ok(if self.reads_git() {
+            app::send::<ReadPackWithGit>(self.host, self.project, asked)?.read_as()?
+        } else {
+            app::send::<ReadPack>(self.host, self.project, asked)?.read_as()?
+        })
     }
 
     fn write(&self, asked: &Write) -> Result<Stored, Failure> {
         if !self.can_write() {
             return Err("The policy lets no pack be saved. The action bundle still works.".to_owned());
         }
-        self.send("write", asked)
+        let ask = if self.reads_git() { app::ask::<WritePackWithGit> } else { app::ask::<WritePack> };
+        Ok(ask(self.host, self.project, asked)?)
     }
 
     fn bundle(&self, input: Input) -> Result<Bundle, Failure> {

@@ -1,5 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::route::Route;
+use shadowlens_api::sessions::LeaveSession;
+use shadowlens_api::sessions::ListSessions;
 use shadowlens_api::sessions::{self, ActiveSession, SessionEnded};
 
 use crate::arguments::UnknownKeys;
@@ -44,7 +47,7 @@ impl Tool for EndSession {
     const DESCRIPTION: &str = "End the session when the change is done, so that automatic snapshots resume. A session \
         shared with another assistant stays open until that one ends it too.";
     const EFFECT: Effect = Effect::Sets;
-    const NEEDS: &[&str] = &["app.session.active", "app.session.end"];
+    const NEEDS: &[&str] = &[ListSessions::GRANT, LeaveSession::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -126,7 +129,7 @@ fn end(
     let mut output = Output { left: sessions.last().cloned(), ..Output::default() };
     for session in sessions {
         let request = sessions::EndSession { session_id: session.id.clone() };
-        let ended: SessionEnded = app::post(host, owner, "/session/end", &request)?.read()?;
+        let ended: SessionEnded = app::ask::<LeaveSession>(host, owner, &request)?;
         if ended.still_open_for.is_empty() {
             output.ended.push(session.id.clone());
         }

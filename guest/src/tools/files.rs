@@ -1,6 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::inspect::GetFiles;
 use shadowlens_api::inspect::{Entry, EntryKind, FilesAction, FilesAnswer, FilesQuery, Metadata};
+use shadowlens_api::route::Route;
 use shadowlens_api::spelling;
 
 use crate::arguments::{UnknownKeys, stray};
@@ -52,7 +54,7 @@ impl Tool for Files {
     const DESCRIPTION: &str = "List a folder (tree), find files by `pattern`, read a file, some lines or one `symbol`, \
         or get a file's size (metadata). Secrets and ignored files are neither listed nor read.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.files"];
+    const NEEDS: &[&str] = &[GetFiles::GRANT];
     const TOOLSET: &str = "inspect";
     const EXAMPLE: Option<&str> =
         Some(r#"{"action": "read", "path": "src/app.ts", "start_line": 1, "end_line": 80}"#);
@@ -96,7 +98,7 @@ impl Tool for Files {
             max_chars,
             scope: scope.query(host, ENTRIES),
         };
-        let answer = app::post(host, project, "/files", &query)?.read()?;
+        let answer = app::ask::<GetFiles>(host, project, &query)?;
         let output = Output {
             repo: project.name.clone(),
             answer,

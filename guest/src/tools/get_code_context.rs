@@ -2,11 +2,14 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::map::{ContextAnswer, ContextQuery, SymbolName, Target};
+use shadowlens_api::map::GetContext;
+use shadowlens_api::map::{ContextAnswer, ContextQuery, GetContextFacts, SymbolName, Target};
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetMeanings;
 use shadowlens_api::rules::RulesQuery;
 
 use crate::arguments::UnknownKeys;
-use crate::host::{Host, Owner};
+use crate::host::{Host, Owner, Project};
 use crate::paging::Paging;
 use crate::project::Repo;
 use crate::rules::{self, Rules};
@@ -14,6 +17,8 @@ use crate::size::{Shrink, keep};
 use crate::text::{self, say};
 use crate::tool::{Answer, Effect, Tool};
 use crate::{Failure, app};
+
+const MAX_TARGETS: usize = 20;
 
 pub struct GetCodeContext;
 
@@ -49,7 +54,7 @@ impl Tool for GetCodeContext {
         depends on it, how far a change can reach, and which architecture rules hold there. Names are resolved \
         through imports, so it is more exact than a text search.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.map.context", "app.rules.names"];
+    const NEEDS: &[&str] = &[GetContextFacts::GRANT, GetMeanings::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -74,20 +79,10 @@ impl Tool for GetCodeContext {
             start_folder,
             ai_tool: Some(host.client_name()),
         };
-        let reply = app::post(host, project, "/map/context", &query)?;
-        let mut answer: ContextAnswer = reply.read()?;
-        if project.owner == Owner::Engine {
-            let files = answer.context.targets.iter().filter_map(|target| match target {
-                Target::Symbol(it) => Some(it.symbol.file.as_str()),
-                Target::File(it) => Some(it.file.as_str()),
-                _ => None,
-            });
-            let files = Vec::from_iter(BTreeSet::from_iter(files));
-            let scope = RulesQuery { start_folder: query.start_folder, ..RulesQuery::default() };
-            let holding = Rules::load(host, project, &reply.read()?, scope)
-                .map(|rules| rules.map(|it| it.for_files(&files)));
-            (answer.rules, answer.rules_failure) = rules::or_failure(holding);
-        }
+        let answer = match project.owner {
+            Owner::Engine => from_facts(host, project, query)?,
+            Owner::ShadowGit => app::send::<GetContext>(host, project, &query)?.read_first()?,
+        };
         let opening = if answer.rules.iter().flatten().any(|rules| !rules.is_empty()) {
             "Add no link that these rules name, or tell the user why it is needed. Even for one file"
         } else {
@@ -97,6 +92,25 @@ impl Tool for GetCodeContext {
         let next = format!("{reminder}{opening}: start_session, edit, checkpoint, end_session.");
         Ok(input.paging.answer(host, Output { repo: project.name.clone(), answer, cut: None, next }))
     }
+}
+
+fn from_facts(host: &dyn Host, project: &Project, query: ContextQuery) -> Result<ContextAnswer, Failure> {
+    let targets = query.files.len() + query.symbols.len();
+    if !(1..=MAX_TARGETS).contains(&targets) {
+        return Err(format!("Name 1 to {MAX_TARGETS} `files` and `symbols` in all, not {targets}."));
+    }
+    let (mut answer, source) = app::send::<GetContextFacts>(host, project, &query)?.read_both()?;
+    let files = answer.context.targets.iter().filter_map(|target| match target {
+        Target::Symbol(found) => Some(found.symbol.file.as_str()),
+        Target::File(found) => Some(found.file.as_str()),
+        _ => None,
+    });
+    let files = Vec::from_iter(BTreeSet::from_iter(files));
+    let scope = RulesQuery { start_folder: query.start_folder, ..RulesQuery::default() };
+    let holding =
+        Rules::load(host, project, &source, scope).map(|loaded| loaded.map(|rules| rules.for_files(&files)));
+    (answer.rules, answer.rules_failure) = rules::or_failure(holding);
+    Ok(answer)
 }
 
 impl Shrink for Output {

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::history::{HistoryAnswer, HistoryQuery};
+use shadowlens_api::route::Route;
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
@@ -47,7 +48,7 @@ impl Tool for GetHistory {
     const DESCRIPTION: &str = "When did this function, class or file change, and how? Lists the snapshots that really \
         changed it, newest first and across renames, each with time, session, title and a short diff.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.history"];
+    const NEEDS: &[&str] = &[shadowlens_api::history::GetHistory::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;
     type Output = Output;
@@ -61,7 +62,7 @@ impl Tool for GetHistory {
             limit: limit.unwrap_or(ENTRIES),
             utc_offset: host.utc_offset(host.now()),
         };
-        let history = app::get(host, project, "/history", &query)?.read()?;
+        let history = app::ask::<shadowlens_api::history::GetHistory>(host, project, &query)?;
         Ok(Output { repo: project.name.clone(), history, cut: None }.fitted(host))
     }
 }
@@ -79,7 +80,7 @@ impl Shrink for Output {
                 "\n{} {} {} {} by {}{session}",
                 short(&entry.snapshot),
                 name(&entry.time),
-                name(&entry.kind),
+                name(&entry.kind.to_string()),
                 quoted(&entry.title),
                 quoted(&entry.author)
             );

@@ -1,13 +1,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::lens::{Changes, LensAnswer, LensQuery, Step, Whole};
+use shadowlens_api::lens::{self as api, Changes, LensAnswer, LensQuery, Step, Whole};
 use shadowlens_api::present;
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetLinkFacts;
+use shadowlens_api::rules::GetLinks;
+use shadowlens_api::rules::GetMeanings;
 use shadowlens_api::rules::RulesQuery;
+use shadowlens_api::words::{GetLensFacts, LensFacts};
 
 use crate::arguments::{HASH_PATTERN, UnknownKeys};
-use crate::host::{Host, Owner};
+use crate::host::{Host, Owner, Project};
 use crate::lens::breaks::Breaks;
-use crate::lens::{titles, words};
+use crate::lens::{telling, words};
 use crate::project::Repo;
 use crate::rules::{self, Rules};
 use crate::size::{Shrink, keep, keep_in_check};
@@ -58,7 +63,7 @@ impl Tool for GetLens {
         dependencies and the rules that name them. Give both `base` and `head`, or neither for the latest session. Call it after \
         end_session, then write_lens_words.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.lens", "app.rules.names", "app.rules.links", "app.rules.evidence"];
+    const NEEDS: &[&str] = &[GetLensFacts::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -72,24 +77,10 @@ impl Tool for GetLens {
         let project = input.repo.resolve(host)?;
         let query =
             LensQuery { base: input.base.map(Option::unwrap_or_default), head: input.head, step: input.step };
-        let reply = app::get(host, project, "/lens", &query)?;
-        let (mut answer, mut breaks): (LensAnswer, _) = (reply.read()?, Breaks::default());
-        if project.owner == Owner::Engine {
-            let Changes { breaks: found, rules: source } = reply.read()?;
-            (breaks, answer.limits) = (Breaks::new(found, host), words::limits());
-            answer.lens.iter_mut().for_each(titles::fill);
-            let steps = answer.lens.as_mut().map(|lens| &mut lens.steps[..]).unwrap_or_default();
-            let rules = Rules::load(
-                host,
-                project,
-                &source,
-                RulesQuery { range: Some(answer.range.clone()), ..RulesQuery::default() },
-            );
-            (answer.rules, answer.rules_failure) =
-                rules::or_failure(rules.and_then(|it| it.map(|it| it.check(&source, steps)).transpose()));
-        } else if let Some((lens, id)) = answer.lens.as_mut().zip(query.step.as_ref()) {
-            lens.steps.retain(|step| step.id == *id);
-        }
+        let (mut answer, breaks) = match project.owner {
+            Owner::Engine => from_facts(host, project, &query)?,
+            Owner::ShadowGit => (from_app(host, project, &query)?, Breaks::default()),
+        };
         if query.step.is_none() && host.size_capped() {
             answer
                 .lens
@@ -101,6 +92,34 @@ impl Tool for GetLens {
         let output = Output { repo: project.name.clone(), answer, breaks, cut: None, all_steps };
         Ok(if query.step.is_some() { Answer::new(output.text(), &output) } else { output.fitted(host) })
     }
+}
+
+fn from_facts(
+    host: &dyn Host,
+    project: &Project,
+    query: &LensQuery,
+) -> Result<(LensAnswer, Breaks), Failure> {
+    let LensFacts { range, subject, story, changes: Changes { breaks, rules: source } } =
+        app::ask::<GetLensFacts>(host, project, &telling::facts_for(query.clone()))?;
+    let mut lens = story.map(|story| telling::tell(story, subject)).transpose()?;
+    let steps = lens.as_mut().map(|lens| &mut lens.steps[..]).unwrap_or_default();
+    let loaded = Rules::load(
+        host,
+        project,
+        &source,
+        RulesQuery { range: Some(range.clone()), ..RulesQuery::default() },
+    );
+    let check = loaded.and_then(|rules| rules.map(|rules| rules.check(&source, steps)).transpose());
+    let (rules, rules_failure) = rules::or_failure(check);
+    Ok((LensAnswer { range, lens, rules, rules_failure, limits: words::limits() }, Breaks::new(breaks, host)))
+}
+
+fn from_app(host: &dyn Host, project: &Project, query: &LensQuery) -> Result<LensAnswer, Failure> {
+    let mut answer = app::send::<api::GetLens>(host, project, query)?.read_first()?;
+    if let Some((lens, id)) = answer.lens.as_mut().zip(query.step.as_ref()) {
+        lens.steps.retain(|step| step.id == *id);
+    }
+    Ok(answer)
 }
 
 impl Shrink for Output {

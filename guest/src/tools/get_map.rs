@@ -1,10 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::map::{AreaAnswer, MapAnswer, MapQuery};
+use shadowlens_api::map::{self as api, AreaAnswer, GetMapFacts, MapAnswer, MapQuery};
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetMeanings;
 use shadowlens_api::rules::RulesQuery;
 
 use crate::arguments::UnknownKeys;
-use crate::host::{Host, Owner};
+use crate::host::{Host, Owner, Project};
 use crate::paging::Paging;
 use crate::project::Repo;
 use crate::rules::{self, Rules};
@@ -42,7 +44,7 @@ impl Tool for GetMap {
         depend on which, its main call chains and its architecture rules. With `area`: that part's files, most used \
         symbols and neighbours.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.map", "app.rules.names"];
+    const NEEDS: &[&str] = &[GetMapFacts::GRANT, GetMeanings::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -52,18 +54,29 @@ impl Tool for GetMap {
         let (Paging { limit, offset }, start_folder) = (input.paging, input.repo.start_folder(host, project));
         let query =
             MapQuery { area: input.area, limit, offset, start_folder, ai_tool: Some(host.client_name()) };
-        let reply = app::get(host, project, "/map", &query)?;
-        let mut map: MapAnswer = reply.read()?;
-        if project.owner == Owner::Engine && query.area.is_none() {
-            let scope = RulesQuery { start_folder: query.start_folder.clone(), ..RulesQuery::default() };
-            let read = Rules::load(host, project, &reply.read()?, scope).map(|rules| rules.map(|it| it.read));
-            (map.rules, map.rules_failure) = rules::or_failure(read);
-        }
-        if if query.area.is_some() { map.area.is_none() } else { map.summary.is_none() } {
-            return Err(reply.unknown_shape("it holds no map".to_owned()).into());
-        }
+        let map = match project.owner {
+            Owner::Engine => from_facts(host, project, &query)?,
+            Owner::ShadowGit => from_app(host, project, &query)?,
+        };
         Ok(input.paging.answer(host, Output { repo: project.name.clone(), map, cut: None }))
     }
+}
+
+fn from_facts(host: &dyn Host, project: &Project, query: &MapQuery) -> Result<MapAnswer, Failure> {
+    let (mut map, source) = app::send::<GetMapFacts>(host, project, query)?.read_both()?;
+    if query.area.is_none() {
+        let scope = RulesQuery { start_folder: query.start_folder.clone(), ..RulesQuery::default() };
+        let read = Rules::load(host, project, &source, scope).map(|loaded| loaded.map(|rules| rules.read));
+        (map.rules, map.rules_failure) = rules::or_failure(read);
+    }
+    Ok(map)
+}
+
+fn from_app(host: &dyn Host, project: &Project, query: &MapQuery) -> Result<MapAnswer, Failure> {
+    let reply = app::send::<api::GetMap>(host, project, query)?;
+    let map = reply.read_first()?;
+    let has_map = if query.area.is_some() { map.area.is_some() } else { map.summary.is_some() };
+    if has_map { Ok(map) } else { Err(reply.unknown_shape("it holds no map".to_owned()).into()) }
 }
 
 impl Shrink for Output {

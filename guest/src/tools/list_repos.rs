@@ -2,8 +2,11 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::projects::{ProjectStatus, Projects};
+use shadowlens_api::projects::ListProjects;
+use shadowlens_api::projects::ProjectStatus;
+use shadowlens_api::route::{Nothing, Route};
 use shadowlens_api::sessions::ActiveSession;
+use shadowlens_api::sessions::ListSessions;
 
 use crate::arguments::UnknownKeys;
 use crate::host::{GitError, Host, Owner, Project};
@@ -54,7 +57,7 @@ impl Tool for ListRepos {
     const DESCRIPTION: &str = "List the tracked projects: name, path, last snapshot, open session, and which one is \
         current. Use it when you do not know what to pass as `repo`.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["git.read", "app.projects", "app.session.active"];
+    const NEEDS: &[&str] = &["git.read", ListProjects::GRANT, ListSessions::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -67,7 +70,7 @@ impl Tool for ListRepos {
                 Ok(active) => {
                     sessions.extend(active);
                     if owner == Owner::Engine {
-                        statuses = app::get(host, owner, "/projects", &())?.read::<Projects>()?.projects;
+                        statuses = app::ask::<ListProjects>(host, owner, &Nothing {})?.projects;
                     }
                 }
                 Err(error) if error.is_silence() => {

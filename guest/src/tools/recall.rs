@@ -1,7 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::Listed;
+use shadowlens_api::memory::RecallEntries;
 use shadowlens_api::memory::{self as api, Entry, Kind, Recalled, Status};
+use shadowlens_api::route::Route;
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
@@ -49,7 +51,7 @@ impl Tool for Recall {
     const DESCRIPTION: &str = "Search all that was remembered about the project: learnings, decisions, facts, attempts and \
         sessions' outcomes. The best match comes first, then the newest.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.memory.recall"];
+    const NEEDS: &[&str] = &[RecallEntries::GRANT];
     const TOOLSET: &str = "memory";
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;
@@ -63,7 +65,7 @@ impl Tool for Recall {
         let (limit, offset) = (paging.limit.unwrap_or(ITEMS) as usize, paging.offset.unwrap_or(0));
         let query = query.filter(|it| !it.trim().is_empty());
         let asked = api::Recall { query, kind, status, file, limit, offset: offset as usize };
-        let Recalled { entries } = app::post(host, project, "/memory/recall", &asked)?.read()?;
+        let Recalled { entries } = app::ask::<RecallEntries>(host, project, &asked)?;
         let mut output =
             Output { repo: project.name.clone(), entries, offset: offset.into(), next_offset: None };
         output.shrink(limit);

@@ -3,10 +3,15 @@ use jiff::{Span, Timestamp, civil};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use shadowlens_api::memory::AddEntry;
+use shadowlens_api::memory::AmendEntry;
+use shadowlens_api::memory::GetConditions;
+use shadowlens_api::memory::RecallEntries;
 use shadowlens_api::memory::{
     self as api, About, Add, Alternative, Amend, Attempt, Content, Decision, Fact, Learning, LearningType,
     Outcome, Recalled, Remembered, ResultClass, Severity, Status,
 };
+use shadowlens_api::route::Route;
 use shadowlens_api::spelling;
 
 use crate::arguments::{self, UnknownKeys};
@@ -108,8 +113,7 @@ impl Tool for Remember {
         chosen), a fact (key, value) or an attempt (solution, result, result_class). Name its files or symbols, and it \
         follows them and tells when they change. With `id`, change an entry instead. A retry makes no duplicate.";
     const EFFECT: Effect = Effect::Sets;
-    const NEEDS: &[&str] =
-        &["app.memory.add", "app.memory.amend", "app.memory.recall", "app.memory.conditions"];
+    const NEEDS: &[&str] = &[AddEntry::GRANT, AmendEntry::GRANT, RecallEntries::GRANT, GetConditions::GRANT];
     const TOOLSET: &str = "memory";
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;
@@ -147,15 +151,14 @@ impl Tool for Remember {
                 fields.refuse_rest(
                     "cannot be changed with `id`. Remember a new entry, then give this one `superseded_by`",
                 )?;
-                app::post(host, project, "/memory/amend", &amend)
+                app::ask::<AmendEntry>(host, project, &amend)
             }
             (None, Some(kind)) => {
                 let content = fields.content(host, kind)?;
                 fields.refuse_rest(&format!("is no field of a new {}. Leave it out", spelling(&kind)))?;
-                app::post(
+                app::ask::<AddEntry>(
                     host,
                     project,
-                    "/memory/add",
                     &Add { content, about: about.unwrap_or_default(), author: host.client_name() },
                 )
             }
@@ -165,7 +168,7 @@ impl Tool for Remember {
                 );
             }
         };
-        let remembered: Remembered = reply?.read()?;
+        let remembered: Remembered = reply?;
         Ok(Output { repo: project.name.clone(), id: remembered.entry.id.clone(), remembered }.fitted(host))
     }
 }
@@ -232,7 +235,8 @@ impl Fields {
     }
 
     fn refuse_rest(&self, complaint: &str) -> Result<(), Failure> {
-        let rest: Value = app::parse(crate::tool::json(self).as_bytes())?;
+        let rest: Value =
+            app::parse(crate::tool::json(self).as_bytes()).map_err(|error| error.to_string())?;
         match rest.as_object().into_iter().flatten().find(|(_, value)| !value.is_null()) {
             Some((field, _)) => Err(format!("`{field}` {complaint}. Nothing was changed.")),
             None => Ok(()),
@@ -243,7 +247,7 @@ impl Fields {
 /// By the stored facts.
 fn present_review(host: &dyn Host, project: &Project, id: &str) -> Result<String, Failure> {
     let asked = api::Recall { query: Some(id.to_owned()), limit: 1, ..api::Recall::default() };
-    let Recalled { entries } = app::post(host, project, "/memory/recall", &asked)?.read()?;
+    let Recalled { entries } = app::ask::<RecallEntries>(host, project, &asked)?;
     let facts = Facts::load(host, project, Default::default(), Vec::new())?;
     let review = entries.items.iter().filter(|it| it.id == id).find_map(|entry| facts.review(entry));
     review.map(|it| it.review).ok_or_else(|| {

@@ -1,6 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::restore::{self, FileChangeKind, Restored};
+use shadowlens_api::restore::RestoreFiles;
+use shadowlens_api::restore::{self, Restored};
+use shadowlens_api::route::Route;
+use shadowlens_api::timeline::FileChangeKind;
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
@@ -45,7 +48,7 @@ impl Tool for Restore {
         first, and `undo` in the answer is the snapshot that takes it all back. Ignored files and the project's own git \
         are not touched. Name `paths` unless the user wants everything back.";
     const EFFECT: Effect = Effect::Replaces;
-    const NEEDS: &[&str] = &["app.restore"];
+    const NEEDS: &[&str] = &[RestoreFiles::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;
     type Output = Output;
@@ -55,7 +58,7 @@ impl Tool for Restore {
         let (author, utc_offset) = (Some(host.client_name()), host.utc_offset(host.now()));
         let asked =
             restore::Restore { to: Some(to), paths: paths.unwrap_or_default(), preview, author, utc_offset };
-        let restored: Restored = app::post(host, project, "/restore", &asked)?.read()?;
+        let restored: Restored = app::ask::<RestoreFiles>(host, project, &asked)?;
         let time = text::local_time(host, restored.to.time).unwrap_or_default();
         Ok(Output { repo: project.name.clone(), restored, cut: None, time }.fitted(host))
     }

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use shadowlens_api::Listed;
 use shadowlens_api::inspect::{Dependency, Fact, Found, Hit, SearchKind, SearchQuery};
 use shadowlens_api::map::Place;
+use shadowlens_api::route::Route;
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
@@ -49,7 +50,7 @@ impl Tool for Search {
         namesakes; the names of environment variables (env); config files; or declared dependencies, with their uses and \
         the outside services they point to. Secrets and ignored files are not searched.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &["app.search"];
+    const NEEDS: &[&str] = &[shadowlens_api::inspect::Search::GRANT];
     const TOOLSET: &str = "inspect";
     const EXAMPLE: Option<&str> = Some(r#"{"kind": "text", "query": "retry", "path": "src"}"#);
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
@@ -62,7 +63,7 @@ impl Tool for Search {
     ) -> Result<Answer, Failure> {
         let project = project::of_engine(repo.resolve(host)?, Self::NAME)?;
         let query = SearchQuery { kind, query, ignore_case, scope: scope.query(host, ITEMS) };
-        let found = app::post(host, project, "/search", &query)?.read()?;
+        let found = app::ask::<shadowlens_api::inspect::Search>(host, project, &query)?;
         let (offset, is_past) = (query.scope.offset as u64, scope.moment.at.is_some());
         Ok(Paging { offset: None, ..scope.paging }
             .answer(host, Output { repo: project.name.clone(), kind, found, offset, is_past }))

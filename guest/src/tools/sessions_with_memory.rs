@@ -3,7 +3,19 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::lens::GetChanges;
+use shadowlens_api::memory::GetBriefing;
+use shadowlens_api::memory::GetBriefingWithGit;
+use shadowlens_api::memory::GetConditions;
+use shadowlens_api::memory::SumUpSession;
+use shadowlens_api::memory::SumUpSessionWithGit;
 use shadowlens_api::memory::{BriefQuery, CloseSession, SessionSummary};
+use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetLinks;
+use shadowlens_api::rules::GetMeanings;
+use shadowlens_api::sessions::LeaveSession;
+use shadowlens_api::sessions::ListSessions;
+use shadowlens_api::sessions::OpenSession;
 
 use super::end_session::{self, EndSession};
 use super::start_session::{self, StartSession};
@@ -14,7 +26,7 @@ use crate::memory::reviews::Facts;
 use crate::size::{Shrink, keep};
 use crate::text::say;
 use crate::tool::{Answer, Effect, Tool};
-use crate::{Failure, app, memory, project};
+use crate::{Failure, memory, project};
 
 const ITEMS: usize = 4;
 const BUDGET_CHARS: usize = 3500;
@@ -48,8 +60,9 @@ impl Tool for Start {
         briefing for it. Until end_session, the history's main line gets only your checkpoints. If a session is open, you join it.";
     const EFFECT: Effect = StartSession::EFFECT;
     const NEEDS: &[&str] =
-        &["app.session.active", "app.session.start", "app.memory.conditions", "app.memory.brief"];
-    const WANTS: &[&str] = &["app.git.memory.brief", "app.changes", "app.rules.names", "app.rules.links"];
+        &[ListSessions::GRANT, OpenSession::GRANT, GetConditions::GRANT, GetBriefing::GRANT];
+    const WANTS: &[&str] =
+        &[GetBriefingWithGit::GRANT, GetChanges::GRANT, GetMeanings::GRANT, GetLinks::GRANT];
     const TOOLSET: &str = "memory";
     const REPLACES: Option<&str> = Some(StartSession::NAME);
     const UNKNOWN_KEYS: UnknownKeys = StartSession::UNKNOWN_KEYS;
@@ -111,8 +124,8 @@ impl Tool for End {
     const DESCRIPTION: &str = "End the session when the change is done, so that automatic snapshots resume. Give its `outcome` \
         for the next conversation. A session shared with another assistant stays open until that one ends it too.";
     const EFFECT: Effect = EndSession::EFFECT;
-    const NEEDS: &[&str] = &["app.session.active", "app.session.end", "app.memory.session"];
-    const WANTS: &[&str] = &["app.git.memory.session"];
+    const NEEDS: &[&str] = &[ListSessions::GRANT, LeaveSession::GRANT, SumUpSession::GRANT];
+    const WANTS: &[&str] = &[SumUpSessionWithGit::GRANT];
     const TOOLSET: &str = "memory";
     const REPLACES: Option<&str> = Some(EndSession::NAME);
     const UNKNOWN_KEYS: UnknownKeys = EndSession::UNKNOWN_KEYS;
@@ -132,9 +145,7 @@ impl Tool for End {
                 project::of_engine(of_session.map_or_else(|| input.repo.resolve(host), Ok)?, "memory")?;
             let session_id = session.left.as_ref().map(|it| it.id.clone());
             let asked = CloseSession { session_id, outcome, author: host.client_name() };
-            Ok::<_, Failure>(
-                app::post(host, project, &memory::widest_route(host, "session"), &asked)?.read()?,
-            )
+            Ok::<_, Failure>(memory::ask_widest::<SumUpSession, SumUpSessionWithGit>(host, project, &asked)?)
         });
         let (summary, memory_failure) =
             summary.transpose().map_or_else(|error| (None, Some(error)), |it| (it, None));

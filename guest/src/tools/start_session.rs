@@ -1,5 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use shadowlens_api::route::Route;
+use shadowlens_api::sessions::ListSessions;
+use shadowlens_api::sessions::OpenSession;
 use shadowlens_api::sessions::{self, SessionStarted};
 
 use crate::arguments::UnknownKeys;
@@ -33,7 +36,7 @@ impl Tool for StartSession {
     const DESCRIPTION: &str = "Call before a change of several files, so that it can be reviewed as one. Until \
         end_session, the history's main line gets only your checkpoints. If a session is open, you join it.";
     const EFFECT: Effect = Effect::Sets;
-    const NEEDS: &[&str] = &["app.session.active", "app.session.start"];
+    const NEEDS: &[&str] = &[ListSessions::GRANT, OpenSession::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -76,5 +79,5 @@ fn start(host: &dyn Host, project: &Project, description: &str) -> Result<Sessio
         });
     }
     let request = sessions::StartSession { description: description.to_owned(), ai_tool: host.client_name() };
-    Ok(app::post(host, project, "/session/start", &request)?.read()?)
+    Ok(app::ask::<OpenSession>(host, project, &request)?)
 }

@@ -1,11 +1,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::lens::{LensAnswer, LensQuery, Words, WordsWritten, WriteWords};
+use shadowlens_api::lens::{self as api, LensQuery, Range, Words, WordsWritten, WriteWords};
+use shadowlens_api::route::Route;
+use shadowlens_api::words::{GetLensFacts, GetLensParts, PartsQuery, StoreWords};
 
-use crate::app::{AppError, Cause};
 use crate::arguments::{HASH_PATTERN, UnknownKeys};
-use crate::host::{Host, Owner, Response};
+use crate::host::{Host, Owner, Project};
 use crate::lens::words::Shaping;
+use crate::lens::{merging, telling};
 use crate::project::Repo;
 use crate::text::{count, join, name, names, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -44,30 +46,21 @@ impl Tool for WriteLensWords {
         step, a role for each card (`components`), and names for layers and flows. Take the ids, range and length \
         limits from get_lens. Say what the code now does, in plain words. Words for an id replace its earlier ones.";
     const EFFECT: Effect = Effect::Replaces;
-    const NEEDS: &[&str] = &["app.lens", "app.lens.words"];
+    const NEEDS: &[&str] = &[GetLensFacts::GRANT, StoreWords::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
 
-    fn run(host: &dyn Host, Input { base, head, mut words, repo }: Input) -> Result<Answer, Failure> {
+    fn run(host: &dyn Host, Input { base, head, words, repo }: Input) -> Result<Answer, Failure> {
         let project = repo.resolve(host)?;
         let mut shaping = Shaping::default();
-        if project.owner == Owner::Engine {
-            shaping.lengths(&mut words);
-            for step in &mut words.steps {
-                let query =
-                    LensQuery { base: base.clone(), head: Some(head.clone()), step: Some(step.id.clone()) };
-                match app::get(host, project, "/lens", &query) {
-                    // The write below tells what is wrong with the range or the id.
-                    Err(AppError { cause: Cause::Refused(Response { status: 400, .. }), .. }) => {}
-                    reply => {
-                        reply?.read::<LensAnswer>()?.lens.iter().for_each(|lens| shaping.step(step, lens))
-                    }
-                }
+        let written = match project.owner {
+            Owner::Engine => shape_and_store(host, project, Range { base, head }, words, &mut shaping)?,
+            Owner::ShadowGit => {
+                let request = WriteWords { base, head, author: host.client_name(), words };
+                app::ask::<api::WriteLensWords>(host, project, &request)?
             }
-        }
-        let request = WriteWords { base, head, author: host.client_name(), words };
-        let written: WordsWritten = app::post(host, project, "/lens/words", &request)?.read()?;
+        };
 
         let applied = &written.applied;
         let counts = [
@@ -87,4 +80,25 @@ impl Tool for WriteLensWords {
         shaping.0.iter().for_each(|note| say!(text, "{note}"));
         Ok(Answer::new(text, &Output { repo: project.name.clone(), written, adjusted: shaping.0 }))
     }
+}
+
+fn shape_and_store(
+    host: &dyn Host,
+    project: &Project,
+    range: Range,
+    mut words: Words,
+    shaping: &mut Shaping,
+) -> Result<WordsWritten, Failure> {
+    let asked = PartsQuery { range: range.clone(), ids: merging::ids(&words) };
+    let parts = app::ask::<GetLensParts>(host, project, &asked)?.parts;
+    let parts = parts.ok_or("No code changed in that range, so it has no Lens to word.")?;
+    shaping.lengths(&mut words);
+    for step in words.steps.iter_mut().filter(|step| parts.steps.contains_key(&step.id)) {
+        let query = LensQuery { step: Some(step.id.clone()), ..range.clone().into() };
+        let facts = app::ask::<GetLensFacts>(host, project, &telling::facts_for(query))?;
+        facts.story.iter().for_each(|story| shaping.step(step, &story.lens));
+    }
+    let (edit, written) = merging::file(range, host.client_name(), words, &parts);
+    app::ask::<StoreWords>(host, project, &edit)?;
+    Ok(written)
 }

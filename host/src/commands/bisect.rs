@@ -6,7 +6,9 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use shadowlens_api::restore::{Browse, Diff, Log, Logged};
+use shadowlens_api::timeline::GetDiff;
+use shadowlens_api::timeline::GetLog;
+use shadowlens_api::timeline::{Browse, Diff, Logged};
 use shadowlens_history::{Filter, Reader};
 use shadowlens_home::Home;
 
@@ -60,10 +62,9 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
         names_only: true,
         ..Browse::default()
     });
-    let mut snapshots = project.ask::<Log>("/admin/log", browse()).await?.snapshots;
+    let mut snapshots = project.ask::<GetLog>(browse()).await?.snapshots;
     if options.good.is_some() {
-        let good =
-            project.ask::<Diff>("/admin/diff", Browse { from: options.good.clone(), ..browse() }).await?.from;
+        let good = project.ask::<GetDiff>(Browse { from: options.good.clone(), ..browse() }).await?.from;
         let end = snapshots.iter().position(|it| {
             good.as_ref().is_some_and(|good| good.snapshot == it.stamp.snapshot || good.time > it.stamp.time)
         });
@@ -106,9 +107,8 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
         ago(first.time)
     ))?;
     let (from, to) = (snapshots[good].stamp.snapshot.clone(), first.snapshot.clone());
-    let diff: Diff = project
-        .ask("/admin/diff", Browse { from: Some(from.clone()), to: Some(to.clone()), ..browse() })
-        .await?;
+    let diff: Diff =
+        project.ask::<GetDiff>(Browse { from: Some(from.clone()), to: Some(to.clone()), ..browse() }).await?;
     diff.files.items.iter().try_for_each(|it| say_change(&it.file))?;
     Ok(say(format!(
         "`shadowlens diff {from:.8} {to:.8}` shows the change, and `shadowlens restore {from:.8}` goes back before it."
@@ -192,13 +192,10 @@ fn copy_all(from: &Path, to: &Path, (root, copy): (&Path, &Path)) -> io::Result<
                 it.and_then(|it| copy_all(&it.path(), &to.join(it.file_name()), (root, copy)))
             })
         }),
-        #[cfg(unix)]
-        kind if kind.is_symlink() => {
+        kind if kind.is_symlink() && shadowlens_platform::HAS_LINKS => {
             let target = fs::read_link(from)?;
-            std::os::unix::fs::symlink(
-                target.strip_prefix(root).map_or(target.clone(), |inside| copy.join(inside)),
-                to,
-            )
+            let target = target.strip_prefix(root).map_or(target.clone(), |inside| copy.join(inside));
+            shadowlens_platform::create_link(to, target.as_os_str().as_encoded_bytes())
         }
         kind if kind.is_file() => fs::copy(from, to).map(drop),
         _ => Ok(()),

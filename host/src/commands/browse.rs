@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use shadowlens_api::restore::{Browse, Diff, FileChange, FileChangeKind, Log};
+use shadowlens_api::timeline::GetDiff;
+use shadowlens_api::timeline::GetLog;
+use shadowlens_api::timeline::SnapshotKind;
+use shadowlens_api::timeline::{Browse, Diff, FileChange, FileChangeKind, Log};
 use shadowlens_home::Home;
 
 use super::project::{Chosen, utc_offset};
@@ -49,7 +52,7 @@ pub async fn log(home: Home, options: LogOptions) -> Result<()> {
         utc_offset: utc_offset(),
         ..Browse::default()
     };
-    let log: Log = project.ask("/admin/log", asked).await?;
+    let log: Log = project.ask::<GetLog>(asked).await?;
     if options.json {
         return Ok(say_json(&log)?);
     }
@@ -64,7 +67,7 @@ pub async fn log(home: Home, options: LogOptions) -> Result<()> {
         for it in group {
             let (indent, colour) = (
                 if it.session.is_some() { "  " } else { "" },
-                if it.kind == "checkpoint" {
+                if it.kind == SnapshotKind::Checkpoint {
                     Colour::Bold
                 } else if it.in_head {
                     Colour::Plain
@@ -102,17 +105,14 @@ pub async fn diff(home: Home, options: DiffOptions) -> Result<()> {
     let project = options.project.open(home)?;
     let (paths, names_only) = (project.paths(&options.paths), options.names);
     let diff: Diff = project
-        .ask(
-            "/admin/diff",
-            Browse {
-                from: options.from,
-                to: options.to,
-                paths,
-                names_only,
-                utc_offset: utc_offset(),
-                ..Browse::default()
-            },
-        )
+        .ask::<GetDiff>(Browse {
+            from: options.from,
+            to: options.to,
+            paths,
+            names_only,
+            utc_offset: utc_offset(),
+            ..Browse::default()
+        })
         .await?;
     if diff.files.total == 0 {
         crate::output::complain(format!(

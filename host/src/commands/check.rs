@@ -50,7 +50,7 @@ async fn run(home: Home, serving: &Serving, options: &Options) -> Result<u8> {
     let root = root.with_context(|| format!("There is no {RULES_FILE} in or above {}. Write one, with a line such as `src/ui never depends on src/db`.", folder.display()))?;
     let project = Listing { name: "checkout".to_owned(), path: root.to_string_lossy().into_owned() };
     let arguments = json!({ "repo": project.name, "base": options.base });
-    let endpoint = shadowlens_engine::serve_checkout(root).await?;
+    let endpoint = shadowlens_engine::serve_checkout(&home, project.clone()).await?;
     let tools = Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?;
     let report: Report = tools.answer("check_rules", arguments).await?;
     let rules = report.rules.clone().unwrap_or_default();

@@ -3,7 +3,9 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
-use shadowlens_api::projects::{ProjectStatus, Projects};
+use shadowlens_api::projects::ListProjects;
+use shadowlens_api::projects::ProjectStatus;
+use shadowlens_api::route::Nothing;
 use shadowlens_history::Reader;
 use shadowlens_home::projects::{Catalog, Owner, Project};
 use shadowlens_home::{EngineClient, Home, paths};
@@ -50,7 +52,7 @@ pub async fn doctor(home: Home, serving: &Serving) -> Result<ExitCode> {
             "until you log out; `shadowlens service install` starts it at login"
         };
         let asked =
-            EngineClient::new(home)?.get::<Projects>("/projects").await.map(|it| statuses = it.projects);
+            EngineClient::new(home)?.ask::<ListProjects>(&Nothing {}).await.map(|it| statuses = it.projects);
         report("engine", asked.map(|()| format!("running, {at_login}")).map_err(Into::into))?;
     }
     if let Some(limit) =

@@ -6,7 +6,12 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
+use shadowlens_api::memory::EraseEntries;
+use shadowlens_api::memory::ExportMemory;
+use shadowlens_api::memory::ImportMemory;
+use shadowlens_api::memory::RecallEntries;
 use shadowlens_api::memory::{Entry, Erase, Export, Import, Imported, Kind, Recall, Recalled, Status};
+use shadowlens_api::route::Nothing;
 use shadowlens_api::spelling;
 use shadowlens_home::Home;
 
@@ -72,7 +77,7 @@ pub async fn memory(home: Home, options: Options) -> Result<()> {
     match options.action {
         Action::List(options) => list(&project, options).await,
         Action::Export { file } => {
-            let export: Export = project.ask("/admin/memory/export", ()).await?;
+            let export: Export = project.ask::<ExportMemory>(Nothing {}).await?;
             let Some(file) = file else { return Ok(say_json(&export)?) };
             std::fs::write(&file, serde_json::to_string_pretty(&export)? + "\n")
                 .map_err(shadowlens_home::Error::io(&file))?;
@@ -84,7 +89,7 @@ pub async fn memory(home: Home, options: Options) -> Result<()> {
                 .context("The file's path is not UTF-8. Rename it.")?
                 .to_owned();
             let Imported { added, corrected, unchanged } =
-                project.ask("/admin/memory/import", Import { file }).await?;
+                project.ask::<ImportMemory>(Import { file }).await?;
             let ids = if corrected.is_empty() {
                 String::new()
             } else {
@@ -94,7 +99,7 @@ pub async fn memory(home: Home, options: Options) -> Result<()> {
         }
         Action::Forget { ids, yes } => {
             confirm(&format!("Erase {}?", ids.join(", ")), yes)?;
-            project.ask::<serde::de::IgnoredAny>("/admin/memory/erase", Erase { ids: ids.clone() }).await?;
+            project.ask::<EraseEntries>(Erase { ids: ids.clone() }).await?;
             Ok(say(format!("Erased {}.", ids.join(", ")))?)
         }
     }
@@ -112,7 +117,7 @@ async fn list(project: &Project, options: ListOptions) -> Result<()> {
         limit: options.limit.unwrap_or(usize::MAX),
         offset: 0,
     };
-    let Recalled { entries } = project.ask("/memory/recall", asked).await?;
+    let Recalled { entries } = project.ask::<RecallEntries>(asked).await?;
     if options.json {
         return Ok(say_json(&entries)?);
     }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Deserialize;
 use serde_json::json;
+use shadowlens_api::pack::ExportPack;
 use shadowlens_api::pack::{Export, Stored};
 use shadowlens_home::{Home, paths};
 
@@ -41,7 +42,7 @@ pub async fn pack(home: Home, serving: Serving, Options { out, at, project }: Op
     .await?;
     if let Some(out) = out {
         let folder = paths::real(&std::path::absolute(out)?).to_string_lossy().into_owned();
-        pack = project.ask("/admin/pack/export", Export { folder }).await?;
+        pack = project.ask::<ExportPack>(Export { folder }).await?;
     }
     Ok(say(format!(
         "Wrote the pack to {}. Read agent-handoff.md first.",

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shadowlens_api::Both;
-use shadowlens_api::projects::Folder;
+use shadowlens_api::route::Route;
 use shadowlens_home::paths::{self, Place};
 use shadowlens_home::projects::{self, Catalog, Listing, Owner};
 use shadowlens_home::{EngineClient, Home};
@@ -74,9 +72,11 @@ impl Chosen {
 }
 
 impl Project {
-    pub async fn ask<T: DeserializeOwned>(&self, route: &str, body: impl Serialize) -> Result<T> {
-        let first = Folder { repo_path: self.listing.path.clone(), delete: false };
-        Ok(crate::progress::on_terminal("Working", self.engine.post(route, &Both { first, second: body }))
+    pub async fn ask<R: Route<Response: DeserializeOwned>>(
+        &self,
+        request: R::Request,
+    ) -> Result<R::Response> {
+        Ok(crate::progress::on_terminal("Working", self.engine.ask_in::<R>(&self.listing.path, &request))
             .await?)
     }
 

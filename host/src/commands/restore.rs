@@ -2,6 +2,9 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use shadowlens_api::restore::PurgePath;
+use shadowlens_api::restore::RestoreFiles;
+use shadowlens_api::restore::UndoRestore;
 use shadowlens_api::restore::{Purge, Purged, Restore, Restored};
 use shadowlens_home::Home;
 
@@ -53,12 +56,12 @@ pub async fn restore(home: Home, RestoreOptions { to, paths, common }: RestoreOp
         author: None,
         utc_offset: utc_offset(),
     };
-    report(&project.ask("/restore", asked).await?, &common)
+    report(&project.ask::<RestoreFiles>(asked).await?, &common)
 }
 
 pub async fn undo(home: Home, options: UndoOptions) -> Result<()> {
     let asked = Restore { preview: options.preview, ..Restore::default() };
-    report(&options.project.open(home)?.ask("/admin/undo", asked).await?, &options)
+    report(&options.project.open(home)?.ask::<UndoRestore>(asked).await?, &options)
 }
 
 fn report(restored: &Restored, options: &UndoOptions) -> Result<()> {
@@ -95,7 +98,7 @@ fn report(restored: &Restored, options: &UndoOptions) -> Result<()> {
 pub async fn purge(home: Home, options: PurgeOptions) -> Result<()> {
     let project = options.project.open(home)?;
     let path = project.paths(std::slice::from_ref(&options.path)).concat();
-    let found: Purged = project.ask("/admin/purge", Purge { path: path.clone(), preview: true }).await?;
+    let found: Purged = project.ask::<PurgePath>(Purge { path: path.clone(), preview: true }).await?;
     ensure!(
         found.snapshots > 0 || options.yes,
         "No snapshot holds {path:?}. With --yes, whatever no snapshot needs is still wiped."
@@ -104,7 +107,7 @@ pub async fn purge(home: Home, options: PurgeOptions) -> Result<()> {
         &format!("Remove {path:?} from {} and from the mirror?", count(found.snapshots, "snapshot")),
         options.yes,
     )?;
-    let purged: Purged = project.ask("/admin/purge", Purge { path: path.clone(), preview: false }).await?;
+    let purged: Purged = project.ask::<PurgePath>(Purge { path: path.clone(), preview: false }).await?;
     say(format!(
         "Removed {path:?} from {}, and added it to .shadowgit-ignore. The file itself is untouched.",
         count(purged.snapshots, "snapshot")

@@ -4,8 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use shadowlens_api::projects::{ProjectStatus, Projects, SkippedFiles};
-use shadowlens_api::sessions::{ActiveSession, ActiveSessions};
+use shadowlens_api::projects::ListProjects;
+use shadowlens_api::projects::{ProjectStatus, SkippedFiles};
+use shadowlens_api::route::Nothing;
+use shadowlens_api::sessions::ActiveSession;
+use shadowlens_api::sessions::ListSessions;
 use shadowlens_home::endpoint::Endpoint;
 use shadowlens_home::projects::{Catalog, Owner};
 use shadowlens_home::{EngineClient, Home, paths};
@@ -52,8 +55,8 @@ pub async fn status(home: Home, json: bool) -> Result<()> {
     let (mut statuses, mut sessions) = (Vec::new(), Vec::new());
     if Endpoint::find(&home)?.is_some() {
         let engine = EngineClient::new(home.clone())?;
-        statuses = engine.get::<Projects>("/projects").await?.projects;
-        sessions = engine.get::<ActiveSessions>("/session/active").await?.sessions;
+        statuses = engine.ask::<ListProjects>(&Nothing {}).await?.projects;
+        sessions = engine.ask::<ListSessions>(&Nothing {}).await?.sessions;
     }
     let projects = catalog.projects.iter().map(|project| {
         let reported = statuses.iter().find(|status| status.repo_path == project.listing.path).cloned();

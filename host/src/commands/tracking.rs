@@ -4,7 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use shadowlens_api::projects::Health;
+use shadowlens_api::projects::Track;
+use shadowlens_api::projects::Untrack;
 use shadowlens_api::projects::{Folder, ProjectStatus, Tracked};
+use shadowlens_api::route::Route;
 use shadowlens_home::paths::{self, Place};
 use shadowlens_home::projects::{Catalog, Listing, Owner};
 use shadowlens_home::shadowgit::AppAddress;
@@ -58,7 +62,7 @@ fn note_opt_out(home: &Home, root: &Path) -> Result<()> {
 
 /// Returns once the first snapshot is saved.
 pub async fn request(engine: &EngineClient, root: &Path) -> Result<Tracked> {
-    Ok(engine.post("/admin/track", &named(root)?).await?)
+    Ok(engine.ask::<Track>(&named(root)?).await?)
 }
 
 pub async fn untrack(home: Home, folder: &Path) -> Result<()> {
@@ -70,7 +74,7 @@ pub async fn untrack(home: Home, folder: &Path) -> Result<()> {
         Some(Owner::Engine) => {}
     }
     note_opt_out(&home, &root)?;
-    let project: ProjectStatus = EngineClient::new(home)?.post("/admin/untrack", &named(&root)?).await?;
+    let project: ProjectStatus = EngineClient::new(home)?.ask::<Untrack>(&named(&root)?).await?;
     let history = if project.error.is_none() { " Its history stays in .shadowgit.git." } else { "" };
     Ok(say(format!("No longer tracking {} ({shown}).{history}", project.name))?)
 }
@@ -90,7 +94,7 @@ pub async fn delete(home: Home, folder: &Path, has_agreed: bool) -> Result<()> {
         )?,
     }
     note_opt_out(&home, &root)?;
-    EngineClient::new(home)?.post::<ProjectStatus>("/admin/untrack", &folder).await?;
+    EngineClient::new(home)?.ask::<Untrack>(&folder).await?;
     Ok(say(format!("Deleted the history of {shown}, which is no longer tracked. Its files are untouched."))?)
 }
 
@@ -119,8 +123,11 @@ fn named(root: &Path) -> Result<Folder> {
 /// Two writers that do not know of each other could drop each other's snapshots.
 async fn require_closed_app() -> Result<()> {
     let address = AppAddress::from_env()?;
-    let probe =
-        shadowlens_home::loopback_http()?.get(address.url("/health")).timeout(APP_PATIENCE).send().await;
+    let probe = shadowlens_home::loopback_http()?
+        .get(address.url(Health::SPEC.path))
+        .timeout(APP_PATIENCE)
+        .send()
+        .await;
     if !probe.is_err_and(|error| error.is_connect()) {
         let address = address.host_and_port();
         bail!(

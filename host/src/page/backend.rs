@@ -1,8 +1,12 @@
 //! Hands the page's requests on: the timeline's to the engine, and the Lens's and the map's to tools.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use shadowlens_api::restore::{RestoreFiles, UndoRestore};
+use shadowlens_api::route::Route;
+use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
 use shadowlens_home::projects::{Catalog, Owner};
 use shadowlens_home::{EngineClient, Home};
 use tokio::sync::OnceCell;
@@ -42,20 +46,32 @@ impl Backend {
     }
 
     pub async fn answer(&self, name: &str, Request { project, mut input }: Request) -> Result<Value> {
-        let route = match name {
-            "projects" => return self.projects(),
+        match name {
+            "projects" => self.projects(),
             "get_lens" | "get_map" | "get_code_context" | "check_rules" => {
                 let tools =
                     self.tools.get_or_try_init(|| Tools::load(self.home.clone(), &self.serving)).await?;
                 input.insert("repo".to_owned(), project.into());
-                return tools.answer(name, input.into()).await;
+                tools.answer(name, input.into()).await
             }
-            "restore" => "/restore".to_owned(),
-            "pulse" | "ranges" | "log" | "diff" | "undo" => format!("/admin/{name}"),
+            "restore" => self.relay::<RestoreFiles>(&project, input).await,
+            "undo" => self.relay::<UndoRestore>(&project, input).await,
+            "pulse" => self.relay::<GetRevision>(&project, input).await,
+            "ranges" => self.relay::<GetRanges>(&project, input).await,
+            "log" => self.relay::<GetLog>(&project, input).await,
+            "diff" => self.relay::<GetDiff>(&project, input).await,
             _ => bail!("The page has no request named {name:?}."),
-        };
-        input.insert("repoPath".to_owned(), project.into());
-        Ok(self.engine.post(&route, &input).await?)
+        }
+    }
+
+    async fn relay<R: Route<Response: DeserializeOwned>>(
+        &self,
+        project: &str,
+        input: Map<String, Value>,
+    ) -> Result<Value> {
+        let request = serde_json::from_value(input.into())
+            .map_err(|cause| anyhow!("The request is malformed: {cause}. Reload the page."))?;
+        Ok(serde_json::to_value(self.engine.ask_in::<R>(project, &request).await?)?)
     }
 
     fn projects(&self) -> Result<Value> {

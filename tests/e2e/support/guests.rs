@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
 
-/// The path of `example`, `misbehaving`, `strict_rules` or `first_version`.
+/// The path of `example`, `misbehaving`, `strict_rules`, `other_judgement` or `first_version`.
 pub fn guest(name: &str) -> String {
     static BUILT: Once = Once::new();
     let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("component");

@@ -1,9 +1,15 @@
-//! When a file or symbol changed: `GET /history`.
+//! When a file or symbol changed.
 
 use serde::{Deserialize, Serialize};
 
 use crate::answer_types;
 use crate::lens::Change;
+use crate::route::{MAP_PATIENCE, Spec, routes};
+use crate::timeline::SnapshotKind;
+
+routes! {
+    GetHistory(HistoryQuery) -> HistoryAnswer = Spec::get("/history").grant("app.history").patience(MAP_PATIENCE);
+}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,7 +36,7 @@ answer_types! {
         /// ISO 8601, with an offset.
         pub time: String,
         /// `checkpoint`, `automatic`, `pending`, `initial`, `session-start`, `session-end`, `restore` or `foreign`.
-        pub kind: String,
+        pub kind: SnapshotKind,
         pub title: String,
         pub author: String,
         /// What the session that it belongs to was for.

@@ -1,9 +1,15 @@
-//! A project's files, and searches in them: `POST /files` and `POST /search`.
+//! A project's files, and searches in them.
 
 use serde::{Deserialize, Serialize};
 
 use crate::projects::SkippedFiles;
+use crate::route::{Spec, routes};
 use crate::{Listed, snake_types};
+
+routes! {
+    GetFiles(FilesQuery) -> FilesAnswer = Spec::post("/files").grant("app.files");
+    Search(SearchQuery) -> Found = Spec::post("/search").grant("app.search");
+}
 
 /// Which files a request is about.
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -1,15 +1,26 @@
-//! The Lens of a range of snapshots: `GET /lens` and `POST /lens/words`.
+//! The Lens of a range of snapshots, as tools answer it and the ShadowGit app serves it.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::map::{Dependent, Symbol};
+use crate::route::{InApp, MAP_PATIENCE, Spec, routes};
 use crate::rules::{RuleCheck, RulesSource};
-use crate::{Listed, answer_types, present};
+use crate::{Both, Listed, answer_types, open_enums, present};
 
-/// The query of `GET /lens`. Without `head` it means the latest session.
-#[derive(Debug, Default, Serialize, Deserialize)]
+routes! {
+    GetLens(LensQuery) -> Both<LensAnswer, Changes> =
+        Spec::get("/lens").grant("app.lens").in_app(InApp::Yes).patience(MAP_PATIENCE);
+    WriteLensWords(WriteWords) -> WordsWritten =
+        Spec::post("/lens/words").grant("app.lens.words").writes().in_app(InApp::Yes);
+    /// A checkpoint's check, which must leave time to report the commit.
+    GetChanges(LensQuery) -> Changes = Spec::get("/changes").grant("app.changes").patience(Duration::from_secs(15));
+}
+
+/// Without `head` it means the latest session.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct LensQuery {
     /// Empty for the start of history.
     pub base: Option<String>,
@@ -18,7 +29,6 @@ pub struct LensQuery {
     pub step: Option<String>,
 }
 
-/// `GET /changes`, which takes a [`LensQuery`] too.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Changes {
@@ -27,13 +37,26 @@ pub struct Changes {
     pub rules: RulesSource,
 }
 
-/// The body of `POST /lens/words`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct WriteWords {
     pub base: Option<String>,
     pub head: String,
     pub author: String,
     pub words: Words,
+}
+
+open_enums! {
+    pub enum WordsSource { Facts, Assistant }
+    pub enum Delta { Added, Modified, Removed, Unchanged }
+    pub enum Level { Area, Layer }
+    /// The weightiest first.
+    pub enum FactKind { Both, New, Gone, Count }
+}
+
+impl From<Range> for LensQuery {
+    fn from(Range { base, head }: Range) -> Self {
+        Self { base, head: Some(head), step: None }
+    }
 }
 
 answer_types! {
@@ -129,7 +152,7 @@ answer_types! {
 
     pub struct Credit {
         /// `facts` until someone writes words.
-        pub source: String,
+        pub source: WordsSource,
         pub author: Option<String>,
     }
 
@@ -141,9 +164,9 @@ answer_types! {
     pub struct Fact {
         pub sentence: String,
         /// `area` or `layer`.
-        pub level: String,
+        pub level: Level,
         /// `new`, `gone`, `both` or `count`.
-        pub kind: String,
+        pub kind: FactKind,
         pub from: End,
         pub to: End,
         pub evidence: Vec<String>,
@@ -211,7 +234,7 @@ answer_types! {
         pub name: String,
         pub kind: String,
         /// `added`, `modified`, `removed` or `unchanged`.
-        pub delta: String,
+        pub delta: Delta,
         /// Shown only as a neighbour of what changed.
         pub context: bool,
         pub role: Option<String>,
@@ -324,10 +347,6 @@ answer_types! {
 pub fn heads_file(line: &str, side: Side, path: &str) -> bool {
     let (sign, name) =
         if side == Side::Head { ("+++ ", format!("b/{path}")) } else { ("--- ", format!("a/{path}")) };
-    let escape = |byte: u8| match byte {
-        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
     line.strip_prefix(sign)
-        .is_some_and(|it| it == name || it == format!("\"{}\"", String::from_iter(name.bytes().map(escape))))
+        .is_some_and(|rest| rest == name || rest == crate::text::quote_path(name.as_bytes()))
 }

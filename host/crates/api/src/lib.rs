@@ -13,12 +13,33 @@ pub mod memory;
 pub mod pack;
 pub mod projects;
 pub mod restore;
+pub mod route;
 pub mod rules;
 pub mod sessions;
 pub mod text;
 pub mod timeline;
+pub mod words;
 
 use serde::{Deserialize, Deserializer, Serialize};
+
+/// Every route that the engine serves.
+pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
+    const MODULES: &[&[route::Spec]] = &[
+        projects::ROUTES,
+        sessions::ROUTES,
+        map::ROUTES,
+        lens::ROUTES,
+        words::ROUTES,
+        restore::ROUTES,
+        history::ROUTES,
+        timeline::ROUTES,
+        rules::ROUTES,
+        memory::ROUTES,
+        inspect::ROUTES,
+        pack::ROUTES,
+    ];
+    MODULES.iter().copied().flatten()
+}
 
 /// Declares types that go on unchanged into a tool's answer, and so have a schema.
 macro_rules! answer_types {
@@ -42,7 +63,58 @@ macro_rules! snake_types {
 }
 pub(crate) use snake_types;
 
-/// How a member of such an enum is spelt in JSON.
+/// Declares enums that are any text to a schema. A value that a later version or the ShadowGit app adds
+/// passes through as it is.
+macro_rules! open_enums {
+    ($($(#[$doc:meta])* pub enum $name:ident { $($member:ident),* })*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[serde(from = "String", into = "String")]
+        pub enum $name {
+            $($member,)*
+            Other(String),
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                match self {
+                    Self::Other(text) => f.pad(text),
+                    member => f.pad(&$crate::spelling(member).replace('_', "-")),
+                }
+            }
+        }
+
+        impl From<$name> for String {
+            fn from(member: $name) -> Self {
+                member.to_string()
+            }
+        }
+
+        impl From<String> for $name {
+            fn from(text: String) -> Self {
+                [$(Self::$member),*].into_iter().find(|member| member.to_string() == text).unwrap_or(Self::Other(text))
+            }
+        }
+
+        #[cfg(feature = "schemars")]
+        impl schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                String::json_schema(generator)
+            }
+        }
+    )*};
+}
+pub(crate) use open_enums;
+
+/// How a member of an enum is spelt in snake case.
 pub fn spelling(member: &impl std::fmt::Debug) -> String {
     let mut spelt = String::new();
     for letter in format!("{member:?}").chars() {

@@ -1,14 +1,25 @@
-//! The code map: `GET /map` and `POST /map/context`.
+//! The code map.
 
 use serde::{Deserialize, Serialize};
 
 use crate::projects::SkippedFiles;
-use crate::rules::{RuleFor, RulesRead};
-use crate::{Listed, answer_types, present};
+use crate::route::{InApp, MAP_PATIENCE, Spec, routes};
+use crate::rules::{RuleFor, RulesRead, RulesSource};
+use crate::{Both, Listed, answer_types, open_enums, present};
 
-pub const MAX_LIMIT: u32 = 1000;
+routes! {
+    GetMap(MapQuery) -> Both<MapAnswer, RulesSource> =
+        Spec::get("/map").grant("app.map").in_app(InApp::Yes).patience(MAP_PATIENCE);
+    GetContext(ContextQuery) -> Both<ContextAnswer, RulesSource> =
+        Spec::post("/map/context").grant("app.map.context").in_app(InApp::Yes).patience(MAP_PATIENCE);
+    /// As [`GetMap`], with the arguments left to the caller's judgement.
+    GetMapFacts(MapQuery) -> Both<MapAnswer, RulesSource> =
+        Spec::post("/map/facts").grant("app.map").patience(MAP_PATIENCE);
+    /// As [`GetContext`], likewise.
+    GetContextFacts(ContextQuery) -> Both<ContextAnswer, RulesSource> =
+        Spec::post("/map/context/facts").grant("app.map.context").patience(MAP_PATIENCE);
+}
 
-/// The query of `GET /map`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MapQuery {
@@ -21,7 +32,6 @@ pub struct MapQuery {
     pub ai_tool: Option<String>,
 }
 
-/// The body of `POST /map/context`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ContextQuery {
@@ -37,6 +47,10 @@ pub struct ContextQuery {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start_folder: Option<String>,
     pub ai_tool: Option<String>,
+}
+
+open_enums! {
+    pub enum Absence { Test, Folder, Absent, Language }
 }
 
 answer_types! {
@@ -215,7 +229,7 @@ answer_types! {
         File(Box<FileTarget>),
         Ambiguous { target: String, matches: Listed<Candidate> },
         /// `reason` is `test`, `folder`, `absent` or `language`, or none for an unknown symbol.
-        Missing { target: String, reason: Option<String>, near: Vec<String> },
+        Missing { target: String, reason: Option<Absence>, near: Vec<String> },
     }
 
     pub struct SymbolTarget {

@@ -1,4 +1,4 @@
-//! Context packs: `POST /pack/…`. Under `/git/pack/…` the project's own git is read too.
+//! Context packs. Under `/git` the project's own git is read too.
 
 use std::collections::BTreeMap;
 
@@ -7,9 +7,17 @@ use serde::{Deserialize, Serialize};
 use crate::inspect::{At, Dependency, Excerpt, Fact, Hit, Named, Service};
 use crate::map::{Gaps, Place};
 use crate::memory::Partner;
-use crate::{Listed, snake_types};
+use crate::route::{Spec, routes};
+use crate::{Listed, open_enums, snake_types};
 
-/// The body of `/pack/read`.
+routes! {
+    ReadPack(Read) -> ReadAnswer = Spec::post("/pack/read").grant("app.pack.read");
+    WritePack(Write) -> Stored = Spec::post("/pack/write").grant("app.pack.write").writes();
+    ReadPackWithGit(Read) -> ReadAnswer = Spec::post("/git/pack/read").grant("app.git.pack.read");
+    WritePackWithGit(Write) -> Stored = Spec::post("/git/pack/write").grant("app.git.pack.write").writes();
+    ExportPack(Export) -> Stored = Spec::post("/admin/pack/export").writes();
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Read {
@@ -22,7 +30,24 @@ pub enum Read {
     Citations { text: String, at: At },
 }
 
-/// The body of `/pack/write`.
+macro_rules! read_answers {
+    ($($answer:ident),*) => {
+        /// Which of these comes goes by the action.
+        #[derive(Debug, Serialize)]
+        #[serde(untagged)]
+        pub enum ReadAnswer {
+            $($answer(Box<$answer>)),*
+        }
+
+        $(impl From<$answer> for ReadAnswer {
+            fn from(answer: $answer) -> Self {
+                Self::$answer(Box::new(answer))
+            }
+        })*
+    };
+}
+read_answers!(Survey, Evidence, Validation, Freshness, Stored, Excerpt, Citations);
+
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Write {
@@ -37,7 +62,6 @@ pub enum Write {
     },
 }
 
-/// `POST /admin/pack/export`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Export {
     pub folder: String,
@@ -180,6 +204,10 @@ pub struct RankedSymbol {
     pub tests: Listed<Place>,
 }
 
+open_enums! {
+    pub enum Difference { Added, Changed, Removed }
+}
+
 snake_types! {
     /// What a pack was made from. The same basis gives the same bytes.
     pub struct Basis {
@@ -213,7 +241,7 @@ snake_types! {
     pub struct ChangedFile {
         pub file: String,
         /// `added`, `changed` or `removed`.
-        pub change: String,
+        pub change: Difference,
     }
 
     pub struct Artifact {

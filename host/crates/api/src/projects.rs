@@ -1,10 +1,18 @@
-//! The engine's own routes about the projects that it tracks.
+//! The engine itself, and the projects that it tracks.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Listed;
+use crate::route::{Nothing, Scope, Spec, routes};
 
-/// `GET /projects`.
+routes! {
+    ListProjects(Nothing) -> Projects = Spec::get("/projects").grant("app.projects").scope(Scope::List("projects"));
+    Health(Nothing) -> Nothing = Spec::get("/health").scope(Scope::Engine);
+    Track(Folder) -> Tracked = Spec::post("/admin/track").writes().scope(Scope::Engine);
+    Untrack(Folder) -> ProjectStatus = Spec::post("/admin/untrack").writes().scope(Scope::Engine);
+    Stop(Nothing) -> Nothing = Spec::post("/admin/stop").writes().scope(Scope::Engine);
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Projects {
     pub projects: Vec<ProjectStatus>,
@@ -48,7 +56,6 @@ pub struct SkippedFile {
     pub reason: String,
 }
 
-/// The body of `POST /admin/track` and `POST /admin/untrack`, which no guest can be granted.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Folder {

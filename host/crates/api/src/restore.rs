@@ -1,11 +1,18 @@
-//! The way back: `POST /restore`, and the routes behind `log`, `diff`, `undo` and `purge`.
+//! The way back: restore, undo and purge.
 
 use serde::{Deserialize, Serialize};
 
 use crate::projects::SkippedFiles;
+use crate::route::{Spec, routes};
+use crate::timeline::{FileChange, Stamp};
 use crate::{Listed, answer_types};
 
-/// The body of `POST /restore` and of `POST /admin/undo`.
+routes! {
+    RestoreFiles(Restore) -> Restored = Spec::post("/restore").grant("app.restore").writes();
+    UndoRestore(Restore) -> Restored = Spec::post("/admin/undo").writes();
+    PurgePath(Purge) -> Purged = Spec::post("/admin/purge").writes();
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Restore {
@@ -30,95 +37,8 @@ answer_types! {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub withheld: Vec<String>,
     }
-
-    pub struct Stamp {
-        pub snapshot: String,
-        /// Seconds since the Unix epoch.
-        pub time: i64,
-        pub title: String,
-    }
-
-    pub struct FileChange {
-        pub path: String,
-        pub change: FileChangeKind,
-    }
-
-    #[derive(Copy)]
-    pub enum FileChangeKind {
-        Added,
-        Modified,
-        Removed,
-    }
 }
 
-/// The body of `POST /admin/log` and of `POST /admin/diff`.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Browse {
-    /// For a log, where it ends. For a diff, the default is `HEAD`.
-    pub from: Option<String>,
-    /// The default is the files as they are.
-    pub to: Option<String>,
-    pub paths: Vec<String>,
-    pub limit: Option<usize>,
-    pub offset: usize,
-    /// A diff without its text.
-    pub names_only: bool,
-    /// Each file's diff ends at the last whole line within this size.
-    pub max_bytes: Option<usize>,
-    pub utc_offset: i32,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Log {
-    /// Newest first.
-    pub snapshots: Vec<Logged>,
-    pub more: bool,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Logged {
-    #[serde(flatten)]
-    pub stamp: Stamp,
-    pub parent: Option<String>,
-    pub kind: String,
-    /// What follows the title.
-    pub message: String,
-    pub author: String,
-    /// Otherwise it lies beside `HEAD`, and expires.
-    pub in_head: bool,
-    pub files: u64,
-    pub session: Option<LoggedSession>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct LoggedSession {
-    pub id: String,
-    pub description: String,
-    pub author: String,
-    pub base: String,
-    /// None while it is open.
-    pub head: Option<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Diff {
-    pub from: Option<Stamp>,
-    pub to: Stamp,
-    pub files: Listed<FileDiff>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct FileDiff {
-    #[serde(flatten)]
-    pub file: FileChange,
-    pub diff: String,
-    #[serde(default)]
-    pub cut: bool,
-}
-
-/// The body of `POST /admin/purge`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Purge {
     pub path: String,

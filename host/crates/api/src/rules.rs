@@ -3,8 +3,26 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lens::Range;
+use crate::links::LinkFacts;
 use crate::map::Gaps;
-use crate::{Listed, answer_types};
+use crate::route::{Spec, routes};
+use crate::{Listed, answer_types, open_enums};
+
+routes! {
+    GetRulesFile(RulesQuery) -> RulesSource = Spec::post("/rules/file").grant("app.rules.file");
+    GetMeanings(RulesQuery) -> Each<Meaning> = Spec::post("/rules/names").grant("app.rules.names");
+    GetLinks(RulesQuery) -> LinkPage = Spec::post("/rules/links").grant("app.rules.links");
+    /// Against a commit of the project's own git.
+    GetLinksSinceCommit(RulesQuery) -> LinkPage = Spec::post("/git/rules/links").grant("app.git.rules.links");
+    /// None for a link that the map lacks.
+    GetLinkFacts(RulesQuery) -> Each<Option<LinkFacts>> = Spec::post("/rules/facts").grant("app.rules.evidence");
+    /// The same facts, as sentences.
+    GetEvidence(RulesQuery) -> Each<Evidence> = Spec::post("/rules/evidence").grant("app.rules.evidence");
+}
+
+open_enums! {
+    pub enum Form { Never, Only, Nothing }
+}
 
 answer_types! {
     pub struct Rule {
@@ -12,7 +30,7 @@ answer_types! {
         /// Without the reason.
         pub text: String,
         /// `never`, `only` or `nothing`.
-        pub form: String,
+        pub form: Form,
         pub from: Vec<String>,
         pub to: Vec<String>,
         /// Each is a name, or one link as `a -> b`.
@@ -126,7 +144,6 @@ pub struct RulesSource {
     pub rules_edit: Option<[String; 2]>,
 }
 
-/// The body of each `POST /rules/…`, and of `POST /git/rules/links`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RulesQuery {
@@ -135,7 +152,7 @@ pub struct RulesQuery {
     pub start_folder: Option<String>,
     /// For `/rules/names`.
     pub names: Vec<String>,
-    /// For `/rules/evidence`.
+    /// For `/rules/facts` and `/rules/evidence`.
     pub links: Vec<Link>,
     /// For `/git/rules/links`: a commit of the project's own git.
     pub revision: Option<String>,
@@ -187,7 +204,7 @@ pub struct Meaning {
     pub near: Vec<String>,
 }
 
-/// The answer of `/rules/names` and `/rules/evidence`: one item for each that was asked about.
+/// One item for each that was asked about.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Each<T> {
     pub items: Vec<T>,

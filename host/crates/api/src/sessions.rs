@@ -1,11 +1,24 @@
-//! Sessions and checkpoints. The host adds `repoPath` to each request about one project.
+//! Sessions and checkpoints.
 
 use serde::{Deserialize, Serialize};
 
 use crate::lens::Range;
-use crate::projects::SkippedFiles;
+use crate::projects::{SkippedFiles, SnapshotStamp};
+use crate::route::{InApp, Nothing, Scope, Spec, routes};
 
-/// `GET /session/active`.
+routes! {
+    ListSessions(Nothing) -> ActiveSessions =
+        Spec::get("/session/active").grant("app.session.active").scope(Scope::List("sessions")).in_app(InApp::Quick);
+    OpenSession(StartSession) -> SessionStarted =
+        Spec::post("/session/start").grant("app.session.start").writes().in_app(InApp::Quick);
+    LeaveSession(EndSession) -> SessionEnded =
+        Spec::post("/session/end").grant("app.session.end").writes().scope(Scope::Session).in_app(InApp::Yes);
+    SaveCheckpoint(Checkpoint) -> CheckpointSaved =
+        Spec::post("/checkpoint").grant("app.checkpoint").writes().in_app(InApp::Yes);
+    /// Before a change that another program is about to make to the files.
+    SaveBeforeChange(Checkpoint) -> SnapshotStamp = Spec::post("/admin/snapshot").writes();
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ActiveSessions {
     pub sessions: Vec<ActiveSession>,
@@ -23,7 +36,7 @@ pub struct ActiveSession {
     pub ai_tool: Option<String>,
 }
 
-/// `POST /session/start`. The app always opens a new session; the engine joins an open one.
+/// The app always opens a new session; the engine joins an open one.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StartSession {
@@ -40,7 +53,7 @@ pub struct SessionStarted {
     pub joined: Option<String>,
 }
 
-/// `POST /session/end`. An unknown id succeeds.
+/// An unknown id succeeds.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EndSession {
@@ -58,7 +71,7 @@ pub struct SessionEnded {
     pub still_open_for: Vec<String>,
 }
 
-/// `POST /checkpoint`. With nothing new to save the answer is 409.
+/// With nothing new to save the answer is 409.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
     pub title: String,

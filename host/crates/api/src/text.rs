@@ -7,7 +7,9 @@ pub const BOM: char = '\u{feff}';
 
 /// A file's bytes as text. What is not UTF-8 becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // Checking sound text is many times faster than mending it.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// As git quotes a path, so that any bytes fit on one line.

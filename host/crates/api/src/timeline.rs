@@ -1,11 +1,21 @@
-//! What keeps the page's timeline current: `POST /admin/pulse` and `POST /admin/ranges`.
+//! The timeline, for people: the log, diffs, named ranges, and whether any of them changed.
 
 use serde::{Deserialize, Serialize};
 
 use crate::lens::Range;
+use crate::route::{Nothing, Spec, routes};
+use crate::{Listed, answer_types, open_enums};
+
+routes! {
+    GetLog(Browse) -> Log = Spec::post("/admin/log");
+    GetDiff(Browse) -> Diff = Spec::post("/admin/diff");
+    GetRanges(Browse) -> NamedRanges = Spec::post("/admin/ranges");
+    /// It saves nothing, so asking every second adds no snapshots.
+    GetRevision(Nothing) -> Revision = Spec::post("/admin/pulse");
+}
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Pulse {
+pub struct Revision {
     /// Changes with every snapshot, session and written word.
     pub revision: String,
     /// Why snapshots fail, if they do.
@@ -20,4 +30,95 @@ pub struct NamedRanges {
     pub checkpoint: Range,
     pub today: Range,
     pub session: Option<Range>,
+}
+
+answer_types! {
+    pub struct Stamp {
+        pub snapshot: String,
+        /// Seconds since the Unix epoch.
+        pub time: i64,
+        pub title: String,
+    }
+
+    pub struct FileChange {
+        pub path: String,
+        pub change: FileChangeKind,
+    }
+
+    #[derive(Copy)]
+    pub enum FileChangeKind {
+        Added,
+        Modified,
+        Removed,
+    }
+}
+
+open_enums! {
+    pub enum SnapshotKind { Initial, Automatic, Pending, SessionStart, Checkpoint, SessionEnd, Restore, Foreign }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Browse {
+    /// For a log, where it ends. For a diff, the default is `HEAD`.
+    pub from: Option<String>,
+    /// The default is the files as they are.
+    pub to: Option<String>,
+    pub paths: Vec<String>,
+    pub limit: Option<usize>,
+    pub offset: usize,
+    /// A diff without its text.
+    pub names_only: bool,
+    /// Each file's diff ends at the last whole line within this size.
+    pub max_bytes: Option<usize>,
+    pub utc_offset: i32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Log {
+    /// Newest first.
+    pub snapshots: Vec<Logged>,
+    pub more: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Logged {
+    #[serde(flatten)]
+    pub stamp: Stamp,
+    pub parent: Option<String>,
+    pub kind: SnapshotKind,
+    /// What follows the title.
+    pub message: String,
+    pub author: String,
+    /// Otherwise it lies beside `HEAD`, and expires.
+    pub in_head: bool,
+    pub files: u64,
+    pub session: Option<LoggedSession>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LoggedSession {
+    pub id: String,
+    pub description: String,
+    pub author: String,
+    pub base: String,
+    /// None while it is open.
+    pub head: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Diff {
+    pub from: Option<Stamp>,
+    pub to: Stamp,
+    pub files: Listed<FileDiff>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FileDiff {
+    #[serde(flatten)]
+    pub file: FileChange,
+    pub diff: String,
+    #[serde(default)]
+    pub cut: bool,
 }

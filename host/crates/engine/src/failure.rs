@@ -1,37 +1,42 @@
-//! Why a request failed.
+//! Why a request failed. Each message names cause and remedy.
 
-use axum::http::StatusCode;
+use shadowlens_api::sessions::NothingToSave;
 
-#[derive(Debug)]
-pub struct Failure {
-    pub status: StatusCode,
-    /// Names cause and remedy.
-    pub message: String,
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    BadRequest(String),
+    /// The request is sound, and the project's state does not allow it.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("No changes to commit")]
+    NothingToSave(Box<NothingToSave>),
+    #[error("{0}")]
+    Internal(String),
+    #[error(
+        "The engine hit a fault of its own; saved snapshots are not affected. Try again, and if it recurs, report \
+         it with engine.log from the state folder."
+    )]
+    Panicked,
+    #[error("{}", shadowlens_api::UNKNOWN_ROUTE)]
+    UnknownRoute,
+    #[error("The map is still being made. Ask again in a minute.")]
+    StillWorking,
+    #[error("Only programs on this machine are served, not web pages.")]
+    FromWebPage,
+    #[error("Send the token from engine.json in the state folder as `Authorization: Bearer TOKEN`.")]
+    WrongToken,
 }
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Failure {
-    pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self { status, message: message.to_string() }
-    }
-
     pub fn bad_request(message: impl ToString) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, message)
+        Self::BadRequest(message.to_string())
     }
 
     pub fn internal(message: impl ToString) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
-    }
-
-    pub fn unknown_route() -> Self {
-        Self::new(StatusCode::NOT_FOUND, shadowlens_api::UNKNOWN_ROUTE)
-    }
-
-    pub fn panicked() -> Self {
-        let message = "The engine hit a fault of its own; saved snapshots are not affected. Try again, and if it \
-                       recurs, report it with engine.log from the state folder.";
-        Self::internal(message)
+        Self::Internal(message.to_string())
     }
 }
 
@@ -62,11 +67,17 @@ impl From<shadowlens_home::Error> for Failure {
     }
 }
 
+impl From<shadowlens_codemap::Error> for Failure {
+    fn from(error: shadowlens_codemap::Error) -> Self {
+        Self::internal(error)
+    }
+}
+
 impl From<shadowlens_inspect::Error> for Failure {
     fn from(error: shadowlens_inspect::Error) -> Self {
         match error {
-            shadowlens_inspect::Error::Refused(message) => Self::bad_request(message),
-            shadowlens_inspect::Error::Failed(message) => Self::internal(message),
+            shadowlens_inspect::Error::Refused(_) => Self::bad_request(error),
+            _ => Self::internal(error),
         }
     }
 }

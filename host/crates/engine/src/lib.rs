@@ -2,47 +2,26 @@
 //! serves the HTTP API on loopback.
 //!
 //! It deals in facts. Judging them and wording answers is the guest's job.
+//!
+//! Each folder is a room that owns its handlers, its state and its stored format. `server` and
+//! `project` know no room; `rooms` joins them all. `.shadowgit-rules` holds which may use which.
 
-mod automatic;
-mod browsing;
-mod changelog;
-mod checkout;
-mod commits;
-mod daemon;
+mod code;
 mod failure;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
-mod http;
-mod inspecting;
-mod lens_routes;
-mod map_routes;
-mod maps;
+mod inspect;
+mod lock;
 mod memory;
-mod moments;
-mod packs;
-mod paths;
 mod project;
-mod ranges;
-mod registry;
-mod restoring;
-mod routes;
-mod rule_routes;
-mod session_book;
+mod released;
+mod restore;
+mod review;
+mod rooms;
+mod server;
 mod sessions;
-mod settings;
-mod sources;
-mod tidying;
-mod watch;
-mod words;
+mod timeline;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub use checkout::serve_checkout;
-pub use commits::serve_commits;
-pub use daemon::run;
+pub use failure::Failure;
 pub use project::status_on_disk;
-
-/// A panic elsewhere is reported where it happened, and must not stop snapshots for good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use rooms::{run, serve_checkout, serve_commits};

@@ -59,22 +59,6 @@ impl History {
     }
 }
 
-impl Reader {
-    pub fn shelved(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.attachment(name)
-    }
-
-    pub fn shelf_version(&self) -> Result<Option<ObjectId>> {
-        self.attachments_version()
-    }
-}
-
-impl History {
-    pub fn shelve(&mut self, files: &[(String, Vec<u8>)], keeps: &[ObjectId]) -> Result<()> {
-        self.attach(files, keeps)
-    }
-}
-
 pub(crate) fn put_tree(sink: &Sink, entries: &BTreeMap<BString, Version>) -> std::io::Result<ObjectId> {
     let entries = entries.iter().map(|(name, version)| Entry {
         mode: version.kind.into(),

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::objs::Kind as ObjectKind;
 
+use crate::commit::{Line, Recorded, commit};
 use crate::filter::{Filter, Verdict};
 use crate::mirror::Mirror;
 use crate::reader::Reader;
 use crate::scan::{Scan, Scope, Visit};
 use crate::sink::Sink;
-use crate::snapshot::{self, Note, Skipped, Snapshot};
+use crate::snapshot::Note;
 use crate::store::Store;
 use crate::tree::Folder;
-use crate::{Error, Result, index, refs};
+use crate::{Error, Result, index};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Limits {
@@ -26,25 +26,6 @@ impl Default for Limits {
     fn default() -> Self {
         Self { max_file_bytes: 50 << 20 }
     }
-}
-
-/// Where a snapshot goes.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Line {
-    Head,
-    /// Under `refs/shadowlens/`: just as safe, but not in `git log`.
-    Aside,
-}
-
-#[derive(Debug, Clone)]
-pub struct Recorded {
-    /// Holds the files as they are now. It is an earlier snapshot if nothing has changed since.
-    pub latest: Snapshot,
-    pub head: Snapshot,
-    /// Whether `head` was made just now.
-    pub moved_head: bool,
-    pub files: u64,
-    pub skipped: Vec<Skipped>,
 }
 
 pub struct History {
@@ -212,48 +193,5 @@ impl History {
         let Some(head) = reader.head()? else { return Ok(None) };
         // Reading every file again brings back the lost objects that are still in the project.
         Ok(index::load(store, &reader, head.tree).ok().filter(|_| !lost_objects))
-    }
-}
-
-fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note: &Note) -> Result<Recorded> {
-    let reader = Reader::of(store)?;
-    let (head, latest) = (reader.head()?, reader.latest()?);
-    let moves_head = head.as_ref().is_none_or(|head| line == Line::Head && head.tree != tree.id);
-    let recorded = |latest, head| Recorded {
-        latest,
-        head,
-        moved_head: moves_head,
-        files: tree.files,
-        skipped: tree.skipped.clone(),
-    };
-    if let (false, Some(head), Some(latest)) = (moves_head, &head, &latest)
-        && latest.tree == tree.id
-    {
-        sink.finish()?;
-        return Ok(recorded(latest.clone(), head.clone()));
-    }
-
-    // Edits that were undone leave `HEAD` as it is, and still end the chain beside it.
-    let undone =
-        Note { session: note.session.clone(), ..Note::new(snapshot::Kind::Pending, "Pending edits") };
-    let note = if line == Line::Head && !moves_head { &undone } else { note };
-    let parent = if moves_head { &head } else { &latest }.as_ref().map(|parent| parent.id);
-    let id = snapshot::encode(tree.id, parent, note, &tree.skipped)
-        .and_then(|bytes| sink.put(ObjectKind::Commit, &bytes));
-    let id = id.map_err(|error| sink.failed(error))?;
-    sink.finish()?;
-    let snapshot = reader.snapshot(id)?;
-    match head.filter(|_| !moves_head) {
-        Some(head) => {
-            reader.refs.set(&refs::aside(head.id), id)?;
-            Ok(recorded(snapshot, head))
-        }
-        None => {
-            reader.refs.set(&reader.refs.head_name()?, id)?;
-            // The snapshot is saved whatever becomes of these two. A stale index is mended at the next start.
-            let _ = reader.refs.log_head(&snapshot);
-            let _ = index::write(store, tree);
-            Ok(recorded(snapshot.clone(), snapshot))
-        }
     }
 }

@@ -10,6 +10,7 @@
 //! records the rest.
 
 mod attachments;
+mod commit;
 mod diff;
 mod filter;
 mod history;
@@ -37,10 +38,11 @@ mod withheld;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use commit::{Line, Recorded};
 pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
-pub use history::{History, Limits, Line, Recorded};
+pub use history::{History, Limits};
 pub use own_commits::OwnCommits;
 pub use own_repo::exclude_store;
 pub use purge::Purged;

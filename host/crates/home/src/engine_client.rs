@@ -8,15 +8,18 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use reqwest::{Client, Method, RequestBuilder, Response};
+use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shadowlens_api::Failure;
+use shadowlens_api::projects::Stop;
+use shadowlens_api::route::{InProject, Method, Route, Scope, Spec};
+use shadowlens_api::text::decode;
+use shadowlens_api::{Both, Failure};
 use tokio::sync::OnceCell;
 
 use crate::endpoint::{self, Build, Endpoint};
 use crate::presence::{self, Presence};
-use crate::{Error, Home, files};
+use crate::{Error, Home, RotatedLog, files};
 
 /// An engine saves pending edits before it stops, which can take this long in a huge project.
 const PATIENCE: Duration = Duration::from_secs(50);
@@ -27,6 +30,13 @@ pub fn loopback_http() -> Result<Client, reqwest::Error> {
     let localhost = [SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), SocketAddr::from((Ipv6Addr::LOCALHOST, 0))];
     let builder = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
     builder.resolve_to_addrs("localhost", &localhost).build()
+}
+
+pub fn http_method(route: &Spec) -> reqwest::Method {
+    match route.method {
+        Method::Get => reqwest::Method::GET,
+        Method::Post => reqwest::Method::POST,
+    }
 }
 
 pub struct EngineClient {
@@ -50,13 +60,12 @@ impl EngineClient {
     /// Sends the request that `complete` finishes.
     pub async fn send(
         &self,
-        method: Method,
-        route: &str,
+        route: &Spec,
         complete: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Result<Response, Error> {
         let presence = self.presence.get_or_try_init(async || Presence::begin(&self.home)).await?;
         let attempt = async || {
-            let request = self.request(&self.start().await?, method.clone(), route);
+            let request = self.request(&self.start().await?, route);
             Ok(complete(request.header(presence::HEADER, &presence.id)).send().await?)
         };
         match attempt().await {
@@ -66,17 +75,42 @@ impl EngineClient {
         }
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Error> {
-        parse(self.send(Method::GET, route, |request| request).await?).await
+    /// For a route that spans projects.
+    pub async fn ask<R: Route<Response: DeserializeOwned>>(
+        &self,
+        request: &R::Request,
+    ) -> Result<R::Response, Error> {
+        const { assert!(!matches!(R::SPEC.scope, Scope::Project), "this route is about one project") };
+        self.exchange(&R::SPEC, request).await
     }
 
-    pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T, Error> {
-        parse(self.send(Method::POST, route, |request| request.json(body)).await?).await
+    /// For a route about the project at `path`.
+    pub async fn ask_in<R: Route<Response: DeserializeOwned>>(
+        &self,
+        path: &str,
+        request: &R::Request,
+    ) -> Result<R::Response, Error> {
+        const { assert!(matches!(R::SPEC.scope, Scope::Project), "this route spans projects") };
+        self.exchange(&R::SPEC, &Both { first: InProject { repo_path: path.to_owned() }, second: request })
+            .await
     }
 
-    fn request(&self, endpoint: &Endpoint, method: Method, route: &str) -> RequestBuilder {
-        let url = format!("http://{}:{}/api{route}", Ipv4Addr::LOCALHOST, endpoint.port);
-        self.http.request(method, url).bearer_auth(&endpoint.token)
+    async fn exchange<T: DeserializeOwned>(&self, route: &Spec, fields: &impl Serialize) -> Result<T, Error> {
+        let complete = |request: RequestBuilder| match route.method {
+            Method::Get => request.query(fields),
+            Method::Post => request.json(fields),
+        };
+        let response = self.send(route, complete).await?;
+        if response.status() == StatusCode::OK {
+            Ok(response.json().await?)
+        } else {
+            Err(Error::EngineRefused(response.json::<Failure>().await?.error))
+        }
+    }
+
+    fn request(&self, endpoint: &Endpoint, route: &Spec) -> RequestBuilder {
+        let url = format!("http://{}:{}/api{}", Ipv4Addr::LOCALHOST, endpoint.port, route.path);
+        self.http.request(http_method(route), url).bearer_auth(&endpoint.token)
     }
 
     /// Makes sure that an engine runs which is at least as new as this binary.
@@ -124,17 +158,21 @@ impl EngineClient {
 
     async fn stop_engine(&self, endpoint: &Endpoint) -> Result<(), Error> {
         // The lock tells whether it stopped, whatever became of the request.
-        let _ =
-            self.request(endpoint, Method::POST, "/admin/stop").timeout(Duration::from_secs(5)).send().await;
+        let _ = self.request(endpoint, &Stop::SPEC).timeout(Duration::from_secs(5)).send().await;
         let gone = wait_for(|| Ok((!endpoint::engine_is_alive(&self.home)).then_some(()))).await?;
         gone.ok_or(Error::EngineDidNotStop(endpoint.pid))
     }
 
     async fn spawn(&self) -> Result<Endpoint, Error> {
         endpoint::withdraw(&self.home);
-        let log_path = self.home.file("engine.log");
-        let _ = fs::remove_file(&log_path);
+        // Its stderr is the log, which so gets even what a crash says.
+        let log_path = RotatedLog::engine(&self.home).current();
         let log = files::open_private(&log_path)?;
+        let logged_before = log.metadata().map_err(Error::io(&log_path))?.len() as usize;
+        let newly_logged = || {
+            let log = fs::read(&log_path).unwrap_or_default();
+            decode(log.get(logged_before..).unwrap_or(&log)).trim().to_owned()
+        };
         let cannot_run =
             |error| Error::EngineDidNotStart(format!("{error}. If Shadowlens was updated, restart it."));
         let mut command = tokio::process::Command::new(std::env::current_exe().map_err(cannot_run)?);
@@ -147,21 +185,13 @@ impl EngineClient {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
 
         let started = wait_for(|| match Endpoint::find(&self.home)? {
-            None if engine.try_wait().is_ok_and(|exit| exit.is_some()) => Err(Error::EngineDidNotStart(
-                fs::read_to_string(&log_path).unwrap_or_default().trim().to_owned(),
-            )),
+            None if engine.try_wait().is_ok_and(|exit| exit.is_some()) => {
+                Err(Error::EngineDidNotStart(newly_logged()))
+            }
             endpoint => Ok(endpoint),
         });
         let silent = || Error::EngineDidNotStart(format!("it gave no answer. See {}.", log_path.display()));
         started.await?.ok_or_else(silent)
-    }
-}
-
-async fn parse<T: DeserializeOwned>(response: Response) -> Result<T, Error> {
-    if response.status().is_success() {
-        Ok(response.json().await?)
-    } else {
-        Err(Error::EngineRefused(response.json::<Failure>().await?.error))
     }
 }
 

@@ -7,12 +7,14 @@ pub mod files;
 pub mod paths;
 pub mod presence;
 pub mod projects;
+mod rotated;
 pub mod shadowgit;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use engine_client::{EngineClient, loopback_http};
+pub use engine_client::{EngineClient, http_method, loopback_http};
+pub use rotated::RotatedLog;
 use sha2::{Digest, Sha256};
 
 /// Each message names the cause and what to do.

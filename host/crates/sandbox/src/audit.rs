@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::binary::{self, Access, Binary, Item};
-use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE, ROUTES};
+use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE, routes};
 use crate::limits::Limits;
 use crate::manifest::Tool;
 use crate::policy::Program;
@@ -86,10 +86,9 @@ impl Audit {
                     let own = [OWN_GIT_READ, OWN_GIT_WRITE].into_iter().filter(|grant| held.contains(grant));
                     shadow.chain(own).map(str::to_owned).collect()
                 }
-                Access::App => ROUTES
-                    .iter()
-                    .filter(|route| held.contains(route.grant))
-                    .map(ToString::to_string)
+                Access::App => routes()
+                    .filter(|(_, grant)| held.contains(grant))
+                    .map(|(route, _)| route.to_string())
                     .collect(),
                 _ => Vec::new(),
             };

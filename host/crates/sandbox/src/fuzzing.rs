@@ -2,7 +2,7 @@
 
 use crate::bindings::app::{Method, Request};
 use crate::git::query::Query;
-use crate::grants::Route;
+use crate::grants::find_route;
 
 /// Nothing that passes has an option that writes, runs a program or reads outside the project.
 pub fn git_options(text: &str) {
@@ -28,7 +28,7 @@ pub fn routes(text: &str) {
             Vec::from_iter(first.iter().filter(|_| body.is_none()).map(|name| (name.clone(), String::new())));
         let request = Request { method, route: route.clone(), query, body };
         let Some(Ok(sent)) =
-            Route::find(method, &route).map(|it| crate::app::compose(it, Some("/shop"), &request))
+            find_route(method, &route).map(|(route, _)| crate::app::compose(route, Some("/shop"), &request))
         else {
             continue;
         };

@@ -2,21 +2,18 @@
 //!
 //! Invariant: no argument, answer or output of git is written, so it holds no file's content.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::PathBuf;
 use std::sync::Once;
 use std::time::Instant;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use shadowlens_home::{Error, Home, files};
+use shadowlens_home::{Error, Home, RotatedLog};
 
 use crate::ledger::Ledger;
 
 const VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 8 << 20;
-const OLDER_FILES: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -100,33 +97,16 @@ impl Drop for Entry<'_> {
     }
 }
 
-fn path(home: &Home, age: usize) -> PathBuf {
-    home.file(&if age == 0 { "audit.jsonl".to_owned() } else { format!("audit.{age}.jsonl") })
-}
-
 fn append(home: &Home, record: &Record) -> Result<(), Error> {
-    let current = path(home, 0);
-    let mut file = files::open_private(&current)?;
-    let mut write = || {
-        // One write, so that lines of several servers do not mix.
-        file.write_all((serde_json::to_string(record)? + "\n").as_bytes())?;
-        // Whoever gets the lock after a rotation finds a new, small file at the path.
-        if file.metadata()?.len() > MAX_FILE_BYTES
-            && file.try_lock().is_ok()
-            && fs::metadata(&current)?.len() > MAX_FILE_BYTES
-        {
-            let ages = (0..OLDER_FILES).rev().filter(|age| path(home, *age).exists());
-            ages.into_iter().try_for_each(|age| fs::rename(path(home, age), path(home, age + 1)))?;
-        }
-        Ok(())
-    };
-    write().map_err(Error::io(&current))
+    let log = RotatedLog::audit(home);
+    let line = serde_json::to_string(record).map_err(io::Error::from).map_err(Error::io(&log.current()))?;
+    log.append((line + "\n").as_bytes())
 }
 
 /// Oldest first. A line that is no record, as a full disk may leave, is `None`.
 pub fn read(home: &Home) -> Result<Vec<Option<Record>>, Error> {
     let mut records = Vec::new();
-    for path in (0..=OLDER_FILES).rev().map(|age| path(home, age)).filter(|path| path.exists()) {
+    for path in RotatedLog::audit(home).files() {
         for line in BufReader::new(File::open(&path).map_err(Error::io(&path))?).split(b'\n') {
             records.push(serde_json::from_slice(&line.map_err(Error::io(&path))?).ok());
         }

@@ -9,7 +9,7 @@ use shadowlens_home::paths::{self, Place};
 use shadowlens_home::{Home, files};
 
 use crate::git::SUBCOMMANDS;
-use crate::grants::{GIT_GRANTS, GIT_READ, Grants, OWN_GIT_WRITE, ROUTES, Route};
+use crate::grants::{GIT_GRANTS, GIT_READ, Grants, OWN_GIT_WRITE, routes};
 use crate::limits::Limits;
 use crate::manifest::{DEFAULT_TOOLSET, Tool};
 
@@ -131,9 +131,12 @@ impl Policy {
     pub(crate) fn judge(&self, tool: &Tool) -> Verdict {
         let mut verdict = Verdict::default();
         for need in tool.needs.iter().chain(&tool.wants) {
-            let route = ROUTES.iter().find(|route| route.grant == need && self.gives(route));
+            let route = routes().find(|(route, grant)| grant == need && self.gives(grant, route.writes));
             let git = GIT_GRANTS.into_iter().find(|grant| grant == need && self.gives_git(grant));
-            match route.map(|it| (it.grant, it.writes)).or(git.map(|it| (it, it == OWN_GIT_WRITE))) {
+            match route
+                .map(|(route, grant)| (grant, route.writes))
+                .or(git.map(|grant| (grant, grant == OWN_GIT_WRITE)))
+            {
                 Some((_, true)) if tool.is_read_only() => verdict.withheld.push(need.clone()),
                 Some((grant, _)) => verdict.grants.0.push(grant),
                 _ if !tool.needs.contains(need) => {}
@@ -143,10 +146,10 @@ impl Policy {
         verdict
     }
 
-    fn gives(&self, route: &Route) -> bool {
+    fn gives(&self, grant: &str, writes: bool) -> bool {
         let is_listed =
-            self.app.routes.as_ref().is_none_or(|routes| routes.iter().any(|listed| listed.0 == route.grant));
-        is_listed && !(self.read_only && route.writes)
+            self.app.routes.as_ref().is_none_or(|routes| routes.iter().any(|listed| listed.0 == grant));
+        is_listed && !(self.read_only && writes)
     }
 
     fn gives_git(&self, grant: &str) -> bool {
@@ -205,7 +208,7 @@ impl<'de> Deserialize<'de> for SubcommandName {
 
 impl<'de> Deserialize<'de> for RouteName {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        one_of(value, "route that can be granted", ROUTES.iter().map(|it| (it.to_string(), it.grant)))
+        one_of(value, "route that can be granted", routes().map(|(route, grant)| (route.to_string(), grant)))
             .map(Self)
     }
 }

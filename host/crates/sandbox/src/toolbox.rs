@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
+use tracing::Instrument;
 use wasmtime::component::Component;
 
 use crate::binary::{self, Access, Binary};
@@ -163,7 +164,8 @@ impl Toolbox {
             ));
         };
         let arguments = serde_json::to_string(arguments).map_err(|error| error.to_string())?;
-        match self.run(caller, own_name, grants.clone(), &arguments, entry.ledger.clone()).await {
+        let run = self.run(caller, own_name, grants.clone(), &arguments, entry.ledger.clone());
+        match run.instrument(tracing::debug_span!("call", tool = name)).await {
             Ok(answer) => {
                 entry.record.outcome = if answer.is_ok() { Outcome::Ok } else { Outcome::Error };
                 answer

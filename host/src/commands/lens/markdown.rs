@@ -3,7 +3,7 @@
 //! Invariant: text from the project or from an assistant passes through `plain`, `code` or `label`,
 //! so it can make no markup, link, mention or diagram of its own.
 
-use shadowlens_api::lens::{Break, Card, Change, Excerpt, Lens, Side, Step, StepKind, heads_file};
+use shadowlens_api::lens::{Break, Card, Change, Delta, Excerpt, Lens, Side, Step, StepKind, heads_file};
 use shadowlens_api::map::Dependent;
 use shadowlens_api::rules::RuleCheck;
 use shadowlens_api::text::{code, fenced, one_line};
@@ -159,9 +159,10 @@ fn diagram(lens: &Lens) -> Option<String> {
     cards.sort_by_cached_key(|card| (!is_joined(card), card.context));
     let hidden = cards.split_off(cards.len().min(CARDS)).len() as u64;
     let nodes = cards.iter().enumerate().map(|(number, card)| {
-        let class =
-            ["added", "modified", "removed"].into_iter().find(|it| !card.context && card.delta == *it);
-        format!("  n{number}[\"{}\"]:::{}\n", label(&card.name), class.unwrap_or("context"))
+        let is_changed =
+            !card.context && matches!(card.delta, Delta::Added | Delta::Modified | Delta::Removed);
+        let class = if is_changed { card.delta.to_string() } else { "context".to_owned() };
+        format!("  n{number}[\"{}\"]:::{class}\n", label(&card.name))
     });
     let number = |id: &String| cards.iter().position(|card| card.id == *id);
     let flows = lens.flows.iter().filter_map(|flow| {

@@ -7,7 +7,8 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shadowlens_api::lens::{Break, LensAnswer};
-use shadowlens_api::restore::{Browse, Diff};
+use shadowlens_api::timeline::GetDiff;
+use shadowlens_api::timeline::{Browse, Diff};
 use shadowlens_home::Home;
 use shadowlens_home::projects::{Listing, Owner};
 
@@ -91,11 +92,11 @@ async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Too
     };
     let root =
         options.project.find(&home).map_or_else(|_| options.project.folder(), |it| it.listing.path.into());
-    let endpoint =
-        shadowlens_engine::serve_commits(&root, base, options.head.as_deref().unwrap_or("HEAD")).await;
-    let endpoint = endpoint.map_err(|error| anyhow!("{no_snapshots}{error}"))?;
     let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let project = Listing { name, path: root.to_string_lossy().into_owned() };
+    let head = options.head.as_deref().unwrap_or("HEAD");
+    let endpoint = shadowlens_engine::serve_commits(&home, project.clone(), base, head).await;
+    let endpoint = endpoint.map_err(|error| anyhow!("{no_snapshots}{error}"))?;
     let arguments = json!({ "repo": project.path });
     Ok((Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?, arguments))
 }
@@ -113,7 +114,7 @@ async fn snapshots(home: &Home, Options { base, head, project, .. }: &Options) -
         utc_offset: utc_offset(),
         ..Browse::default()
     };
-    let diff: Diff = project.open(home.clone())?.ask("/admin/diff", asked).await?;
+    let diff: Diff = project.open(home.clone())?.ask::<GetDiff>(asked).await?;
     Ok(
         json!({ "repo": found.listing.path, "base": diff.from.map(|it| it.snapshot), "head": diff.to.snapshot }),
     )

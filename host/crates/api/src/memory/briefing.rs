@@ -11,7 +11,6 @@ use crate::{Listed, snake_types};
 /// Critical learnings are given whatever the limit, if there are at most this many.
 pub const MAX_CRITICAL: usize = 40;
 
-/// `POST /memory/conditions`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ConditionsQuery {
     /// The keys that the caller knows about itself.
@@ -26,7 +25,6 @@ pub struct Conditions {
     pub facts: BTreeMap<String, String>,
 }
 
-/// `POST /memory/brief`, and `POST /git/memory/brief`, which reads the project's own log too.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct BriefQuery {

@@ -1,5 +1,5 @@
-//! A project's memory: the routes below `/memory`. Their fields are in snake case, since entries go
-//! unchanged into answers and exports.
+//! A project's memory. Its fields are in snake case, since entries go unchanged into answers and
+//! exports. Under `/git` the project's own git is counted too.
 
 mod briefing;
 mod entry;
@@ -8,7 +8,23 @@ pub use briefing::*;
 pub use entry::*;
 use serde::{Deserialize, Serialize};
 
+use crate::route::{Nothing, Spec, routes};
 use crate::{Listed, snake_types};
+
+routes! {
+    AddEntry(Add) -> Remembered = Spec::post("/memory/add").grant("app.memory.add").writes();
+    AmendEntry(Amend) -> Remembered = Spec::post("/memory/amend").grant("app.memory.amend").writes();
+    RecallEntries(Recall) -> Recalled = Spec::post("/memory/recall").grant("app.memory.recall");
+    GetConditions(ConditionsQuery) -> Conditions = Spec::post("/memory/conditions").grant("app.memory.conditions");
+    GetBriefing(BriefQuery) -> Briefing = Spec::post("/memory/brief").grant("app.memory.brief");
+    GetBriefingWithGit(BriefQuery) -> Briefing = Spec::post("/git/memory/brief").grant("app.git.memory.brief");
+    SumUpSession(CloseSession) -> SessionSummary = Spec::post("/memory/session").grant("app.memory.session").writes();
+    SumUpSessionWithGit(CloseSession) -> SessionSummary =
+        Spec::post("/git/memory/session").grant("app.git.memory.session").writes();
+    ExportMemory(Nothing) -> Export = Spec::post("/admin/memory/export");
+    ImportMemory(Import) -> Imported = Spec::post("/admin/memory/import").writes();
+    EraseEntries(Erase) -> Nothing = Spec::post("/admin/memory/erase").writes();
+}
 
 /// The code that an entry is about, as typed.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -18,7 +34,6 @@ pub struct About {
     pub symbols: Vec<String>,
 }
 
-/// `POST /memory/add`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Add {
     pub content: Content,
@@ -26,7 +41,7 @@ pub struct Add {
     pub author: String,
 }
 
-/// `POST /memory/amend`. All of it is done, or none.
+/// All of it is done, or none.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Amend {
@@ -43,7 +58,6 @@ pub struct Amend {
     pub about: Option<About>,
 }
 
-/// `POST /memory/recall`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Recall {
@@ -61,7 +75,7 @@ pub struct Recalled {
     pub entries: Listed<Entry>,
 }
 
-/// `POST /memory/session`: sums up a session, and stores its outcome.
+/// Sums up a session, and stores its outcome.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CloseSession {
     /// Default: the latest.
@@ -89,7 +103,6 @@ snake_types! {
     }
 }
 
-/// `POST /admin/memory/import`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
     pub file: String,
@@ -103,13 +116,12 @@ pub struct Imported {
     pub unchanged: u64,
 }
 
-/// `POST /admin/memory/erase`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Erase {
     pub ids: Vec<String>,
 }
 
-/// `POST /admin/memory/export`, and the file that holds it.
+/// Also the form of an exported file.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Export {
     pub version: u32,

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use shadowlens_api::lens::{Card, Credit, Flow, LayerName, Lens, NewCall, Step, StepKind};
+use shadowlens_api::lens::{
+    Card, Credit, Delta, Flow, LayerName, Lens, NewCall, Step, StepKind, WordsSource,
+};
 use shadowlens_api::links::ChangedGroups;
 
 use super::digest::Digest;
@@ -97,7 +99,7 @@ impl Comparison {
         });
         let lens = Lens {
             title: String::new(),
-            words: Credit { source: "facts".to_owned(), author: None },
+            words: Credit { source: WordsSource::Facts, author: None },
             summary: None,
             quotes: None,
             dependencies: None,
@@ -171,15 +173,15 @@ impl Canvas<'_> {
                 .symbols(symbol.file)
                 .find(|it| facts.name(facts.def(it.def).name) == name && map.name(*it) == *name);
             let delta = match own.map(|it| self.comparison.change_of(side, it)) {
-                Some(Change::Added) => "added",
-                Some(Change::Removed) => "removed",
-                _ => "unchanged",
+                Some(Change::Added) => Delta::Added,
+                Some(Change::Removed) => Delta::Removed,
+                _ => Delta::Unchanged,
             };
             self.cards.push(Card {
                 id: format!("k{}", self.cards.len() + 1),
                 name: name.clone(),
                 kind: own.map_or("type", |it| facts.def(it.def).kind.name()).to_owned(),
-                delta: delta.to_owned(),
+                delta,
                 context: true,
                 role: None,
                 path: path.clone(),
@@ -205,7 +207,9 @@ impl Canvas<'_> {
             let card = &mut self.cards[at];
             if std::mem::take(&mut card.context) {
                 card.symbols.clear();
-                card.delta = card.delta.replace("unchanged", "modified");
+                if card.delta == Delta::Unchanged {
+                    card.delta = Delta::Modified;
+                }
                 cards.push(at);
             }
             card.symbols.push(map.name(it));

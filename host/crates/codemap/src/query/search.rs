@@ -1,7 +1,7 @@
 //! Finds the file or symbol that a caller names, or what it may have meant.
 
 use shadowlens_api::Listed;
-use shadowlens_api::map::{Candidate, SymbolName, Target};
+use shadowlens_api::map::{Absence, Candidate, SymbolName, Target};
 
 use super::Disk;
 use crate::facts::{Kind, TOP};
@@ -78,22 +78,18 @@ impl CodeMap {
 
     pub(super) fn find_file(&self, typed: &str, disk: &Disk<'_>) -> Result<FileId, Target> {
         let path = disk.inside(typed);
-        let missing = |reason: &str, near| Target::Missing {
-            target: typed.to_owned(),
-            reason: Some(reason.to_owned()),
-            near,
-        };
+        let missing = |reason, near| Target::Missing { target: typed.to_owned(), reason: Some(reason), near };
         let (tests, files): (Vec<_>, Vec<_>) =
             self.files_named(&path).into_iter().partition(|it| self.layout.is_test[*it as usize]);
         match (&files[..], self.layout.tree.file(&path).map_or_else(|| (disk.exists)(&path), |_| None)) {
-            (_, Some(true)) => Err(missing("folder", Vec::new())),
-            (_, Some(false)) if lang::of(&path).is_none() => Err(missing("language", Vec::new())),
+            (_, Some(true)) => Err(missing(Absence::Folder, Vec::new())),
+            (_, Some(false)) if lang::of(&path).is_none() => Err(missing(Absence::Language, Vec::new())),
             ([only], _) => Ok(*only),
-            ([], _) if !tests.is_empty() => Err(missing("test", Vec::new())),
+            ([], _) if !tests.is_empty() => Err(missing(Absence::Test, Vec::new())),
             ([], _) => {
                 let names =
                     self.files().map(|file| (file_name(self.path(file)), move || self.path(file).to_owned()));
-                Err(missing("absent", near(file_name(&path), names)))
+                Err(missing(Absence::Absent, near(file_name(&path), names)))
             }
             (several, _) => {
                 let matches = several.iter().map(|file| Candidate {
@@ -168,7 +164,7 @@ impl CodeMap {
             [] if (0..self.facts.len() as FileId).any(|file| self.is_in_tests(file, last))
                 && wanted.file.is_none() =>
             {
-                Err(Target::Missing { target, reason: Some("test".to_owned()), near: Vec::new() })
+                Err(Target::Missing { target, reason: Some(Absence::Test), near: Vec::new() })
             }
             [] => {
                 let all = self.files().flat_map(|file| self.symbols(file));

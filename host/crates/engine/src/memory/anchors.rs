@@ -10,10 +10,9 @@ use shadowlens_history::{Change, ObjectId, Reader, Snapshot, Version};
 use shadowlens_memory::{Memory, evidence};
 
 use super::mining::touch;
-use crate::failure::{Failure, Result};
-use crate::paths;
-use crate::project::Project;
-use crate::sources::{Blobs, content_of};
+use crate::code::{Blobs, content_of, present};
+use crate::failure::Result;
+use crate::project::{Project, View, paths};
 
 /// The files as they are.
 pub struct Files {
@@ -22,34 +21,32 @@ pub struct Files {
     blobs: Blobs,
 }
 
-impl Project {
-    /// A file that holds one of the symbols only serves to find it.
-    pub(super) fn anchors(&self, about: &About, files: &Files) -> Result<Vec<Anchor>> {
-        let paths = paths::all_inside(self.listing.root(), &about.files)?;
-        let mut places = BTreeSet::new();
-        for name in &about.symbols {
-            let present = self.present(None)?;
-            let find = |file: Option<&String>| {
-                present.symbol(SymbolName { name: name.clone(), file: file.cloned() })
-            };
-            let symbol =
-                paths.iter().find_map(|file| find(Some(file)).ok()).map_or_else(|| find(None), Ok)?;
-            places.insert((symbol.file, Some(symbol.name)));
-        }
-        let whole =
-            Vec::from_iter(paths.into_iter().filter(|path| places.iter().all(|(file, _)| file != path)));
-        places.extend(whole.into_iter().map(|path| (path, None)));
-        let unseen =
-            |(file, symbol)| Anchor { file, symbol, state: CodeState::Unseen, was: None, marks: None };
-        let mut anchors = Vec::from_iter(places.into_iter().map(unseen));
-        files.look_at(anchors.iter_mut().collect())?;
-        Ok(anchors)
+/// A file that holds one of the symbols only serves to find it.
+pub fn places(project: &Project, about: &About) -> Result<Vec<Anchor>> {
+    let paths = paths::all_inside(project.root(), &about.files)?;
+    let mut places = BTreeSet::new();
+    for name in &about.symbols {
+        let present = present(project, None)?;
+        let find =
+            |file: Option<&String>| present.symbol(SymbolName { name: name.clone(), file: file.cloned() });
+        let symbol = paths.iter().find_map(|file| find(Some(file)).ok()).map_or_else(|| find(None), Ok)?;
+        places.insert((symbol.file, Some(symbol.name)));
     }
+    let whole = Vec::from_iter(paths.into_iter().filter(|path| places.iter().all(|(file, _)| file != path)));
+    places.extend(whole.into_iter().map(|path| (path, None)));
+    let unseen = |(file, symbol)| Anchor { file, symbol, state: CodeState::Unseen, was: None, marks: None };
+    Ok(places.into_iter().map(unseen).collect())
 }
 
 impl Files {
-    pub fn new(snapshot: Snapshot, reader: Reader) -> Self {
-        Self { snapshot, blobs: Blobs::new(reader.clone()), reader }
+    pub fn new(view: View) -> Self {
+        Self { snapshot: view.latest().clone(), blobs: Blobs::new(view.reader.clone()), reader: view.reader }
+    }
+
+    /// Marks new anchors with their code as it is now.
+    pub fn tie(&self, mut anchors: Vec<Anchor>) -> Result<Vec<Anchor>> {
+        self.set_states(anchors.iter_mut().collect())?;
+        Ok(anchors)
     }
 
     pub fn find(&self, path: &str) -> Result<Option<Version>> {
@@ -57,26 +54,26 @@ impl Files {
     }
 
     /// Only anchors in what changed since the last time, and those that are missing, are looked at.
-    pub fn lead(&self, memory: &mut Memory) -> Result<()> {
+    pub fn update_anchors(&self, memory: &mut Memory) -> Result<()> {
         let tree = self.snapshot.tree.to_string();
         if memory.followed() == Some(&tree) {
             return Ok(());
         }
         // The earlier tree is gone if the history was purged or replaced.
-        let earlier = memory.followed().filter(|_| memory.has_anchors()).and_then(|it| it.parse().ok());
+        let earlier = memory.followed().filter(|_| memory.has_anchors()).and_then(|tree| tree.parse().ok());
         let changes =
             earlier.and_then(|earlier| self.reader.changes(Some(earlier), Some(self.snapshot.tree)).ok());
-        let paths = Vec::from_iter(changes.iter().flatten().map(|it| it.path.to_string()));
+        let paths = Vec::from_iter(changes.iter().flatten().map(|change| change.path.to_string()));
         let folders = paths.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
         let changed = BTreeSet::from_iter(folders.chain(paths.iter().map(String::as_str)));
-        let is_affected = |it: &Anchor| {
-            changes.is_none() || it.state == CodeState::Gone || changed.contains(it.file.as_str())
+        let is_affected = |anchor: &Anchor| {
+            changes.is_none() || anchor.state == CodeState::Gone || changed.contains(anchor.file.as_str())
         };
         memory.follow(tree, is_affected, |anchors| {
-            let mut missing = self.look_at(anchors)?;
+            let mut missing = self.set_states(anchors)?;
             missing.retain(|anchor| anchor.marks.is_some());
             self.trace(&mut missing, changes.as_deref().unwrap_or_default())?;
-            self.look_at(missing)?.into_iter().for_each(|anchor| anchor.state = CodeState::Gone);
+            self.set_states(missing)?.into_iter().for_each(|anchor| anchor.state = CodeState::Gone);
             Ok(())
         })
     }
@@ -85,28 +82,31 @@ impl Files {
         let read = files.iter().filter(|(path, _)| is_mapped(path));
         let edits =
             Vec::from_iter(read.map(|(path, content)| Edit { path: path.clone(), content: *content }));
-        CodeMap::default().update(&edits, &self.blobs).map(Arc::new).map_err(Failure::internal)
+        Ok(Arc::new(CodeMap::default().update(&edits, &self.blobs)?))
     }
 
     /// Sets the state of those that are where they say, and gives back the others.
-    fn look_at<'a>(&self, anchors: Vec<&'a mut Anchor>) -> Result<Vec<&'a mut Anchor>> {
+    fn set_states<'a>(&self, anchors: Vec<&'a mut Anchor>) -> Result<Vec<&'a mut Anchor>> {
         let paths = BTreeSet::from_iter(anchors.iter().map(|anchor| anchor.file.clone()));
         let versions = paths.into_iter().map(|path| Ok((path.clone(), self.find(&path)?)));
         let versions = versions.collect::<Result<BTreeMap<_, _>>>()?;
-        let is_as_seen = |it: &Anchor| {
-            let seen =
-                it.marks.as_ref().filter(|_| it.state != CodeState::Gone).map(|marks| marks.seen.clone());
-            seen.is_some() && seen == versions[&it.file].map(|version| version.id.to_string())
+        let is_as_seen = |anchor: &Anchor| {
+            let seen = anchor
+                .marks
+                .as_ref()
+                .filter(|_| anchor.state != CodeState::Gone)
+                .map(|marks| marks.seen.clone());
+            seen.is_some() && seen == versions[&anchor.file].map(|version| version.id.to_string())
         };
-        let anchors = Vec::from_iter(anchors.into_iter().filter(|it| !is_as_seen(it)));
+        let anchors = Vec::from_iter(anchors.into_iter().filter(|anchor| !is_as_seen(anchor)));
         let contents = BTreeMap::from_iter(
-            anchors.iter().map(|it| (it.file.clone(), versions[&it.file].and_then(content_of))),
+            anchors.iter().map(|anchor| (anchor.file.clone(), versions[&anchor.file].and_then(content_of))),
         );
         if contents.is_empty() {
             return Ok(anchors);
         }
         let paths = Vec::from_iter(contents.keys().map(String::as_str));
-        let outlines = self.map_of(&contents)?.outlines(&paths, &self.blobs).map_err(Failure::internal)?;
+        let outlines = self.map_of(&contents)?.outlines(&paths, &self.blobs)?;
         let mut missing = Vec::new();
         for anchor in anchors {
             let outline = outlines.get(&anchor.file);
@@ -123,9 +123,11 @@ impl Files {
             return Ok(());
         }
         let side = |pick: fn(&Change) -> Option<Version>| {
-            BTreeMap::from_iter(changes.iter().map(|it| (it.path.to_string(), pick(it).and_then(content_of))))
+            BTreeMap::from_iter(
+                changes.iter().map(|change| (change.path.to_string(), pick(change).and_then(content_of))),
+            )
         };
-        let (mut before, mut after) = (side(|it| it.before), side(|it| it.after));
+        let (mut before, mut after) = (side(|change| change.before), side(|change| change.after));
         let mut touches = Vec::from_iter(changes.iter().map(touch));
         // Code may have left in an earlier edit than the one that brings it back.
         for anchor in missing.iter().filter(|anchor| anchor.state == CodeState::Gone) {
@@ -142,14 +144,16 @@ impl Files {
             };
             touches.extend((is_new && now.is_none()).then_some(left));
         }
-        let compared = Comparison::new(self.map_of(&before)?, self.map_of(&after)?, &self.blobs)
-            .map_err(Failure::internal)?;
+        let compared = Comparison::new(self.map_of(&before)?, self.map_of(&after)?, &self.blobs)?;
         let mut files = BTreeMap::from_iter(evidence::moves(&touches));
         files.extend(compared.paths().filter_map(|[old, new]| Some((old?.to_owned(), new?.to_owned()))));
-        let symbols = compared.symbols().filter(|it| it.head.is_some());
+        let symbols = compared.symbols().filter(|symbol| symbol.head.is_some());
         let symbols: HashMap<_, _> = symbols
-            .filter_map(|it| {
-                Some(((it.base_path?, it.base_name.unwrap_or(it.name.clone())), (it.path, it.name)))
+            .filter_map(|symbol| {
+                Some((
+                    (symbol.base_path?, symbol.base_name.unwrap_or(symbol.name.clone())),
+                    (symbol.path, symbol.name),
+                ))
             })
             .collect();
         for anchor in missing {
@@ -190,7 +194,7 @@ fn moved_folder(folder: &str, files: &BTreeMap<String, String>) -> Option<String
     let (mut votes, mut all) = (BTreeMap::<&str, usize>::new(), 0);
     for (rest, new) in files
         .iter()
-        .filter_map(|(old, new)| Some((old.strip_prefix(folder).filter(|it| it.starts_with('/'))?, new)))
+        .filter_map(|(old, new)| Some((old.strip_prefix(folder).filter(|rest| rest.starts_with('/'))?, new)))
     {
         all += 1;
         new.strip_suffix(rest).into_iter().for_each(|target| *votes.entry(target).or_default() += 1);

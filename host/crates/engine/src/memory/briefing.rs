@@ -14,83 +14,83 @@ use shadowlens_memory::evidence::Evidence;
 use shadowlens_memory::now;
 
 use super::anchors::Files;
+use super::mining::{Counting, evidence};
+use super::store::{with_fresh_memory, with_memory};
 use crate::failure::Result;
-use crate::paths;
-use crate::project::Project;
-use crate::session_book::Session;
+use crate::project::{Project, paths};
+use crate::sessions::{self, Session};
 
 const SUMMED_UP: usize = 10;
 
 /// The evidence about files that still exist.
-struct Lookout<'a> {
+struct LiveEvidence<'a> {
     evidence: &'a Evidence,
     files: &'a Files,
     exists: RefCell<HashMap<String, bool>>,
 }
 
-impl Project {
-    pub(super) fn briefing(&self, asked: BriefQuery, reads_git: bool) -> Result<Briefing> {
-        let (mut named, session) =
-            (paths::all_inside(self.listing.root(), &asked.files)?, self.open_session()?);
-        let evidence = self.evidence(&self.reader()?, reads_git)?;
-        self.with_fresh_memory(|memory, files| {
-            let (lookout, limit) = (Lookout::new(&evidence, files), asked.limit);
-            let mut work = session.as_ref().map(|session| lookout.work(session, limit)).transpose()?;
-            let co_change = match &named[..] {
-                [] => lookout.first_pairs(limit),
-                named => Listed::first(limit, lookout.partners(named).into_iter()),
-            };
-            let mut fragile = lookout.fragile();
-            fragile
-                .sort_by_key(|it| !named.iter().any(|path| is_within(it.file.as_bytes(), path.as_bytes())));
-            if let Some(work) = &mut work {
-                named.extend(work.files_changed.items.iter().cloned());
-                work.files_changed.items.truncate(limit);
-            }
-            let task = asked.task.clone().or(session.as_ref().map(|it| it.description.clone()));
-            let asked = BriefQuery { task, files: named, ..asked };
-            Ok(Briefing {
-                known: memory.working_set(&asked, session.as_ref().map(|it| it.id.as_str()), now())?,
-                fragile_files: Listed::first(limit, fragile.into_iter()),
-                co_change,
-                mined: evidence.mined.clone(),
-                work,
-            })
-        })
-    }
-
-    pub(super) fn session_summary(&self, asked: CloseSession, reads_git: bool) -> Result<SessionSummary> {
-        let is_meant = |it: &&Session| asked.session_id.as_ref().is_none_or(|id| *id == it.id);
-        let session =
-            self.sessions.read(|all| all.finished.iter().chain(&all.open).rfind(is_meant).cloned())?;
-        // With no id, the outcome is of the last session only if that ended without one, as by expiring.
-        let has_outcome = |id: &str| self.with_memory(|memory| Ok(memory.has_outcome(id)));
-        let is_closed = session
-            .as_ref()
-            .filter(|_| asked.session_id.is_none())
-            .map(|it| has_outcome(&it.id))
-            .transpose()?;
-        let session = session.filter(|_| is_closed != Some(true));
-        let id = session.as_ref().map(|it| it.id.clone());
-        // First, so that no failure of the summary can lose it.
-        if let Some(outcome) = asked.outcome {
-            let task = session.as_ref().map_or("Work outside a session", |it| &it.description).to_owned();
-            let record = Record { author: asked.author, session: id.clone(), ..Record::default() };
-            let content = Content::Session(SessionOutcome { task, outcome });
-            self.with_memory(|memory| Ok(memory.add(content, Vec::new(), record, now())?))?;
+pub fn briefing(project: &Project, asked: BriefQuery, counting: Counting) -> Result<Briefing> {
+    let (mut named, session) =
+        (paths::all_inside(project.root(), &asked.files)?, sessions::open_session(project)?);
+    let evidence = evidence(project, &project.reader()?, counting)?;
+    with_fresh_memory(project, |memory, files| {
+        let (live, limit) = (LiveEvidence::new(&evidence, files), asked.limit);
+        let mut work = session.as_ref().map(|session| live.work(session, limit)).transpose()?;
+        let co_change = match &named[..] {
+            [] => live.first_pairs(limit),
+            named => Listed::first(limit, live.partners(named).into_iter()),
+        };
+        let mut fragile = live.fragile();
+        fragile.sort_by_key(|fragile| {
+            !named.iter().any(|path| is_within(fragile.file.as_bytes(), path.as_bytes()))
+        });
+        if let Some(work) = &mut work {
+            named.extend(work.files_changed.items.iter().cloned());
+            work.files_changed.items.truncate(limit);
         }
-        let evidence = self.evidence(&self.reader()?, reads_git)?;
-        self.with_fresh_memory(|memory, files| {
-            let mut work = session
-                .map(|session| Lookout::new(&evidence, files).work(&session, SUMMED_UP))
-                .transpose()?;
-            work.iter_mut().for_each(|work| work.files_changed.items.truncate(SUMMED_UP));
-            Ok(SessionSummary { work, carried_forward: memory.of_session(id.as_deref(), SUMMED_UP, now()) })
+        let task = asked.task.clone().or(session.as_ref().map(|session| session.description.clone()));
+        let asked = BriefQuery { task, files: named, ..asked };
+        Ok(Briefing {
+            known: memory.working_set(&asked, session.as_ref().map(|session| session.id.as_str()), now())?,
+            fragile_files: Listed::first(limit, fragile.into_iter()),
+            co_change,
+            mined: evidence.mined.clone(),
+            work,
         })
-    }
+    })
 }
 
-impl<'a> Lookout<'a> {
+pub fn session_summary(project: &Project, asked: CloseSession, counting: Counting) -> Result<SessionSummary> {
+    let is_meant = |session: &&Session| asked.session_id.as_ref().is_none_or(|id| *id == session.id);
+    let session = sessions::read(project, |sessions| sessions.all().rfind(is_meant).cloned())?;
+    // With no id, the outcome is of the last session only if that ended without one, as by expiring.
+    let has_outcome = |id: &str| with_memory(project, |memory| Ok(memory.has_outcome(id)));
+    let is_closed = session
+        .as_ref()
+        .filter(|_| asked.session_id.is_none())
+        .map(|session| has_outcome(&session.id))
+        .transpose()?;
+    let session = session.filter(|_| is_closed != Some(true));
+    let id = session.as_ref().map(|session| session.id.clone());
+    // First, so that no failure of the summary can lose it.
+    if let Some(outcome) = asked.outcome {
+        let task =
+            session.as_ref().map_or("Work outside a session", |session| &session.description).to_owned();
+        let record = Record { author: asked.author, session: id.clone(), ..Record::default() };
+        let content = Content::Session(SessionOutcome { task, outcome });
+        with_memory(project, |memory| Ok(memory.add(content, Vec::new(), record, now())?))?;
+    }
+    let evidence = evidence(project, &project.reader()?, counting)?;
+    with_fresh_memory(project, |memory, files| {
+        let mut work = session
+            .map(|session| LiveEvidence::new(&evidence, files).work(&session, SUMMED_UP))
+            .transpose()?;
+        work.iter_mut().for_each(|work| work.files_changed.items.truncate(SUMMED_UP));
+        Ok(SessionSummary { work, carried_forward: memory.of_session(id.as_deref(), SUMMED_UP, now()) })
+    })
+}
+
+impl<'a> LiveEvidence<'a> {
     fn new(evidence: &'a Evidence, files: &'a Files) -> Self {
         Self { evidence, files, exists: RefCell::default() }
     }
@@ -100,20 +100,20 @@ impl<'a> Lookout<'a> {
             .exists
             .borrow_mut()
             .entry(path.to_owned())
-            .or_insert_with(|| self.files.find(path).is_ok_and(|it| it.is_some()))
+            .or_insert_with(|| self.files.find(path).is_ok_and(|found| found.is_some()))
     }
 
     fn fragile(&self) -> Vec<Fragile> {
-        self.evidence.fragile().into_iter().filter(|it| self.exists(&it.file)).collect()
+        self.evidence.fragile().into_iter().filter(|fragile| self.exists(&fragile.file)).collect()
     }
 
     fn partners(&self, paths: &[String]) -> Vec<Partner> {
-        self.evidence.partners(paths).into_iter().filter(|it| self.exists(&it.partner)).collect()
+        self.evidence.partners(paths).into_iter().filter(|pair| self.exists(&pair.partner)).collect()
     }
 
     fn first_pairs(&self, limit: usize) -> Listed<Partner> {
         let all = Vec::from_iter(
-            self.evidence.pairs().iter().filter(|it| self.exists(&it.file) && self.exists(&it.partner)),
+            self.evidence.pairs().iter().filter(|pair| self.exists(&pair.file) && self.exists(&pair.partner)),
         );
         Listed::first(limit, all.into_iter().cloned())
     }
@@ -124,14 +124,16 @@ impl<'a> Lookout<'a> {
         let base = reader.resolve(&session.base)?;
         let head =
             session.head.as_ref().map_or(Ok(self.files.snapshot.clone()), |head| reader.resolve(head))?;
-        let own =
-            reader.ancestry(head.clone()).take_while(|it| !it.as_ref().is_ok_and(|it| it.id == base.id));
+        let own = reader
+            .ancestry(head.clone())
+            .take_while(|read| !read.as_ref().is_ok_and(|snapshot| snapshot.id == base.id));
         let mut checkpoints: Vec<Snapshot> = own.collect::<std::result::Result<_, _>>()?;
-        checkpoints.retain(|it| it.note.kind == Kind::Checkpoint);
+        checkpoints.retain(|snapshot| snapshot.note.kind == Kind::Checkpoint);
         let changed_since = |since: &Snapshot| reader.changes(Some(since.tree), Some(head.tree));
-        let changed = Vec::from_iter(changed_since(&base)?.iter().map(|it| it.path.to_string()));
+        let changed = Vec::from_iter(changed_since(&base)?.iter().map(|change| change.path.to_string()));
         let touched = HashSet::<_>::from_iter(&changed);
-        let fragile = Vec::from_iter(self.fragile().into_iter().filter(|it| touched.contains(&it.file)));
+        let fragile =
+            Vec::from_iter(self.fragile().into_iter().filter(|fragile| touched.contains(&fragile.file)));
         let (started, until) = (
             session.started_at.as_second(),
             if session.head.is_some() { head.time } else { now().as_second() },
@@ -142,7 +144,9 @@ impl<'a> Lookout<'a> {
             range: Range { base: Some(base.id.to_string()), head: head.id.to_string() },
             minutes: minutes_since(started),
             checkpoints: checkpoints.len() as u32,
-            minutes_since_checkpoint: minutes_since(checkpoints.first().map_or(started, |it| it.time)),
+            minutes_since_checkpoint: minutes_since(
+                checkpoints.first().map_or(started, |checkpoint| checkpoint.time),
+            ),
             files_since_checkpoint: changed_since(checkpoints.first().unwrap_or(&base))?.len() as u64,
             fragile_touched: Listed::first(limit, fragile.into_iter()),
             partners_untouched: Listed::first(limit, self.partners(&changed).into_iter()),

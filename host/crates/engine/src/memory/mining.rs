@@ -1,17 +1,17 @@
 //! Reads the recent snapshots and the project's own commits, for the evidence about its files.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use shadowlens_codemap::{is_mapped, is_plainly_test};
 use shadowlens_history::{self as history, Change, Kind, ObjectId, OwnCommits, Reader, Snapshot};
 use shadowlens_memory::evidence::{self, Act, Evidence, Step, Touch};
 
+use crate::code::Blobs;
 use crate::failure::Result;
-use crate::lock;
-use crate::project::Project;
-use crate::sources::Blobs;
+use crate::lock::lock;
+use crate::project::{Feature, Project};
 
 /// Of each of the two histories.
 const STEPS: usize = 2000;
@@ -19,13 +19,25 @@ const STEPS: usize = 2000;
 /// Of the history, and of the project's own git.
 type Heads = [Option<ObjectId>; 2];
 
+/// Which histories are read. The policy grants the project's own git apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Counting {
+    Snapshots,
+    OwnGitToo,
+}
+
+#[derive(Default)]
+pub struct MinedSteps(Mutex<Steps>);
+
+impl Feature for MinedSteps {}
+
 /// What has been read so far. A commit never changes, so each is read once.
 #[derive(Default)]
-pub struct Mine {
+struct Steps {
     commits: HashMap<ObjectId, Step>,
     /// Oldest first.
     snapshots: Vec<(ObjectId, Step)>,
-    /// Without and with the project's own git.
+    /// For each way of counting.
     last: [Option<(Heads, Arc<Evidence>)>; 2],
 }
 
@@ -35,45 +47,37 @@ pub fn version(id: ObjectId) -> u64 {
 
 pub fn touch(change: &Change) -> Touch {
     let (path, [before, after]) =
-        (change.path.to_string(), [change.before, change.after].map(|it| Some(version(it?.id))));
+        (change.path.to_string(), [change.before, change.after].map(|side| Some(version(side?.id))));
     Touch { is_code: is_mapped(&path) && !is_plainly_test(&path), path, before, after }
 }
 
 /// What a commit did within a folder.
 fn step(reader: &Reader, snapshot: Snapshot, folder: &str, act: Act) -> history::Result<Step> {
-    let tree = |it: &Snapshot| reader.folder(it.tree, folder);
-    let changes = match snapshot.parent {
-        Some(parent) => reader.changes(tree(&reader.snapshot(parent)?)?, tree(&snapshot)?)?,
-        None => Vec::new(),
-    };
+    // The first commit tells nothing of what changes together.
+    let changes = if snapshot.parent.is_some() { reader.changes_of(&snapshot, folder)? } else { Vec::new() };
     Ok(Step::new(act, snapshot.time, snapshot.note.session, changes.iter().map(touch).collect()))
 }
 
-impl Project {
-    pub fn evidence(&self, reader: &Reader, reads_git: bool) -> Result<Arc<Evidence>> {
-        let own = if reads_git { OwnCommits::at_head(self.listing.root()) } else { Ok(None) };
-        let head = reader.head()?;
-        let heads = [head.as_ref().map(|it| it.id), own.iter().flatten().next().map(|(_, head)| *head)];
-        let mut mine = lock(&self.remembering.mine);
-        if let Some((_, known)) =
-            mine.last[usize::from(reads_git)].as_ref().filter(|(known, _)| *known == heads)
-        {
-            return Ok(known.clone());
-        }
-        mine.read_snapshots(reader, head)?;
-        let order =
-            own.and_then(|own| own.map_or(Ok(Vec::new()), |(own, head)| mine.read_commits(&own, head)));
-        let commits = Vec::from_iter(order.iter().flatten().map(|id| &mine.commits[id]));
-        let mut evidence =
-            evidence::tally(&commits, &Vec::from_iter(mine.snapshots.iter().map(|(_, step)| step)));
-        evidence.mined.git_unread = order.err().map(|error| error.to_string());
-        let evidence = Arc::new(evidence);
-        mine.last[usize::from(reads_git)] = Some((heads, evidence.clone()));
-        Ok(evidence)
+pub fn evidence(project: &Project, reader: &Reader, counting: Counting) -> Result<Arc<Evidence>> {
+    let own = if counting == Counting::OwnGitToo { OwnCommits::at_head(project.root()) } else { Ok(None) };
+    let head = reader.head()?;
+    let heads = [head.as_ref().map(|head| head.id), own.iter().flatten().next().map(|(_, head)| *head)];
+    let mut steps = lock(&project.feature::<MinedSteps>().0);
+    if let Some((_, known)) = steps.last[counting as usize].as_ref().filter(|(known, _)| *known == heads) {
+        return Ok(known.clone());
     }
+    steps.read_snapshots(reader, head)?;
+    let order = own.and_then(|own| own.map_or(Ok(Vec::new()), |(own, head)| steps.read_commits(&own, head)));
+    let commits = Vec::from_iter(order.iter().flatten().map(|id| &steps.commits[id]));
+    let mut evidence =
+        evidence::tally(&commits, &Vec::from_iter(steps.snapshots.iter().map(|(_, step)| step)));
+    evidence.mined.git_unread = order.err().map(|error| error.to_string());
+    let evidence = Arc::new(evidence);
+    steps.last[counting as usize] = Some((heads, evidence.clone()));
+    Ok(evidence)
 }
 
-impl Mine {
+impl Steps {
     fn read_snapshots(&mut self, reader: &Reader, head: Option<Snapshot>) -> Result<()> {
         let (newest, mut new, mut is_continued) =
             (self.snapshots.last().map(|(id, _)| *id), Vec::new(), false);

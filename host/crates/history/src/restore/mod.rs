@@ -13,7 +13,7 @@ pub(crate) use entries::version_at;
 use judge::Obstacle;
 pub use plan::Plan;
 
-use crate::{Change, History, Result, Skipped, Snapshot};
+use crate::{Change, Skipped};
 
 #[derive(Default)]
 pub struct Restored {
@@ -42,11 +42,4 @@ impl Restored {
 
 pub fn is_within(path: &[u8], folder: &[u8]) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest[0] == b'/')
-}
-
-impl History {
-    pub fn restore(&mut self, changes: Vec<Change>, target: &Snapshot, is_preview: bool) -> Result<Restored> {
-        let plan = self.plan_restore(changes, target)?;
-        if is_preview { plan.preview() } else { self.apply(plan) }
-    }
 }

@@ -3,17 +3,19 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::RequestBuilder;
 use serde_json::{Map, Value};
+use shadowlens_api::route::Spec;
+use shadowlens_home::http_method;
 use shadowlens_home::projects::Owner;
 use shadowlens_home::shadowgit::AppAddress;
 
 use crate::Sandbox;
 use crate::bindings::app::{Response, SendError};
-use crate::grants::Route;
+use crate::grants::{DEADLINE, deadline_in_app};
 
 const MAX_ANSWER_MIB: usize = 64;
 
 pub struct Message {
-    pub route: &'static Route,
+    pub route: &'static Spec,
     pub query: Vec<(String, String)>,
     pub body: Option<Map<String, Value>>,
 }
@@ -27,8 +29,8 @@ pub struct Transport<'a> {
 impl Transport<'_> {
     pub async fn deliver(&self, message: &Message) -> Result<Response, SendError> {
         let deadline = match self.owner {
-            Owner::Engine => Route::DEADLINE,
-            Owner::ShadowGit => message.route.deadline_in_app(),
+            Owner::Engine => DEADLINE,
+            Owner::ShadowGit => deadline_in_app(message.route),
         };
         let whole_answer = async { read(self.send(message).await?).await };
         let timed_out = SendError::TimedOut(deadline.as_secs() * 1000);
@@ -44,13 +46,11 @@ impl Transport<'_> {
         };
         let failed = |error: shadowlens_home::Error| SendError::Failed(error.to_string());
         match self.owner {
-            Owner::Engine => {
-                self.sandbox.engine.send(route.method.verb(), route.path, complete).await.map_err(failed)
-            }
+            Owner::Engine => self.sandbox.engine.send(route, complete).await.map_err(failed),
             Owner::ShadowGit => {
                 let address = AppAddress::from_env().map_err(failed)?;
                 let request =
-                    complete(self.sandbox.http.request(route.method.verb(), address.url(route.path)));
+                    complete(self.sandbox.http.request(http_method(route), address.url(route.path)));
                 // The app closes idle connections, and a request that meets the closing would be lost.
                 request.header("connection", "close").send().await.map_err(|error| {
                     if error.is_connect() {

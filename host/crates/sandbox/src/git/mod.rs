@@ -79,8 +79,11 @@ impl CallState {
         work: impl Future<Output = Result<T, RunError>>,
     ) -> wasmtime::Result<Result<T, RunError>> {
         self.ledger.count_import_call(&self.sandbox.policy.limits)?;
-        let (action, path, held) =
-            (format!("own {action}"), Some(project.listing.path.as_str()), self.grants.check(grant));
+        let (action, path, held) = (
+            format!("own {action}"),
+            Some(project.listing.path.as_str()),
+            self.grants.check(grant).map_err(|refusal| refusal.to_string()),
+        );
         self.ledger.note("git", &action, path, held.as_ref().err().map(String::as_str));
         if let Err(reason) = held {
             return Ok(Err(RunError::Denied(reason)));
@@ -93,7 +96,7 @@ impl CallState {
     }
 
     fn admit_git(&self, project: &Project, args: &[String]) -> Result<Query, RunError> {
-        self.grants.check(GIT_READ).map_err(RunError::Denied)?;
+        self.grants.check(GIT_READ).map_err(|refusal| RunError::Denied(refusal.to_string()))?;
         let query = Query::check(args).map_err(|refusal| RunError::Denied(refusal.to_string()))?;
         let allowed = self.sandbox.policy.subcommands();
         if !allowed.contains(&query.subcommand) {

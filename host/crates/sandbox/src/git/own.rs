@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use shadowlens_api::sessions::{Checkpoint, SaveBeforeChange};
 use shadowlens_home::projects::{Owner, Project};
 use shadowlens_own_git::{self as own_git, Allowed, Change, Detail, Error, Query, Selection, Target};
 
@@ -46,13 +47,8 @@ async fn take_snapshot(sandbox: Arc<Sandbox>, project: Project, action: &str) ->
         let reason = "This needs a snapshot first, and the ShadowGit app keeps the project. Close the app and run `shadowlens track` there.";
         return Err(Error::Refused(reason.to_owned()));
     }
-    #[derive(serde::Deserialize)]
-    struct Saved {
-        commit: String,
-    }
-    let request =
-        serde_json::json!({ "repoPath": project.listing.path, "title": format!("Before git {action}") });
-    let saved = sandbox.engine().post::<Saved>("/admin/snapshot", &request).await;
+    let request = Checkpoint { title: format!("Before git {action}"), message: None, author: None };
+    let saved = sandbox.engine().ask_in::<SaveBeforeChange>(&project.listing.path, &request).await;
     Ok(saved.map_err(|error| Error::Refused(format!("No snapshot could be taken first. {error}")))?.commit)
 }
 

@@ -1,0 +1,236 @@
+//! A project's recent maps. Each new one is made from the last, and one is cached on disk.
+//!
+//! Invariant: two questions about one tree make its map once, and a question about another tree
+//! waits for neither. Tested by `a_map_does_not_wait_for_the_making_of_another`.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use shadowlens_codemap::{CodeMap, Comparison};
+use shadowlens_history::ObjectId;
+use shadowlens_home::endpoint::Build;
+use shadowlens_home::projects::Listing;
+use shadowlens_home::{Home, files};
+
+use super::sources::{Blobs, FolderFiles};
+use crate::failure::Result;
+use crate::lock::lock;
+use crate::project::{Feature, Forget, Origin};
+
+/// Maps share what did not change, so a few cost little more than one.
+const KEPT: usize = 4;
+/// A project that nobody asks about gives its memory back.
+const FORGET_AFTER: Duration = Duration::from_secs(30 * 60);
+/// The cache is written again once this many files have been read since.
+const STALE_EDITS: usize = 200;
+
+pub type Trees = (Option<ObjectId>, ObjectId);
+type TreeMap = (ObjectId, Arc<CodeMap>);
+
+pub struct Maps {
+    /// `None` if there is to be none, or the state folder has no room. A cache may always be missing.
+    cache: Option<PathBuf>,
+    /// Replaced whole when all is forgotten, so that a map still in the making cannot bring anything back.
+    kept: Mutex<Arc<Kept>>,
+    /// The one reading of a folder that is not tracked.
+    checkout: Mutex<Option<(Arc<CodeMap>, Arc<FolderFiles>)>>,
+}
+
+#[derive(Default)]
+struct Kept {
+    /// Set once the cache has been read.
+    loaded: OnceLock<()>,
+    /// Never held while a map is made.
+    lists: Mutex<Lists>,
+}
+
+#[derive(Default)]
+struct Lists {
+    /// The last used last.
+    maps: Vec<TreeMap>,
+    /// Whoever makes a tree's map holds its lock.
+    making: Vec<(ObjectId, Arc<Mutex<()>>)>,
+    worktree: Option<Arc<CodeMap>>,
+    /// The last one, since a check and a Lens ask about one range several times.
+    compared: Option<(Trees, Arc<Comparison>)>,
+    used: Option<Instant>,
+    uncached_edits: usize,
+}
+
+impl Lists {
+    fn find(&mut self, tree: ObjectId) -> Option<Arc<CodeMap>> {
+        let at = self.maps.iter().position(|(known, _)| *known == tree)?;
+        self.maps[at..].rotate_left(1);
+        self.maps.last().map(|(_, map)| map.clone())
+    }
+
+    fn turn_to_make(&mut self, tree: ObjectId) -> Arc<Mutex<()>> {
+        self.making.retain(|(_, turn)| Arc::strong_count(turn) > 1);
+        let known = self.making.iter().find(|(known, _)| *known == tree).map(|(_, turn)| turn.clone());
+        known.unwrap_or_else(|| self.making.push_mut((tree, Arc::default())).1.clone())
+    }
+}
+
+impl Kept {
+    /// `make` is given the last map, and gives the new one with the number of files that it read.
+    fn find_or_make(
+        &self,
+        tree: ObjectId,
+        make: impl FnOnce(Option<TreeMap>) -> Result<(Arc<CodeMap>, usize)>,
+    ) -> Result<Arc<CodeMap>> {
+        let turn = lock(&self.lists).turn_to_make(tree);
+        let _making = lock(&turn);
+        let mut lists = lock(&self.lists);
+        lists.used = Some(Instant::now());
+        if let Some(map) = lists.find(tree) {
+            return Ok(map);
+        }
+        let last = lists.maps.last().cloned();
+        drop(lists);
+
+        let (map, edits) = make(last)?;
+        let mut lists = lock(&self.lists);
+        lists.uncached_edits += edits;
+        lists.maps.push((tree, map.clone()));
+        let oldest = (lists.maps.len() > KEPT).then(|| lists.maps.remove(0));
+        // Freeing a map takes time too.
+        drop(lists);
+        drop(oldest);
+        Ok(map)
+    }
+}
+
+impl Maps {
+    pub fn new(home: &Home, project: &Listing, origin: &Origin) -> Self {
+        let folder = matches!(origin, Origin::Tracked).then(|| home.folder("maps").ok()).flatten();
+        let cache = folder.map(|folder| folder.join(project.key()));
+        Self { cache, kept: Mutex::default(), checkout: Mutex::default() }
+    }
+
+    fn kept(&self) -> Arc<Kept> {
+        lock(&self.kept).clone()
+    }
+
+    /// `None` is the empty tree.
+    pub fn of_tree(&self, tree: Option<ObjectId>, blobs: &Blobs) -> Result<Arc<CodeMap>> {
+        let Some(tree) = tree else { return Ok(Arc::default()) };
+        let kept = self.kept();
+        kept.loaded.get_or_init(|| {
+            let cached = self.load();
+            lock(&kept.lists).maps.extend(cached);
+        });
+        kept.find_or_make(tree, |last| {
+            // The last map's tree is gone if the history was replaced.
+            let from_last =
+                last.and_then(|(known, map)| Some((map, blobs.edits(Some(known), Some(tree)).ok()?)));
+            let (last, edits) = match from_last {
+                Some(from_last) => from_last,
+                None => (Arc::default(), blobs.edits(None, Some(tree))?),
+            };
+            let _span = tracing::debug_span!("map", edits = edits.len()).entered();
+            Ok((if edits.is_empty() { last } else { Arc::new(last.update(&edits, blobs)?) }, edits.len()))
+        })
+    }
+
+    pub fn compare(&self, trees: Trees, blobs: &Blobs) -> Result<Arc<Comparison>> {
+        let kept = self.kept();
+        let known = lock(&kept.lists).compared.clone();
+        if let Some((_, comparison)) = known.filter(|(known, _)| *known == trees) {
+            return Ok(comparison);
+        }
+        let base = self.of_tree(trees.0, blobs)?;
+        let comparison = Arc::new(Comparison::new(base, self.of_tree(Some(trees.1), blobs)?, blobs)?);
+        lock(&kept.lists).compared = Some((trees, comparison.clone()));
+        Ok(comparison)
+    }
+
+    pub fn of_worktree(&self, files: &FolderFiles) -> Result<Arc<CodeMap>> {
+        let kept = self.kept();
+        let lists = lock(&kept.lists);
+        let last =
+            lists.worktree.as_ref().or(lists.maps.last().map(|(_, map)| map)).cloned().unwrap_or_default();
+        drop(lists);
+        let map = Arc::new(last.update(&last.edits_towards(&files.mapped), files)?);
+        let mut lists = lock(&kept.lists);
+        (lists.worktree, lists.used) = (Some(map.clone()), Some(Instant::now()));
+        Ok(map)
+    }
+
+    /// The folder is read once, so that all answers of one check agree.
+    pub fn of_checkout(
+        &self,
+        read: impl FnOnce() -> Result<FolderFiles>,
+    ) -> Result<(Arc<CodeMap>, Arc<FolderFiles>)> {
+        let mut checkout = lock(&self.checkout);
+        if let Some(known) = &*checkout {
+            return Ok(known.clone());
+        }
+        let files = read()?;
+        Ok(checkout.insert((self.of_worktree(&files)?, Arc::new(files))).clone())
+    }
+
+    /// The file is a checksum, the build that wrote it, the tree and the map.
+    fn save(&self, tree: ObjectId, map: &CodeMap) -> Option<()> {
+        let content = [&build()?, tree.as_bytes(), &map.encode()?].concat();
+        let checksum = crc32fast::hash(&content).to_le_bytes();
+        files::replace(self.cache.as_ref()?, &[&checksum, &content[..]].concat()).ok()
+    }
+
+    fn load(&self) -> Option<TreeMap> {
+        let bytes = std::fs::read(self.cache.as_ref()?).ok()?;
+        let (_, content) = bytes
+            .split_first_chunk()
+            .filter(|(sum, content)| u32::from_le_bytes(**sum) == crc32fast::hash(content))?;
+        let (tree, map) = content.strip_prefix(&build()?[..])?.split_first_chunk::<20>()?;
+        Some(((*tree).into(), Arc::new(CodeMap::decode(map)?)))
+    }
+}
+
+impl Feature for Maps {
+    fn tidy(&self, is_last: bool) {
+        let kept = self.kept();
+        let mut lists = lock(&kept.lists);
+        let is_done = is_last || lists.used.is_some_and(|at| at.elapsed() > FORGET_AFTER);
+        let is_due = lists.uncached_edits >= if is_done { 1 } else { STALE_EDITS };
+        let newest = lists.maps.last().filter(|_| is_due).cloned();
+        if is_due {
+            lists.uncached_edits = 0;
+        }
+        drop(lists);
+        if is_done {
+            *lock(&self.kept) = Arc::default();
+        }
+        newest.and_then(|(tree, map)| self.save(tree, &map));
+    }
+
+    fn forget(&self, _: Forget) -> Result<()> {
+        *lock(&self.kept) = Arc::default();
+        self.cache.iter().for_each(|file| _ = std::fs::remove_file(file));
+        Ok(())
+    }
+}
+
+fn build() -> Option<Vec<u8>> {
+    serde_json::to_vec(Build::of_this_process()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_map_does_not_wait_for_the_making_of_another() {
+        let (kept, [slow, quick]) = (Arc::new(Kept::default()), [[1; 20], [2; 20]].map(ObjectId::from));
+        let made = kept.find_or_make(slow, |_| {
+            let (other, (send, receive)) = (kept.clone(), std::sync::mpsc::channel());
+            std::thread::spawn(move || {
+                send.send(other.find_or_make(quick, |_| Ok(Default::default())).is_ok())
+            });
+            assert_eq!(receive.recv_timeout(Duration::from_secs(60)), Ok(true));
+            Ok(Default::default())
+        });
+        let again = kept.find_or_make(slow, |_| panic!("it was made twice"));
+        assert!(Arc::ptr_eq(&made.unwrap(), &again.unwrap()));
+    }
+}

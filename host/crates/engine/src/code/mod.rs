@@ -1,0 +1,30 @@
+//! Maps, context, and the facts behind the Lens, breaks and rules.
+
+mod context;
+mod maps;
+mod present;
+mod rules;
+mod rules_file;
+mod sources;
+mod span;
+
+pub use context::{context, map};
+pub use maps::Maps;
+pub use present::present;
+pub use rules::link_facts;
+use shadowlens_api::map::{GetContextFacts, GetMapFacts};
+use shadowlens_api::rules::{GetLinkFacts, GetLinks, GetLinksSinceCommit, GetMeanings, GetRulesFile};
+pub use sources::{Blobs, content_of};
+pub use span::Span;
+
+use crate::server::Routes;
+
+pub fn routes(routes: &mut Routes) {
+    routes.on::<GetMapFacts>(map);
+    routes.on::<GetContextFacts>(context);
+    routes.on::<GetRulesFile>(rules::file);
+    routes.on::<GetMeanings>(rules::meanings);
+    routes.on::<GetLinks>(rules::links);
+    routes.on::<GetLinksSinceCommit>(rules::links_since_commit);
+    routes.on::<GetLinkFacts>(link_facts);
+}

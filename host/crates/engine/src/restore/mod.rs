@@ -1,0 +1,24 @@
+//! The way back. Restore and undo each make a plan, and one function previews or applies it.
+
+mod apply;
+mod journal;
+mod plan;
+mod purge;
+
+pub use journal::Journal;
+use shadowlens_api::restore::{PurgePath, RestoreFiles, UndoRestore};
+
+use crate::server::Routes;
+
+pub fn routes(routes: &mut Routes) {
+    routes.on::<RestoreFiles>(|project, asked| {
+        let mut writer = project.writer();
+        let plan = plan::restore(&mut writer, &asked)?;
+        apply::carry_out(&mut writer, &plan, &asked)
+    });
+    routes.on::<UndoRestore>(|project, asked| {
+        let mut writer = project.writer();
+        apply::carry_out(&mut writer, &plan::undo(project)?, &asked)
+    });
+    routes.on::<PurgePath>(purge::purge);
+}

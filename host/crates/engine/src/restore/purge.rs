@@ -1,0 +1,36 @@
+//! Takes a path out of every snapshot, and out of all that was derived from them.
+
+use shadowlens_api::restore::{Purge, Purged};
+
+use crate::failure::{Failure, Result};
+use crate::lock::lock;
+use crate::project::{Forget, Project, Search, paths};
+
+pub fn purge(project: &Project, asked: Purge) -> Result<Purged> {
+    let path = paths::inside(project.root(), &asked.path)?;
+    if path.is_empty() {
+        return Err(Failure::bad_request(
+            "Name a file or folder. `shadowlens untrack --delete` removes the whole history.",
+        ));
+    }
+    let mut writer = project.writer();
+    writer.catch_up()?;
+    let _no_repack = lock(&project.repacking);
+    if !asked.preview {
+        writer.withdraw_view();
+    }
+    let purged = writer.history().purge(&path, asked.preview)?;
+    if !asked.preview {
+        project.forget(Forget::Contents)?;
+        writer.save_aside(Search::EveryFolder)?;
+    }
+    Ok(Purged {
+        snapshots: purged.snapshots,
+        copies: Vec::from_iter(purged.copies),
+        other_histories: project
+            .set_aside_mirrors()
+            .iter()
+            .map(|mirror| mirror.display().to_string())
+            .collect(),
+    })
+}

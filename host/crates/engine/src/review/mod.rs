@@ -1,0 +1,22 @@
+//! The facts of a Lens, and storage for the words that are written about it.
+
+mod facts;
+mod parts;
+mod story;
+mod words;
+
+pub use facts::lens_facts;
+pub use parts::lens_parts;
+use shadowlens_api::lens::GetChanges;
+use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
+pub use words::store_words;
+
+use crate::server::Routes;
+use crate::timeline::asked_span;
+
+pub fn routes(routes: &mut Routes) {
+    routes.on::<GetChanges>(|project, asked| asked_span(project, &asked)?.0.changes());
+    routes.on::<GetLensFacts>(lens_facts);
+    routes.on::<GetLensParts>(lens_parts);
+    routes.on::<StoreWords>(store_words);
+}

@@ -1,0 +1,28 @@
+//! The past as people ask about it: the log, diffs, moments, ranges, and the history of a file or symbol.
+
+mod changelog;
+mod changes;
+mod diff;
+mod log;
+mod moments;
+mod ranges;
+mod trail;
+
+pub use changes::{file_change, is_among, stamp};
+#[cfg(any(fuzzing, test))]
+pub use moments::parse_time;
+pub use moments::snapshot_at;
+pub use ranges::asked_span;
+use shadowlens_api::history::GetHistory;
+use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
+
+use crate::server::Routes;
+
+pub fn routes(routes: &mut Routes) {
+    routes.on::<GetLog>(log::log);
+    routes.on::<GetDiff>(diff::diff);
+    routes.on::<GetRanges>(ranges::named);
+    routes.on::<GetHistory>(changelog::changelog);
+    // An open page is no activity: it must not keep an idle session alive.
+    routes.on_call::<GetRevision>(|call, _| Ok(log::revision(&*call.project_unnoticed()?)));
+}

@@ -1,0 +1,70 @@
+//! Which snapshots a request means when it names none, or names a range in words.
+
+use shadowlens_api::lens::{LensQuery, Range};
+use shadowlens_api::timeline::{Browse, NamedRanges};
+use shadowlens_api::words::Subject;
+use shadowlens_history::{Kind, Snapshot};
+
+use super::moments::parse_time;
+use crate::code::Span;
+use crate::failure::{Failure, Result};
+use crate::project::Project;
+use crate::sessions;
+
+/// Without a head: the open or latest session, and with none the work since the last checkpoint.
+pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'a>, Subject)> {
+    if let Some(head) = asked.head.clone() {
+        return Ok((Span::of_range(project, &Range { base: asked.base.clone(), head })?, Subject::Given));
+    } else if let Some(span) = Span::of_own_branch(project)? {
+        return Ok((span, Subject::Given));
+    }
+    let view = project.view()?;
+    let latest = view.latest().clone();
+    if let Some(range) = last_session(project, &latest)? {
+        return Ok((Span::of_range(project, &range)?, Subject::Session));
+    }
+    let is_mark = |snapshot: &Snapshot| {
+        snapshot.parent.is_none() || (snapshot.note.kind == Kind::Checkpoint && snapshot.tree != latest.tree)
+    };
+    let base =
+        view.reader.ancestry(latest.clone()).find(|read| read.as_ref().map_or(true, is_mark)).transpose()?;
+    let subject =
+        if latest.note.kind == Kind::Checkpoint { Subject::LastCheckpoint } else { Subject::SinceCheckpoint };
+    Ok((Span::new(project, view.reader, base, latest), subject))
+}
+
+/// An open one ends at `latest`.
+fn last_session(project: &Project, latest: &Snapshot) -> Result<Option<Range>> {
+    let session = sessions::read(project, |sessions| sessions.all().next_back().cloned())?;
+    Ok(session.map(|session| Range {
+        base: Some(session.base),
+        head: session.head.unwrap_or(latest.id.to_string()),
+    }))
+}
+
+pub fn named(project: &Project, asked: Browse) -> Result<NamedRanges> {
+    let reader = project.reader_even_if_lost()?;
+    let now = reader
+        .latest()?
+        .ok_or_else(|| Failure::bad_request("The history is empty. Run `shadowlens track`."))?;
+    // The first snapshot stands in where the history is younger than the mark.
+    let since = |is_mark: &dyn Fn(&Snapshot) -> bool| -> Result<Range> {
+        let is_base = |(snapshot, _): &(Snapshot, bool)| snapshot.parent.is_none() || is_mark(snapshot);
+        let base = reader.timeline()?.find(|read| read.as_ref().map_or(true, is_base)).transpose()?;
+        Ok(Range { base: base.map(|(snapshot, _)| snapshot.id.to_string()), head: now.id.to_string() })
+    };
+    let midnight = parse_time("today", jiff::Timestamp::now(), asked.utc_offset).unwrap_or_default();
+    let session = last_session(project, &now)?;
+    let session_end = session.as_ref().and_then(|range| reader.resolve(&range.head).ok());
+    let is_earlier_mark = |snapshot: &Snapshot| {
+        let ends_session = session_end.as_ref().is_some_and(|end| end.id == snapshot.id);
+        snapshot.tree != now.tree && (snapshot.note.kind == Kind::Checkpoint || ends_session)
+    };
+    let is_current = session_end.as_ref().is_some_and(|end| end.tree == now.tree);
+    Ok(NamedRanges {
+        latest: session.clone().filter(|_| is_current).map_or_else(|| since(&is_earlier_mark), Ok)?,
+        checkpoint: since(&|snapshot| snapshot.note.kind == Kind::Checkpoint)?,
+        today: since(&|snapshot| snapshot.time < midnight)?,
+        session,
+    })
+}
