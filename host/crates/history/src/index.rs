@@ -31,7 +31,7 @@ pub(crate) fn write(store: &Store, tree: &Folder) -> Result<()> {
             .map_err(io::Error::other)?;
         let mut file = store::temporary_in(&store.dir)?;
         file.write_all(&bytes)?;
-        file.persist(&path).map(drop).map_err(io::Error::from)
+        shadowlens_platform::persist(file, &path)
     };
     write().map_err(Error::io(&path))
 }

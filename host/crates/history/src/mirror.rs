@@ -56,7 +56,7 @@ fn link(from: &Path, to: &Path, name: &Path, replaces: bool) -> io::Result<()> {
     fs::hard_link(&source, &staged)
         .or_else(|_| fs::copy(&source, &staged).and_then(|_| platform::sync_file(&staged)))?;
     // Renaming a link onto another link of the same file leaves both, so the staged one is dropped after.
-    fs::rename(&staged, target)
+    platform::rename(&staged, target)
 }
 
 impl Mirror {
@@ -72,7 +72,7 @@ impl Mirror {
     pub fn catch_up(&self, store: &Store) -> Result<()> {
         let (ours, head) = (Reader::of(store)?, self.head());
         if let Some(head) = head.filter(|head| ours.resolve(&head.to_string()).is_err()) {
-            fs::rename(&self.0.dir, self.0.dir.with_extension(head.to_string()))
+            platform::rename(&self.0.dir, self.0.dir.with_extension(head.to_string()))
                 .map_err(Error::io(&self.0.dir))?;
         }
         self.add(store, &files(&store.dir).map_err(Error::io(&store.dir))?)

@@ -103,7 +103,7 @@ pub(crate) fn ensure_line(path: &Path, line: &str) -> Result<()> {
         return Ok(());
     }
     let separator = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
-    let file = OpenOptions::new().create(true).append(true).open(path);
+    let file = shadowlens_platform::open_regular_with(OpenOptions::new().create(true).append(true), path);
     file.and_then(|mut file| file.write_all(format!("{separator}{line}\n").as_bytes()))
         .map_err(Error::io(path))
 }

@@ -108,7 +108,7 @@ impl PackWriter {
         let path = self.folder.join(format!("pack-{checksum}.pack"));
         store::publish(pack, &path)?;
         store::publish(index, &path.with_extension("idx"))?;
-        platform::sync_folder(&self.folder).map(|()| path)
+        platform::sync_names(&self.folder).map(|()| path)
     }
 }
 

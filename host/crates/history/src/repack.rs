@@ -242,7 +242,7 @@ impl Repacker {
         let target = packs.join(pack.file_name().unwrap_or_default());
         let publish = |ending| {
             platform::sync_file(&pack.with_extension(ending))
-                .and_then(|()| fs::rename(pack.with_extension(ending), target.with_extension(ending)))
+                .and_then(|()| platform::rename(pack.with_extension(ending), target.with_extension(ending)))
         };
         ["pack", "idx"]
             .into_iter()

@@ -68,7 +68,7 @@ impl Sink {
         self.state().pack.iter_mut().try_for_each(|pack| pack.add(&entry))
     }
 
-    /// Everything that was put is on disk when this returns.
+    /// Everything that was put is synced when this returns. Moving a ref then makes it durable.
     pub fn finish(self) -> Result<()> {
         let State { loose, pack, .. } = std::mem::take(&mut *self.state());
         let Some(mut pack) = pack else {
@@ -76,7 +76,7 @@ impl Sink {
             return if loose.is_empty() {
                 Ok(())
             } else {
-                platform::sync_folder(&self.store.objects()).map_err(|error| self.failed(error))
+                platform::sync_names(&self.store.objects()).map_err(|error| self.failed(error))
             };
         };
         let added = loose
@@ -98,7 +98,7 @@ impl Sink {
             let mut file = store::temporary_in(&folder)?;
             file.write_all(&pack::deflate(Vec::new(), &[&header, content])?)?;
             self.store.note_written(&self.loose_path(id));
-            store::publish(file, &self.loose_path(id)).and_then(|()| platform::sync_folder(&folder))
+            store::publish(file, &self.loose_path(id)).and_then(|()| platform::sync_names(&folder))
         };
         write().map_err(|error| self.failed(error))
     }

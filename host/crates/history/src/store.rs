@@ -219,6 +219,7 @@ impl Store {
             // Not beside its target, where git would take it for a ref.
             let mut file = temporary_in(&self.dir)?;
             file.write_all(content)?;
+            platform::order_writes(file.as_file());
             publish(file, &path)?;
             self.note_written(&path);
             platform::sync_folder(&folder)
@@ -244,9 +245,8 @@ pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
 
 /// Gives a file its name once its content is on disk.
 pub(crate) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
-    file.as_file().sync_data()?;
-    file.persist(path)?;
-    Ok(())
+    platform::sync_content(file.as_file())?;
+    platform::persist(file, path)
 }
 
 fn create_folder(path: &Path) -> io::Result<()> {

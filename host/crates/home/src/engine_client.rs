@@ -3,7 +3,7 @@
 //! Invariant: however many clients need it at once, one engine starts, since they queue on
 //! `start.lock` and each looks again when its turn comes.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -170,7 +170,7 @@ impl EngineClient {
         let log = files::open_private(&log_path)?;
         let logged_before = log.metadata().map_err(Error::io(&log_path))?.len() as usize;
         let newly_logged = || {
-            let log = fs::read(&log_path).unwrap_or_default();
+            let log = shadowlens_platform::read_regular(&log_path).unwrap_or_default();
             decode(log.get(logged_before..).unwrap_or(&log)).trim().to_owned()
         };
         let cannot_run =
@@ -180,9 +180,8 @@ impl EngineClient {
         command.arg("engine").env(Home::VARIABLE, self.home.dir()).current_dir(self.home.dir());
         // Otherwise glibc keeps freed memory apart for each thread that has ever made a map.
         command.env("MALLOC_ARENA_MAX", "2");
-        shadowlens_platform::detach(command.as_std_mut());
-        let mut engine =
-            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().map_err(cannot_run)?;
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+        let mut engine = shadowlens_platform::spawn_detached(&mut command).map_err(cannot_run)?;
 
         let started = wait_for(|| match Endpoint::find(&self.home)? {
             None if engine.try_wait().is_ok_and(|exit| exit.is_some()) => {

@@ -68,7 +68,7 @@ pub(crate) fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
-    match fs::read_to_string(path) {
+    match platform::read_regular_text(path) {
         Ok(text) => Ok(Some(text.trim_start_matches(BOM).to_owned())),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) if error.kind() == io::ErrorKind::InvalidData => {
@@ -84,8 +84,9 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Error> {
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(content)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
+        platform::sync_content(file.as_file())?;
+        platform::order_writes(file.as_file());
+        platform::persist(file, path)?;
         platform::sync_folder(folder)
     };
     write().map_err(Error::io(path))
@@ -101,8 +102,8 @@ pub fn replace_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>
         return Ok(());
     }
     // Where two folders cannot be exchanged, there is a moment with none.
-    let moved = if path.exists() { fs::rename(path, beside.path().join("old")) } else { Ok(()) };
-    moved.and_then(|()| fs::rename(&new, path)).map_err(Error::io(path))
+    let moved = if path.exists() { platform::rename(path, beside.path().join("old")) } else { Ok(()) };
+    moved.and_then(|()| platform::rename(&new, path)).map_err(Error::io(path))
 }
 
 pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
@@ -111,7 +112,10 @@ pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
 
 /// Opens an owner-only file to append to or to lock, creating it if need be.
 pub fn open_private(path: &Path) -> Result<File, Error> {
-    platform::private_file_options().create(true).read(true).append(true).open(path).map_err(Error::io(path))
+    let mut options = platform::private_file_options();
+    platform::without_waiting(options.create(true).read(true).append(true))
+        .open(path)
+        .map_err(Error::io(path))
 }
 
 /// Locks `path` until the file is dropped, or gives `None` if it is locked already.
@@ -126,5 +130,6 @@ pub fn try_lock(path: &Path) -> Result<Option<File>, Error> {
 
 /// Whether a live process holds the lock. Unlike a process id, this cannot go stale.
 pub(crate) fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    platform::open_regular(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

@@ -56,7 +56,7 @@ impl RotatedLog {
                 && fs::metadata(&current)?.len() > self.max_file_bytes
             {
                 let mut ages = (0..OLDER_FILES).rev().filter(|age| self.path(*age).exists());
-                ages.try_for_each(|age| fs::rename(self.path(age), self.path(age + 1)))?;
+                ages.try_for_each(|age| shadowlens_platform::rename(self.path(age), self.path(age + 1)))?;
             }
             Ok(())
         };

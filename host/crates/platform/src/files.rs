@@ -1,8 +1,8 @@
-//! Making, exchanging and syncing files, and what a disk says about them.
+//! Making and exchanging files, and what a disk says about them.
 
 #![cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 
-use std::fs::{File, Metadata, OpenOptions};
+use std::fs::{Metadata, OpenOptions};
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::{
@@ -69,7 +69,7 @@ pub fn create_file(
 /// Fails if `path` exists.
 #[cfg(not(unix))]
 pub fn create_file(path: &Path, content: &[u8], _: bool, _: Option<&Metadata>) -> io::Result<()> {
-    File::create_new(path)?.write_all(content)
+    std::fs::File::create_new(path)?.write_all(content)
 }
 
 /// Without [`HAS_LINKS`](crate::HAS_LINKS) it makes a file that holds the target, as git does.
@@ -96,16 +96,6 @@ pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
     #[cfg(unix)]
     options.custom_flags((rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits().cast_signed());
     options
-}
-
-/// For a file that may be read-only, which only Unix can sync.
-pub fn sync_file(path: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(path)?.sync_data() } else { Ok(()) }
-}
-
-/// Makes renames durable. Only Unix can open a folder.
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 /// Whether another machine may write there, unseen by a watcher. Only Linux is asked.

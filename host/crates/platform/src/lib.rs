@@ -6,16 +6,21 @@
 mod access;
 mod files;
 mod process;
+mod regular;
+mod rename;
+mod sync;
 
 pub use access::{
     belongs_to_another_user, is_executable, is_private, make_private, private_file_options,
     private_folder_builder, set_mode,
 };
-pub use files::{
-    Inode, Timestamp, create_file, create_link, exchange, is_remote, sync_file, sync_folder,
-    without_following,
+pub use files::{Inode, Timestamp, create_file, create_link, exchange, is_remote, without_following};
+pub use process::{leave_session, lower_thread_priority, spawn_detached, terminated};
+pub use regular::{
+    is_special, open_regular, open_regular_with, read_regular, read_regular_text, without_waiting,
 };
-pub use process::{detach, leave_session, lower_thread_priority, terminated};
+pub use rename::{persist, rename, retry_while_in_use};
+pub use sync::{order_writes, sync_content, sync_file, sync_folder, sync_names};
 
 /// Whether disks usually take `a` and `A` for one name.
 pub const IGNORES_CASE: bool = !cfg!(target_os = "linux");
