@@ -31,7 +31,7 @@ fn the_main_job() {
     let again = client.call("checkpoint", json!({ "title": "Again" })).ok().structured;
     assert_eq!(
         again,
-        json!({ "commit": null, "title": "Again", "files_changed": 0, "repo": "shop", "saved_in": commit, "breaks": [] })
+        json!({ "commit": null, "title": "Again", "files_changed": 0, "repo": "shop", "saved_in": commit, "breaks": [], "problems": [] })
     );
 
     project.write("src/tax.ts", "let tax = 2;\n");

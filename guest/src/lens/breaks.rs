@@ -1,14 +1,19 @@
-//! What a change leaves behind, as part of an answer.
+//! What a change leaves behind and what it got wrong, as part of an answer.
+//!
+//! Invariant: a break is certain only if one of its uses has no doubt, and only such uses are sure findings.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use shadowlens_api::Listed;
-use shadowlens_api::lens::{Break, Change};
+use shadowlens_api::breaks::{BreakFacts, BrokenSymbol, GetBreakFacts, Problem};
+use shadowlens_api::lens::{Break, Change, Range};
 
-use crate::host::Host;
+use super::reasons;
+use crate::host::{Host, Project};
 use crate::size::keep;
 use crate::text::map::symbol;
 use crate::text::{self, count, listed, name, say};
+use crate::{Failure, app};
 
 const DEPENDENTS: usize = 10;
 
@@ -17,53 +22,144 @@ const DEPENDENTS: usize = 10;
 pub struct Breaks {
     /// Absent if that was not looked at.
     #[serde(skip_serializing_if = "Option::is_none")]
-    breaks: Option<Vec<Break>>,
+    breaks: Option<Vec<JudgedBreak>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     more_breaks: Option<u64>,
+    /// What the range newly got wrong in its own code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    problems: Option<Vec<Problem>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_problems: Option<u64>,
+    /// Not cut with the lists above.
+    #[serde(skip)]
+    sure_findings: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JudgedBreak {
+    #[serde(flatten)]
+    summary: Break,
+    /// Some use surely can no longer bind or be called so.
+    certain: bool,
+    uses: Listed<JudgedUse>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JudgedUse {
+    file: String,
+    line: u32,
+    reason: String,
+    certain: bool,
+}
+
+/// For a project that the engine owns.
+pub fn of_range(host: &dyn Host, project: &Project, range: &Range) -> Result<Breaks, Failure> {
+    Ok(Breaks::new(app::ask::<GetBreakFacts>(host, project, &range.clone().into())?, host))
 }
 
 impl Breaks {
-    pub fn new(Listed { items, total }: Listed<Break>, host: &dyn Host) -> Self {
-        let mut breaks = Self {
-            more_breaks: Some(total - items.len() as u64).filter(|more| *more > 0),
-            breaks: Some(items),
-        };
+    pub fn new(facts: BreakFacts, host: &dyn Host) -> Self {
+        let mut breaks = Self::judge(facts);
         if host.size_capped() {
             breaks.keep(DEPENDENTS);
         }
         breaks
     }
 
+    fn judge(BreakFacts { breaks, faults }: BreakFacts) -> Self {
+        let more_breaks = more(breaks.total - breaks.items.len() as u64);
+        let more_problems = more(faults.total - faults.items.len() as u64);
+        let breaks = Vec::from_iter(breaks.items.into_iter().map(JudgedBreak::new));
+        let problems = Vec::from_iter(faults.items.into_iter().map(reasons::problem));
+        let sure_uses = breaks.iter().flat_map(|found| &found.uses.items).filter(|used| used.certain);
+        let sure_findings = problems.iter().map(problem_line).chain(sure_uses.map(JudgedUse::line)).collect();
+        Self { breaks: Some(breaks), more_breaks, problems: Some(problems), more_problems, sure_findings }
+    }
+
+    /// `file:line: reason` for each problem, then for each use that is surely broken.
+    #[allow(dead_code, reason = "for the stop hook")]
+    pub fn sure_findings(&self) -> Vec<String> {
+        self.sure_findings.clone()
+    }
+
     pub fn keep(&mut self, items: usize) {
-        let Some(breaks) = &mut self.breaks else { return };
-        breaks.iter_mut().for_each(|it| keep(items.max(1), [&mut it.dependents, &mut it.tests]));
-        let left_out = breaks.split_off(breaks.len().min(5 + items)).len() as u64;
-        self.more_breaks = Some(self.more_breaks.unwrap_or(0) + left_out).filter(|more| *more > 0);
+        for found in self.breaks.iter_mut().flatten() {
+            keep(items.max(1), [&mut found.summary.dependents, &mut found.summary.tests]);
+            found.uses.items.truncate(items.max(1));
+        }
+        cut(&mut self.breaks, &mut self.more_breaks, 5 + items);
+        cut(&mut self.problems, &mut self.more_problems, 5 + items);
     }
 
     pub fn text(&self, text: &mut String) {
-        for found in self.breaks.iter().flatten() {
-            let now = found.now.as_ref().map(symbol).unwrap_or_default();
-            let what = match found.change {
-                Change::Renamed => format!("was renamed to {now}"),
-                Change::Moved => format!("moved to {now}"),
-                Change::Unexported => "is no longer exported".to_owned(),
-                Change::Signature => "has a new signature".to_owned(),
-                _ => "was removed".to_owned(),
-            };
-            say!(text, "{} {what}.", symbol(&found.symbol));
-            text::section(
-                text,
-                &format!("Dependents not updated, in {}", count(found.files, "file")),
-                &found.dependents,
-                text::context::dependent,
-            );
-            if found.tests.total > 0 {
-                say!(text, "Tests not updated: {}", listed(&found.tests, |file| name(file)));
-            }
+        if let Some(problems) = &self.problems {
+            let total = problems.len() as u64 + self.more_problems.unwrap_or(0);
+            text::section(text, "Problems", &Listed { items: problems.clone(), total }, problem_line);
         }
-        self.more_breaks
-            .iter()
-            .for_each(|more| say!(text, "{more} more symbols have dependents that were not updated."));
+        self.breaks.iter().flatten().for_each(|found| found.text(text));
+        if let Some(more) = self.more_breaks {
+            say!(text, "{more} more symbols have dependents that were not updated.");
+        }
     }
+}
+
+impl JudgedBreak {
+    fn new(BrokenSymbol { summary, uses }: BrokenSymbol) -> Self {
+        let judged = uses.items.iter().map(|used| JudgedUse {
+            file: used.file.clone(),
+            line: used.line,
+            reason: reasons::of_use(&summary, used),
+            certain: used.doubt.is_none(),
+        });
+        let uses = Listed { items: Vec::from_iter(judged), total: uses.total };
+        Self { certain: uses.items.iter().any(|used| used.certain), summary, uses }
+    }
+
+    fn text(&self, text: &mut String) {
+        let found = &self.summary;
+        let now = found.now.as_ref().map(symbol).unwrap_or_default();
+        let what = match found.change {
+            Change::Renamed => format!("was renamed to {now}"),
+            Change::Moved => format!("moved to {now}"),
+            Change::Unexported => "is no longer exported".to_owned(),
+            Change::Signature => "has a new signature".to_owned(),
+            _ => "was removed".to_owned(),
+        };
+        say!(text, "{} {what}.", symbol(&found.symbol));
+        text::section(
+            text,
+            &format!("Dependents not updated, in {}", count(found.files, "file")),
+            &found.dependents,
+            text::context::dependent,
+        );
+        if found.tests.total > 0 {
+            say!(text, "Tests not updated: {}", listed(&found.tests, |file| name(file)));
+        }
+        text::section(
+            text,
+            if self.certain { "Broken" } else { "May be broken" },
+            &self.uses,
+            JudgedUse::line,
+        );
+    }
+}
+
+impl JudgedUse {
+    fn line(&self) -> String {
+        format!("{}:{}: {}", name(&self.file), self.line, self.reason)
+    }
+}
+
+fn problem_line(problem: &Problem) -> String {
+    format!("{}:{}: {}", name(&problem.file), problem.line, problem.text)
+}
+
+fn more(left_out: u64) -> Option<u64> {
+    (left_out > 0).then_some(left_out)
+}
+
+fn cut<T>(list: &mut Option<Vec<T>>, left_out: &mut Option<u64>, most: usize) {
+    let Some(list) = list else { return };
+    *left_out = more(left_out.unwrap_or(0) + list.len().saturating_sub(most) as u64);
+    list.truncate(most);
 }

@@ -3,6 +3,7 @@
 pub mod breaks;
 pub mod links;
 pub mod merging;
+mod reasons;
 pub mod telling;
 pub mod titles;
 pub mod words;

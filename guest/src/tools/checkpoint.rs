@@ -14,7 +14,7 @@ use shadowlens_api::sessions::{self, CheckedByApp, CheckpointSaved, NothingToSav
 use crate::app::{AppError, Cause};
 use crate::arguments::UnknownKeys;
 use crate::host::{Host, Project, Response, SendError};
-use crate::lens::breaks::Breaks;
+use crate::lens::breaks::{self, Breaks};
 use crate::project::Repo;
 use crate::rules::Rules;
 use crate::size::Shrink;
@@ -122,14 +122,14 @@ impl Output {
         project: &Project,
         range: &Range,
     ) -> Result<Option<CheckpointRules>, Failure> {
-        let Changes { breaks, rules: source } =
+        let Changes { rules: source, .. } =
             match app::send::<GetChanges>(host, project, &range.clone().into()) {
                 Err(AppError { cause: Cause::Refused(Response { status: 202, .. }), .. }) => {
                     return Ok(Some(CheckpointRules::Running { range: range.clone() }));
                 }
                 reply => reply?.read()?,
             };
-        self.breaks = Breaks::new(breaks, host);
+        self.breaks = breaks::of_range(host, project, range)?;
         let rules = Rules::load(
             host,
             project,

@@ -4,6 +4,7 @@
 //! optional, so the same type reads the ShadowGit app's answer. Unknown fields are ignored.
 //! There is no I/O here.
 
+pub mod breaks;
 pub mod history;
 pub mod inspect;
 pub mod lens;
@@ -29,6 +30,7 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         sessions::ROUTES,
         map::ROUTES,
         lens::ROUTES,
+        breaks::ROUTES,
         words::ROUTES,
         restore::ROUTES,
         history::ROUTES,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::breaks::BreakFacts;
 use crate::lens::{Card, Changes, Lens, LensQuery, Range, StepWords};
 use crate::links::ChangedGroups;
 use crate::route::{MAP_PATIENCE, Nothing, Spec, routes};
@@ -33,6 +34,7 @@ pub struct LensFacts {
     /// None when no code changed.
     pub story: Option<Story>,
     pub changes: Changes,
+    pub break_facts: BreakFacts,
 }
 
 /// How the range was chosen.

@@ -1,5 +1,6 @@
 //! Maps, context, and the facts behind the Lens, breaks and rules.
 
+mod breaks;
 mod context;
 mod maps;
 mod present;
@@ -8,6 +9,7 @@ mod rules_file;
 mod sources;
 mod span;
 
+pub use breaks::break_facts;
 pub use context::{context, map};
 pub use maps::Maps;
 pub use present::present;

@@ -8,7 +8,7 @@ use shadowlens_history::{FileSides, Kind, Note, Snapshot};
 
 use super::story::{self, WholeStory};
 use super::words::StoredWords;
-use crate::code::Span;
+use crate::code::{Span, break_facts};
 use crate::failure::Result;
 use crate::project::Project;
 use crate::timeline::asked_span;
@@ -20,7 +20,13 @@ const MAX_SNAPSHOTS_QUOTED: usize = 5000;
 pub fn lens_facts(project: &Project, asked: LensFactsQuery) -> Result<LensFacts> {
     let (span, subject) = asked_span(project, &asked.lens)?;
     let story = story::of(&span)?.map(|whole| excerpt(&span, whole, &asked)).transpose()?;
-    Ok(LensFacts { range: span.range(), subject, story, changes: span.changes()? })
+    Ok(LensFacts {
+        range: span.range(),
+        subject,
+        story,
+        changes: span.changes()?,
+        break_facts: break_facts(&span)?,
+    })
 }
 
 fn excerpt(span: &Span<'_>, whole: WholeStory, asked: &LensFactsQuery) -> Result<Story> {

@@ -7,15 +7,18 @@ mod words;
 
 pub use facts::lens_facts;
 pub use parts::lens_parts;
+use shadowlens_api::breaks::GetBreakFacts;
 use shadowlens_api::lens::GetChanges;
 use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
 pub use words::store_words;
 
+use crate::code::break_facts;
 use crate::server::Routes;
 use crate::timeline::asked_span;
 
 pub fn routes(routes: &mut Routes) {
     routes.on::<GetChanges>(|project, asked| asked_span(project, &asked)?.0.changes());
+    routes.on::<GetBreakFacts>(|project, asked| break_facts(&asked_span(project, &asked)?.0));
     routes.on::<GetLensFacts>(lens_facts);
     routes.on::<GetLensParts>(lens_parts);
     routes.on::<StoreWords>(store_words);
