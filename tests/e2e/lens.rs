@@ -113,7 +113,10 @@ fn breaks_list_the_dependents_that_were_not_updated() {
             (pluck(&breaks, "/change"), pluck(&breaks, "/symbol/name")),
             (json!([change]), json!(["charge"]))
         );
-        assert_eq!(pluck(&breaks[0]["dependents"]["items"], "/symbol/name"), json!(["retry"]), "{change}");
+        // The edited file still imports the name that is gone.
+        let is_import_left = matches!(change, "removed" | "unexported");
+        let left = if is_import_left { json!([null, "retry"]) } else { json!(["retry"]) };
+        assert_eq!(pluck(&breaks[0]["dependents"]["items"], "/symbol/name"), left, "{change}");
         assert_eq!(client.call("get_lens", json!({})).ok().structured["breaks"], breaks);
     }
 }

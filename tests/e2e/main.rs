@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary, the real component and real git, over real stdio.
 
 mod audit;
+mod breaks;
 mod connect;
 mod contract;
 mod crashes;

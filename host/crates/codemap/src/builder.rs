@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::contracts::{Arguments, Call, SyntaxError};
 use crate::facts::{
     Binding, Def, DefId, Expr, ExprId, Extension, FOREIGN, Facts, How, Import, ImportMode, Kind,
     MAX_ALTERNATIVES, Name, Reference, Span, TOP, UNKNOWN,
@@ -292,6 +293,24 @@ impl Builder {
             self.facts.references.push(Reference { from: self.from, expr, how, line: self.line(offset) });
         }
         expr
+    }
+
+    /// Notes what a call gives, if it calls a name, which ends at `offset`.
+    pub fn note_call(&mut self, callee: ExprId, arguments: Arguments, offset: u32) {
+        if self.is_name(callee) {
+            let call = Call { from: self.from, callee, line: self.line(offset), arguments };
+            self.facts.contracts.calls.push(call);
+        }
+    }
+
+    /// Marks code that is written to fail, or that may never run.
+    pub fn guard(&mut self, bytes: Range<u32>) {
+        let lines = self.line(bytes.start)..=self.line(bytes.end);
+        self.facts.contracts.guarded.push(lines);
+    }
+
+    pub fn syntax_error(&mut self, message: String, offset: u32) {
+        self.facts.contracts.syntax_error = Some(SyntaxError { line: self.line(offset), message });
     }
 
     pub fn finish(self) -> Facts {

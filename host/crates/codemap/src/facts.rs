@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::contracts::Contracts;
+
 /// A position in [`Facts::defs`].
 pub type DefId = u32;
 /// In place of a [`DefId`]: the file itself.
@@ -294,6 +296,7 @@ pub struct Facts {
     pub references: Vec<Reference>,
     /// The package that the file says it belongs to.
     pub package: Option<Name>,
+    pub contracts: Contracts,
     pub has_syntax_errors: bool,
     /// Why the file was not read.
     pub skipped: Option<String>,

@@ -49,6 +49,10 @@ impl Layout {
         &*self.resolvers[self.languages[file as usize]]
     }
 
+    pub fn resolver_of(&self, language: &Language) -> Option<&dyn Resolver> {
+        lang::ALL.iter().position(|known| *known == language).map(|at| &*self.resolvers[at])
+    }
+
     pub fn packages(&self) -> Vec<(String, String)> {
         self.resolvers.iter().flat_map(|resolver| resolver.packages()).collect()
     }

@@ -11,6 +11,7 @@
 mod areas;
 mod builder;
 mod compare;
+mod contracts;
 mod cycles;
 mod error;
 mod facts;
@@ -26,7 +27,7 @@ mod resolve;
 mod tests;
 mod tree;
 
-pub use compare::{CardKey, Comparison, Outline, Story};
+pub use compare::{CardKey, Comparison, Outline, Story, Surroundings};
 pub use error::Error;
 pub use facts::Kind as SymbolKind;
 pub use lang::{

@@ -1,6 +1,8 @@
 //! From what an import says to the file that it means. Each language has its own rules.
 
-use crate::facts::DefId;
+use std::sync::Arc;
+
+use crate::facts::{DefId, Facts};
 use crate::tree::{FileId, FolderId, Tree};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -19,8 +21,40 @@ pub enum Target {
     Missing,
 }
 
+/// A way into a package, as its manifest names it.
+pub struct EntryPoint {
+    pub manifest: String,
+    pub written: String,
+    pub source: Option<FileId>,
+}
+
 pub trait Resolver: Send + Sync {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target;
+
+    /// For a missing import: each path, without its ending, that would supply it. Empty if that is not known.
+    fn expected_at(
+        &self,
+        _tree: &Tree,
+        _facts: &[Arc<Facts>],
+        _from: FileId,
+        _specifier: &str,
+    ) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether the modules in this file's folder are names of it.
+    fn is_package_root(&self, _tree: &Tree, _file: FileId) -> bool {
+        false
+    }
+
+    /// Whether another file declares this one's types.
+    fn has_declarations_beside(&self, _tree: &Tree, _file: FileId) -> bool {
+        false
+    }
+
+    fn entry_points(&self, _tree: &Tree) -> Vec<EntryPoint> {
+        Vec::new()
+    }
 
     /// A module that `name` means within `module`, though nothing there binds it.
     fn inner(&self, _tree: &Tree, _module: &Target, _name: &str) -> Option<Target> {

@@ -3,12 +3,12 @@
 //! Invariant: text from the project or from an assistant passes through `plain`, `code` or `label`,
 //! so it can make no markup, link, mention or diagram of its own.
 
-use shadowlens_api::lens::{Break, Card, Change, Delta, Excerpt, Lens, Side, Step, StepKind, heads_file};
+use shadowlens_api::lens::{Card, Change, Delta, Excerpt, Lens, Side, Step, StepKind, heads_file};
 use shadowlens_api::map::Dependent;
 use shadowlens_api::rules::RuleCheck;
 use shadowlens_api::text::{code, fenced, one_line};
 
-use super::Shared;
+use super::{JudgedBreak, Shared};
 use crate::output::count;
 
 /// GitHub takes 65,536 characters, and a diagram stops being readable long before Mermaid's limits.
@@ -17,7 +17,7 @@ const CARDS: usize = 24;
 const LISTED: usize = 6;
 const BREAKS: usize = 10;
 
-pub fn describe(Shared { repo, answer, breaks, more_breaks }: &Shared) -> String {
+pub fn describe(Shared { repo, answer, breaks, more_breaks, problems, more_problems }: &Shared) -> String {
     let base = answer.range.base.as_deref().unwrap_or("start");
     let range = code(&format!("{base:.8}..{:.8}", answer.range.head));
     let mut blocks = Vec::new();
@@ -31,6 +31,11 @@ pub fn describe(Shared { repo, answer, breaks, more_breaks }: &Shared) -> String
         }
         None => blocks.push(format!("No code changed in {} over {range}.", plain(repo))),
     }
+    let hidden_problems = more_problems + problems.len().saturating_sub(BREAKS) as u64;
+    let wrong = problems.iter().take(BREAKS).map(|problem| {
+        format!("{}: {}", code(&format!("{}:{}", problem.file, problem.line)), plain(&problem.text))
+    });
+    blocks.extend(section("Problems", wrong.chain(more(hidden_problems))));
     let hidden_breaks = more_breaks + breaks.len().saturating_sub(BREAKS) as u64;
     let broken = breaks.iter().take(BREAKS).map(broken).chain(more(hidden_breaks));
     blocks.extend(section("What it breaks", broken));
@@ -70,7 +75,7 @@ fn some_of(total: u64, items: impl Iterator<Item = String>) -> String {
     shown.join(", ")
 }
 
-fn broken(found: &Break) -> String {
+fn broken(JudgedBreak { summary: found, certain }: &JudgedBreak) -> String {
     let what = match (found.change, &found.now) {
         (Change::Renamed, Some(now)) => format!("was renamed to {}", code(&now.name)),
         (Change::Moved, Some(now)) => format!("moved to {}", code(&now.file)),
@@ -84,7 +89,8 @@ fn broken(found: &Break) -> String {
     });
     let left = dependents.chain(found.tests.items.iter().map(|file| code(file)));
     let left = some_of(found.dependents.total + found.tests.total, left);
-    format!("{} in {} {what}. Not updated: {left}", code(&found.symbol.name), code(&found.symbol.file))
+    let label = if *certain == Some(false) { "May need updating" } else { "Not updated" };
+    format!("{} in {} {what}. {label}: {left}", code(&found.symbol.name), code(&found.symbol.file))
 }
 
 fn named_rules(check: &RuleCheck) -> Vec<String> {

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use shadowlens_api::breaks::Problem;
 use shadowlens_api::lens::{Break, LensAnswer};
 use shadowlens_api::timeline::GetDiff;
 use shadowlens_api::timeline::{Browse, Diff};
@@ -48,9 +49,21 @@ struct Shared {
     #[serde(flatten)]
     answer: LensAnswer,
     #[serde(default)]
-    breaks: Vec<Break>,
+    breaks: Vec<JudgedBreak>,
     #[serde(default)]
     more_breaks: u64,
+    #[serde(default)]
+    problems: Vec<Problem>,
+    #[serde(default)]
+    more_problems: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct JudgedBreak {
+    #[serde(flatten)]
+    summary: Break,
+    /// A swapped component may not say.
+    certain: Option<bool>,
 }
 
 pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()> {

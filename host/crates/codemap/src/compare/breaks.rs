@@ -1,156 +1,107 @@
-//! Symbols that code can no longer use as it did, with the dependents that were not updated.
+//! Symbols that code at the head can no longer use as it does, with each such use.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use shadowlens_api::Listed;
+use shadowlens_api::breaks::{BreakFacts, BrokenSymbol, BrokenUse, Doubt, Misfit};
 use shadowlens_api::lens::Break;
 
-use super::{BASE, Change, Comparison, HEAD, SymbolChange};
+use super::inquiry::{Inquiry, Surroundings};
+use super::{BASE, Change, Comparison};
 use crate::error::Error;
-use crate::facts::{How, Reference, TOP};
+use crate::facts::{How, TOP};
 use crate::graph::User;
 use crate::link::Sym;
-use crate::map::Sources;
+use crate::map::{Sources, workers};
 use crate::query::{Page, Query};
 
 const BREAKS: usize = 100;
+const FAULTS: usize = 100;
 const DEPENDENTS: usize = 200;
 const TESTS: usize = 10;
 
+/// One use that no longer fits.
+pub struct Finding {
+    /// As the base has it.
+    pub symbol: Sym,
+    pub change: Change,
+    /// As the head has it.
+    pub user: User,
+    /// The line to edit, which is the import's if that leads nowhere.
+    pub line: u32,
+    pub misfit: Misfit,
+    pub doubt: Option<Doubt>,
+}
+
 impl Comparison {
-    /// Those with the most dependents first.
-    pub fn breaks(&self, sources: &dyn Sources) -> Result<Listed<Break>, Error> {
-        let [base, head] = &self.maps;
-        let mut found = Vec::new();
-        let changed = self
-            .symbols
-            .iter()
-            .filter_map(|it| Some((it.sides[BASE].filter(|it| it.def != TOP)?, self.breaking(it)?)));
-        let candidates: BTreeMap<_, _> =
-            self.out_of_reach().map(|old| (old, Change::Unexported)).chain(changed).collect();
-        for (old, change) in candidates.into_iter().filter(|(old, _)| !base.is_test(*old)) {
-            let new = self.other_symbol(BASE, old);
-            let is_test = |user: &&User| base.is_test(user.from);
-            let left = |user: User| self.left_behind(user, old, new, change);
-            let tests: BTreeSet<_> = base
-                .graph()
-                .users(old)
-                .iter()
-                .filter(is_test)
-                .filter_map(|it| left(*it))
-                .map(|it| it.from.file)
-                .collect();
-            let users: Vec<_> = base.dependents(old).into_iter().filter_map(left).collect();
-            found.extend((users.len() + tests.len() > 0).then_some((new, old, change, users, tests)));
+    /// Breaks without a doubt come first, then those with the most uses.
+    pub fn break_facts(
+        &self,
+        sources: &dyn Sources,
+        surroundings: &dyn Surroundings,
+    ) -> Result<BreakFacts, Error> {
+        let (findings, faults) = workers()?.install(|| {
+            let inquiry = Inquiry::new(self, sources, surroundings);
+            let mut findings = inquiry.unbound_uses()?;
+            findings.extend(inquiry.misfitting_calls()?);
+            let faults = inquiry.faults(&findings)?;
+            Ok::<_, Error>((findings, faults))
+        })?;
+        let mut by_symbol = BTreeMap::<_, Vec<_>>::new();
+        for finding in findings {
+            by_symbol.entry((finding.symbol, finding.change)).or_default().push(finding);
         }
-        found.sort_by_key(|(_, old, _, users, _)| (Reverse(users.len()), *old));
-        let (total, query) = (
-            found.len() as u64,
-            Query { map: head, sources, page: Page { limit: Some(DEPENDENTS), offset: 0 } },
-        );
-        let items = found.into_iter().take(BREAKS).map(|(new, old, change, users, tests)| {
-            Ok(Break {
-                symbol: base.describe(old),
-                change,
-                now: new
-                    .filter(|_| matches!(change, Change::Renamed | Change::Moved))
-                    .map(|it| head.describe(it)),
-                files: BTreeSet::from_iter(users.iter().map(|user| user.from.file)).len() as u64,
-                dependents: query.dependents(users)?,
-                tests: Listed::first(TESTS, tests.iter().map(|file| head.path(*file).to_owned())),
-            })
-        });
-        Ok(Listed { items: items.collect::<Result<_, Error>>()?, total })
+        let mut groups = Vec::from_iter(by_symbol.into_values());
+        groups
+            .sort_by_key(|group| (group.iter().all(|finding| finding.doubt.is_some()), Reverse(group.len())));
+        let total = groups.len() as u64;
+        let items = groups.iter().take(BREAKS).map(|group| self.broken_symbol(group, sources));
+        let breaks = Listed { items: items.collect::<Result<_, _>>()?, total };
+        Ok(BreakFacts { breaks, faults: Listed::first(FAULTS, faults.into_iter()) })
     }
 
-    /// Symbols that an unedited file used and no longer finds, as when a re-export is gone.
-    fn out_of_reach(&self) -> impl Iterator<Item = Sym> {
+    fn broken_symbol(&self, findings: &[Finding], sources: &dyn Sources) -> Result<BrokenSymbol, Error> {
         let [base, head] = &self.maps;
-        let unedited = (0..base.links.len() as u32).filter(|file| !self.file_at[BASE].contains_key(file));
-        let links = unedited.filter_map(|file| {
-            Some((&base.links[file as usize], &head.links[self.other_file(BASE, file)? as usize]))
-        });
-        links.filter(|(old, new)| old.edges.len() > new.edges.len()).flat_map(move |(old, new)| {
-            let kept: BTreeSet<_> = new.edges.iter().map(|edge| edge.to).collect();
-            let top_level = old
-                .edges
-                .iter()
-                .map(|edge| edge.to)
-                .filter(|to| base.facts(to.file).def(to.def).parent == TOP);
-            top_level.filter(move |to| self.other_symbol(BASE, *to).is_some_and(|now| !kept.contains(&now)))
-        })
-    }
-
-    fn breaking(&self, SymbolChange { sides, change }: &SymbolChange) -> Option<Change> {
-        let [base, head] = &self.maps;
-        let (old, def) = sides[BASE].map(|it| (it, base.facts(it.file).def(it.def)))?;
-        let Some(new) = sides[HEAD] else {
-            // A member goes with its parent, and what is in mid-edit may only be unreadable.
-            let is_told =
-                def.parent != TOP && self.change_of(BASE, Sym { def: def.parent, ..old }) == Change::Removed;
-            return (!is_told
-                && !self.other_file(BASE, old.file).is_some_and(|it| head.facts(it).has_syntax_errors))
-            .then_some(Change::Removed);
+        let Finding { symbol, change, .. } = findings[0];
+        let (in_tests, in_code): (Vec<User>, Vec<User>) =
+            findings.iter().map(|finding| finding.user).partition(|user| head.is_test(user.from));
+        let tests = BTreeSet::from_iter(in_tests.iter().map(|user| head.path(user.from.file).to_owned()));
+        let users = self.one_for_each_dependent(in_code);
+        let has_successor = matches!(change, Change::Renamed | Change::Moved);
+        let query = Query { map: head, sources, page: Page { limit: Some(DEPENDENTS), offset: 0 } };
+        let summary = Break {
+            symbol: base.describe(symbol),
+            change,
+            now: self.other_symbol(BASE, symbol).filter(|_| has_successor).map(|now| head.describe(now)),
+            files: BTreeSet::from_iter(users.iter().map(|user| user.from.file)).len() as u64,
+            dependents: query.dependents(users)?,
+            tests: Listed::first(TESTS, tests.into_iter()),
         };
-        match change {
-            Change::Renamed | Change::Signature => Some(*change),
-            _ if def.is_exported && !head.facts(new.file).def(new.def).is_exported => {
-                Some(Change::Unexported)
+        let places = findings
+            .iter()
+            .map(|found| (found.doubt, head.path(found.user.from.file), found.line, &found.misfit));
+        let uses = BTreeSet::from_iter(places).into_iter().map(|(doubt, file, line, misfit)| BrokenUse {
+            file: file.to_owned(),
+            line,
+            misfit: misfit.clone(),
+            doubt,
+        });
+        Ok(BrokenSymbol { summary, uses: Listed::first(DEPENDENTS, uses) })
+    }
+
+    /// Each with its first use. An import counts only in a file that has no other.
+    fn one_for_each_dependent(&self, mut users: Vec<User>) -> Vec<User> {
+        users.sort_by_key(|user| (user.from, user.how == How::IMPORTS, user.line));
+        users.dedup_by(|later, first| {
+            let is_same = later.from == first.from;
+            if is_same {
+                first.how = first.how.and(later.how);
             }
-            _ => (def.parent == TOP && base.path(old.file) != head.path(new.file)).then_some(Change::Moved),
-        }
-    }
-
-    /// The user as the head has it, if it still uses `old` as before.
-    fn left_behind(&self, user: User, old: Sym, new: Option<Sym>, change: Change) -> Option<User> {
-        let [base, head] = &self.maps;
-        let from = self.other_symbol(BASE, user.from)?;
-        let is_same_code = self.change_of(BASE, user.from) <= Change::Export;
-        let name_of = |map: &'_ crate::CodeMap, it: Sym| {
-            map.facts(it.file).name(map.facts(it.file).def(it.def).name).to_owned()
-        };
-        let (name, facts, links) =
-            (name_of(base, old), head.facts(from.file), &head.links[from.file as usize]);
-        let mut edges = links.edges.iter().filter(|edge| edge.from == from.def);
-        if change == Change::Signature {
-            let edge = edges.find(|edge| Some(edge.to) == new && edge.how != How::IMPORTS);
-            return edge.filter(|_| is_same_code).map(|edge| User { from, how: edge.how, line: edge.line });
-        }
-        // A private name may still resolve here, though the compiler would refuse it.
-        let is_hidden = |it: Sym| {
-            Some(head.facts(it.file).def(it.def)).is_some_and(|def| {
-                !def.is_exported
-                    && (def.parent != TOP || head.layout.language(it.file).traits.links_by_reference)
-            })
-        };
-        let is_enforced = change == Change::Unexported && new.is_some_and(is_hidden);
-        let is_elsewhere = new.is_some_and(|symbol| {
-            let private_within = head.layout.language(symbol.file).traits.private_within;
-            !crate::tree::is_under(head.path(from.file), private_within(head.path(symbol.file)))
-                && symbol.file != from.file
+            is_same
+                || (later.from.def == TOP && later.how == How::IMPORTS && later.from.file == first.from.file)
         });
-        if edges.any(|edge| Some(edge.to) == new || name_of(head, edge.to) == name)
-            && !(is_enforced && is_elsewhere)
-        {
-            return None;
-        } else if !self.file_at[HEAD].contains_key(&from.file) {
-            return Some(User { from, ..user });
-        }
-        let names_it = |it: &&Reference| {
-            facts.expr(it.expr).name().is_some_and(|used| facts.name(used).trim_matches(['.', '!']) == name)
-        };
-        let still = facts
-            .references
-            .iter()
-            .filter(names_it)
-            .find(|it| it.from == from.def || (is_same_code && it.how == How::IMPORTS))?;
-        // It may have turned to a package that has the name.
-        let had = &base.links[user.from.file as usize].packages;
-        links
-            .packages
-            .iter()
-            .all(|it| it.is_standard || had.iter().any(|old| old.name == it.name))
-            .then_some(User { from, line: still.line, ..user })
+        users.sort_by_key(|user| (user.from.file, self.maps[super::HEAD].line(user.from)));
+        users
     }
 }

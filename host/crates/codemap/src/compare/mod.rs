@@ -1,16 +1,23 @@
 //! What changed between two maps: files, symbols, and what that leaves behind.
 
+mod arity;
 mod breaks;
+mod calls;
 mod dependencies;
 mod digest;
+mod faults;
+mod inquiry;
 mod lens;
 mod outline;
 mod pairing;
+mod soundness;
 mod steps;
+mod unbound;
 
 use std::sync::Arc;
 
 use digest::Digest;
+pub use inquiry::Surroundings;
 pub use lens::{CardKey, Story};
 pub use outline::Outline;
 use rayon::prelude::*;

@@ -17,6 +17,7 @@ mod reading;
 mod ruby;
 mod rust;
 mod shaped;
+mod strictness;
 mod swift;
 mod syntax;
 mod test_paths;
@@ -25,6 +26,7 @@ mod traits;
 pub use descriptor::{Ecosystem, Family, Language, Lexeme, Lexemes};
 pub use manifests::{declared_packages, manifest_fault};
 pub use reading::read_source;
+pub use strictness::Members;
 pub use test_paths::is_test_folder;
 pub use traits::{Accessors, Scoping};
 

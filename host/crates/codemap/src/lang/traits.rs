@@ -1,5 +1,7 @@
 //! The rules of a language that linking and the queries go by.
 
+use super::strictness::Strictness;
+
 /// How a name that is not imported is found in other files.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Scoping {
@@ -66,6 +68,7 @@ pub struct Traits {
     pub is_header: fn(&str) -> bool,
     /// Whether functions in this file may share a name.
     pub has_overloads: fn(&str) -> bool,
+    pub strictness: Strictness,
 }
 
 impl Traits {
@@ -87,6 +90,7 @@ impl Traits {
         private_within: |path| path,
         is_header: |_| false,
         has_overloads: |_| true,
+        strictness: Strictness::LENIENT,
     };
 
     pub const fn namespaced(scoping: Scoping, constructor: &'static str) -> Self {

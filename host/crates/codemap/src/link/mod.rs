@@ -1,13 +1,17 @@
 //! Joins one file's facts to the rest of the project.
 
+mod callee;
 mod eval;
 mod members;
 mod namespaces;
+mod presence;
 mod project;
 mod value;
 
-use eval::Evaluator;
-pub use project::{Project, extension_key, index_extensions};
+pub use callee::Callee;
+pub use eval::Evaluator;
+pub use presence::{Presence, is_unreadable};
+pub use project::{Extensions, Project, extension_key, index_extensions};
 use serde::{Deserialize, Serialize};
 pub use value::Sym;
 use value::Value;

@@ -3,6 +3,7 @@
 //! A project is files under `--- path` lines. A line that ends in `⇒ a.ts:f, b.ts:C.m` uses exactly
 //! those symbols of other files, and any other line uses none.
 
+mod breaks;
 mod c;
 mod components;
 mod csharp;

@@ -8,6 +8,7 @@ mod rules;
 mod rules_file;
 mod sources;
 mod span;
+mod surroundings;
 
 pub use breaks::break_facts;
 pub use context::{context, map};

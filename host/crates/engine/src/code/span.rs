@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use shadowlens_api::Listed;
+use shadowlens_api::breaks::BreakFacts;
 use shadowlens_api::lens::{Changes, Range};
 use shadowlens_codemap::Comparison;
 use shadowlens_history::{Reader, Snapshot};
 
+use super::breaks::break_facts;
 use super::maps::{Maps, Trees};
 use super::rules_file;
 use super::sources::Blobs;
@@ -54,8 +57,13 @@ impl<'a> Span<'a> {
     }
 
     pub fn changes(&self) -> Result<Changes> {
+        self.changes_with(&break_facts(self)?)
+    }
+
+    pub fn changes_with(&self, BreakFacts { breaks, .. }: &BreakFacts) -> Result<Changes> {
+        let items = breaks.items.iter().map(|found| found.summary.clone()).collect();
         Ok(Changes {
-            breaks: self.compare()?.breaks(&self.blobs)?,
+            breaks: Listed { items, total: breaks.total },
             rules: rules_file::with_edit(self.project.root(), &self.blobs, self.trees())?,
         })
     }

@@ -20,12 +20,13 @@ const MAX_SNAPSHOTS_QUOTED: usize = 5000;
 pub fn lens_facts(project: &Project, asked: LensFactsQuery) -> Result<LensFacts> {
     let (span, subject) = asked_span(project, &asked.lens)?;
     let story = story::of(&span)?.map(|whole| excerpt(&span, whole, &asked)).transpose()?;
+    let break_facts = break_facts(&span)?;
     Ok(LensFacts {
         range: span.range(),
         subject,
         story,
-        changes: span.changes()?,
-        break_facts: break_facts(&span)?,
+        changes: span.changes_with(&break_facts)?,
+        break_facts,
     })
 }
 

@@ -72,6 +72,7 @@ impl<'s> Reader<'s> {
             }
         };
         self.out.span(def, node.bytes(), node.field("body").map(NodeExt::at));
+        self.note_signature(def, node, receiver.is_some());
         self.out.from = def;
         let value = self.block(|this| {
             this.type_parameters(receiver.and_then(|it| it.field("type_arguments")), true);
@@ -192,6 +193,9 @@ impl<'s> Reader<'s> {
                 self.type_named(declared, if names.is_empty() { How::EXTENDS } else { How::TYPE })
             };
             for def in &defs {
+                if is_method {
+                    self.note_signature(*def, member, true);
+                }
                 self.out.span(*def, member.bytes(), None);
                 self.out.assign(*def, value);
             }

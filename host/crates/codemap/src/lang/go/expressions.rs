@@ -151,8 +151,10 @@ impl Reader<'_> {
         let (Some(function), Some(arguments)) = (node.field("function"), node.field("arguments")) else {
             return UNKNOWN;
         };
-        let (name, mut arguments) = (function.text(self.source), arguments.parts().into_iter());
+        let (name, arguments) = (function.text(self.source), arguments.parts());
         let callee = self.used(function, How::CALLS);
+        self.note_call(callee, function, &arguments);
+        let mut arguments = arguments.into_iter();
         self.field(node, "type_arguments");
         let first = arguments.next().map_or(UNKNOWN, |it| {
             if matches!(name, "new" | "make") { self.typed(it) } else { self.value(it) }

@@ -1,5 +1,6 @@
 //! Go, through tree-sitter.
 
+mod contracts;
 mod declarations;
 mod expressions;
 mod modules;
@@ -31,6 +32,7 @@ const TRAITS: Traits = Traits {
     folder_is_scope: true,
     package_of: modules::module_of,
     package_path: str::to_owned,
+    strictness: contracts::STRICTNESS,
     ..Traits::MODULES
 };
 

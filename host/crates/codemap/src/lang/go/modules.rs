@@ -1,5 +1,8 @@
 //! Finds a Go package by its import path, through the project's `go.mod` files.
 
+use std::sync::Arc;
+
+use crate::facts::Facts;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, is_under, join};
 
@@ -42,6 +45,19 @@ impl Resolver for Modules {
                 is_standard: specifier.split('/').next().is_some_and(|host| !host.contains('.')),
             },
         }
+    }
+
+    fn expected_at(&self, tree: &Tree, _: &[Arc<Facts>], _: FileId, specifier: &str) -> Vec<String> {
+        let providers = self.all.iter().filter(|(module, _)| is_under(specifier, module));
+        let Some((module, folder)) = providers.max_by_key(|(module, _)| module.len()) else {
+            return Vec::new();
+        };
+        // Another module's path may begin with this one's.
+        let mut required = tree.manifests("go.mod").flat_map(|(_, text)| text.split_whitespace());
+        if required.any(|other| other.len() > module.len() && is_under(specifier, other)) {
+            return Vec::new();
+        }
+        vec![join(folder, &specifier[module.len()..])]
     }
 
     fn are_built_together(&self, tree: &Tree, one: FileId, other: FileId) -> bool {

@@ -118,6 +118,7 @@ impl Reader<'_> {
                     kind_of(value, Kind::Constant),
                     span.start,
                 );
+                self.note_value(Some(def), value);
                 let held = self
                     .within(Some(def), span, body_of(value), |this| this.initializer(def, value, UNKNOWN));
                 self.out.assign(def, held);

@@ -36,6 +36,7 @@ impl Reader<'_> {
             if let Js::Super(it) = &call.callee {
                 callee = self.out.use_member(callee, "constructor", how, it.span.start);
             }
+            self.note_call(callee, &call.callee, &call.arguments);
             let (first, called) = (self.arguments(callee, &call.arguments, UNKNOWN), self.out.call(callee));
             self.guard(call, called);
             let hooked = self.hook(call.callee_name().unwrap_or_default(), named.first().copied(), first);
@@ -45,6 +46,7 @@ impl Reader<'_> {
         let is_indirect = matches!(name, "call" | "apply");
         let of = self.used(method.object(), if is_indirect { how } else { How::VALUE });
         let callee = self.member_of(of, method, how);
+        self.note_call(callee, &call.callee, &call.arguments);
         // A promise stands for the value that it gives.
         let given = match name {
             "then" => self.out.held(of),

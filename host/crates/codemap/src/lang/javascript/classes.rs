@@ -35,6 +35,10 @@ impl Reader<'_> {
         let this = match def {
             Some(def) => {
                 self.out.def(def).bases.extend(bases);
+                if class.body.body.iter().any(|element| matches!(element, ClassElement::TSIndexSignature(_)))
+                {
+                    self.out.facts.contracts.open_scopes.push(def);
+                }
                 self.this_of(def)
             }
             None => {
@@ -72,6 +76,15 @@ impl Reader<'_> {
             ClassElement::PropertyDefinition(it) => it.value.as_ref().and_then(body_of),
             _ => None,
         };
+        match element {
+            ClassElement::MethodDefinition(method) if !method.kind.is_accessor() => {
+                self.note_function(def, &method.value);
+            }
+            ClassElement::PropertyDefinition(property) if property.type_annotation.is_none() => {
+                property.value.iter().for_each(|value| self.note_value(def, value));
+            }
+            _ => {}
+        }
         let value = self.within(def, element.span(), body, |this| {
             element.property_key().into_iter().for_each(|key| this.visit_property_key(key));
             let (decorators, annotation, value) = match element {

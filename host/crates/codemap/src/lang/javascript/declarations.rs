@@ -48,6 +48,14 @@ impl Reader<'_> {
                 left.declarations.iter().for_each(|variable| self.pattern(&variable.id, element));
                 self.visit_statement(&each.body);
             }
+            Statement::TryStatement(attempt) => {
+                // Only a module that is loaded here can fail to be found here.
+                let imports = self.out.facts.imports.len();
+                walk::walk_statement(self, statement);
+                if attempt.handler.is_some() && self.out.facts.imports.len() > imports {
+                    self.out.guard(attempt.span.start..attempt.span.end);
+                }
+            }
             _ => walk::walk_statement(self, statement),
         }
     }
@@ -89,6 +97,7 @@ impl Reader<'_> {
     fn function_declaration(&mut self, function: &ast::Function<'_>, anonymous: Option<DefId>) {
         let def = function.id.as_ref().map_or(anonymous, |name| self.def_of(name));
         let body = function.body.as_ref().map(|body| body.span);
+        self.note_function(def, function);
         // Before classes, a function with a capital was a constructor.
         let class = def.filter(|_| {
             !self.is_typescript && function.name().is_some_and(|it| it.starts_with(char::is_uppercase))
@@ -139,6 +148,9 @@ impl Reader<'_> {
         }
         for other in names.iter().skip(1).filter_map(|name| self.def_of(name)).collect::<Vec<_>>() {
             self.out.span(other, variable.span.start..variable.span.end, None);
+        }
+        if let (Some(value), None) = (&variable.init, &variable.type_annotation) {
+            self.note_value(def, value);
         }
         self.within(def, variable.span, variable.init.as_ref().and_then(body_of), |this| {
             let declared = variable.type_annotation.as_ref().map(|it| this.typed(&it.type_annotation));
@@ -206,6 +218,9 @@ impl Reader<'_> {
             match name {
                 Some(name) if kind_of(&property.value, Kind::Property) == Kind::Method => {
                     let def = self.out.define_member(owner, &name, Kind::Method, property.key.span().start);
+                    if property.kind == ast::PropertyKind::Init {
+                        self.note_value(Some(def), &property.value);
+                    }
                     let value = self.within(Some(def), property.span, body_of(&property.value), |reader| {
                         reader.method_value(&property.value, this, expected)
                     });

@@ -43,6 +43,7 @@ impl Reader<'_> {
             Js::CallExpression(call) => self.call(call, How::CALLS),
             Js::NewExpression(new) => {
                 let class = self.used(&new.callee, How::CALLS);
+                self.note_call(class, &new.callee, &new.arguments);
                 self.arguments(class, &new.arguments, UNKNOWN);
                 let name = new.callee.get_identifier_reference().map_or("", |it| &it.name);
                 self.generic(class, name, new.type_arguments.as_deref())

@@ -4,6 +4,7 @@ mod assignments;
 mod calls;
 mod classes;
 mod components;
+mod contracts;
 mod declarations;
 mod expressions;
 mod functions;
@@ -66,6 +67,7 @@ const TRAITS: Traits = Traits {
     package_of: packages::package_of,
     package_path: |name| name.trim_start_matches("node:").to_owned(),
     extends_types: false,
+    strictness: contracts::STRICTNESS,
     ..Traits::MODULES
 };
 
@@ -97,6 +99,8 @@ struct Reader<'s> {
     this: This,
     /// `None` outside all functions.
     returns: Option<Returns>,
+    /// The function that was last declared without a body.
+    overloaded: Option<DefId>,
 }
 
 #[derive(Clone, Copy)]
@@ -133,6 +137,7 @@ fn read(path: &str, whole: &str) -> Facts {
     let allocator = Allocator::default();
     let (mut source, mut parsed) = (source, repair::parse(&allocator, source, source_type));
     let has_syntax_errors = repair::is_broken(&parsed);
+    let first_error = has_syntax_errors.then(|| repair::complaint(&parsed, source));
     if has_syntax_errors {
         mended = repair::mend(source, source_type);
         (source, parsed) = (&mended, repair::parse(&allocator, &mended, source_type));
@@ -149,6 +154,7 @@ fn read(path: &str, whole: &str) -> Facts {
         local_types,
         this: NO_THIS,
         returns: None,
+        overloaded: None,
     };
     for comment in parsed.program.comments.iter().filter(|it| it.is_line()) {
         let directive = comment.span.source_text(source).strip_prefix("/// <reference path=");
@@ -159,6 +165,10 @@ fn read(path: &str, whole: &str) -> Facts {
     reader.outline(&parsed.program.body, scripts.is_none());
     reader.visit_statements(&parsed.program.body);
     scripts.iter().for_each(|scripts| reader.template(path, whole, scripts));
+    reader.note_module(path, &parsed.program);
+    if let Some((message, offset)) = first_error {
+        reader.out.syntax_error(message, offset);
+    }
     reader.out.facts.has_syntax_errors = has_syntax_errors;
     reader.out.finish()
 }

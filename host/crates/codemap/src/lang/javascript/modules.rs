@@ -2,12 +2,14 @@
 //!
 //! `oxc_resolver` would look in `node_modules` and at built files, and a snapshot holds neither.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::packages::{Package, Packages, package_of};
 use super::tsconfig::Aliases;
-use crate::facts::TOP;
-use crate::resolve::{Resolver, Target};
+use crate::facts::{Facts, TOP};
+use crate::resolve::{EntryPoint, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
 const TYPESCRIPT_FIRST: [&str; 9] = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
@@ -149,6 +151,44 @@ impl Resolver for Modules {
             }
             None => Target::External { name: specifier.to_owned(), is_standard },
         }
+    }
+
+    fn expected_at(&self, tree: &Tree, _: &[Arc<Facts>], from: FileId, specifier: &str) -> Vec<String> {
+        let importer = tree.path(from);
+        // Frameworks write these into a folder of their own, which `rootDirs` lays over the sources.
+        if specifier.contains("/$") || specifier.contains("/+") {
+            return Vec::new();
+        }
+        let paths = if specifier.starts_with('.') {
+            vec![join(parent(importer), specifier)]
+        } else {
+            let configs =
+                folders_above(importer).find_map(|folder| self.aliases.get(folder)).into_iter().flatten();
+            configs
+                .filter(|config| config.claims(specifier))
+                .flat_map(|config| config.aliased(specifier))
+                .collect()
+        };
+        let stem = |path: String| {
+            COMPILED.iter().find_map(|(ending, _)| path.strip_suffix(ending)).unwrap_or(&path).to_owned()
+        };
+        paths.into_iter().map(stem).collect()
+    }
+
+    fn has_declarations_beside(&self, tree: &Tree, file: FileId) -> bool {
+        let stem = tree.path(file).rsplit_once('.').map_or("", |(stem, _)| stem);
+        [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| tree.file(&format!("{stem}{ending}")).is_some())
+    }
+
+    fn entry_points(&self, tree: &Tree) -> Vec<EntryPoint> {
+        let of_each = self.packages.all.iter().flat_map(|package| {
+            package.subpaths().into_iter().map(move |(subpath, written)| EntryPoint {
+                manifest: join(&package.folder, "package.json"),
+                written,
+                source: self.entry(tree, package, &package.entries(subpath)),
+            })
+        });
+        of_each.collect()
     }
 
     fn packages(&self) -> Vec<(String, String)> {

@@ -70,7 +70,24 @@ impl Package {
         paths
     }
 
-    /// The same for a `#name`.
+    /// Each subpath that it publishes, with the text that names it in the manifest.
+    pub fn subpaths(&self) -> Vec<(&str, String)> {
+        match &self.exports {
+            Entry::Map(subpaths) if subpaths.keys().any(|key| key.starts_with('.')) => {
+                let plain = subpaths.keys().filter(|key| !key.contains('*'));
+                plain.map(|key| (key.trim_start_matches('.').trim_start_matches('/'), key.clone())).collect()
+            }
+            _ => self
+                .entries("")
+                .into_iter()
+                .take(1)
+                .filter(|main| !main.is_empty())
+                .map(|main| ("", main))
+                .collect(),
+        }
+    }
+
+    /// The files that may be meant by a `#name`.
     pub fn private_entries(&self, specifier: &str) -> Vec<String> {
         if let Entry::Map(imports) = &self.imports { expand(imports, specifier) } else { Vec::new() }
     }

@@ -37,6 +37,16 @@ pub fn is_broken(parsed: &ParserReturn<'_>) -> bool {
     parsed.panicked || parsed.diagnostics.iter().any(|error| error.message.starts_with("Unterminated"))
 }
 
+/// Why the parser gave up, and at which byte.
+pub fn complaint(parsed: &ParserReturn<'_>, source: &str) -> (String, u32) {
+    let (error, end) = (parsed.diagnostics.iter().last(), source.trim_end().len() as u32);
+    let offset = error.and_then(|error| error.labels.iter().map(|label| label.offset()).max());
+    (
+        error.map_or_else(|| "Unexpected end".to_owned(), |error| error.message.to_string()),
+        offset.unwrap_or(end).min(end),
+    )
+}
+
 /// Where the parser gave up.
 fn error_in(source: &str, source_type: SourceType) -> Option<usize> {
     let allocator = Allocator::default();

@@ -263,6 +263,15 @@ impl Reader<'_> {
             let def = owner
                 .zip(name.as_ref())
                 .map(|(owner, name)| self.out.define_member(owner, name, kind, member.span().start));
+            match (def, member) {
+                (Some(def), TSSignature::TSMethodSignature(method))
+                    if method.kind == ast::TSMethodSignatureKind::Method =>
+                {
+                    self.note_signature(def, &method.params, method.return_type.as_deref(), false);
+                }
+                (_, TSSignature::TSIndexSignature(_)) => self.out.facts.contracts.open_scopes.extend(owner),
+                _ => {}
+            }
             let value = self.within(def, member.span(), None, |this| {
                 key.into_iter().for_each(|key| this.visit_property_key(key));
                 this.signature(member)

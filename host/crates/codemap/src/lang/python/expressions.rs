@@ -192,6 +192,7 @@ impl Reader<'_> {
     fn call(&mut self, call: &ast::ExprCall) -> ExprId {
         self.patched(call);
         let callee = self.value(&call.func, How::CALLS);
+        self.note_call(callee, call);
         let mut called = self.out.call(callee);
         if call.func.is_name_expr()
             && matches!(self.out.facts.expr(callee), Expr::Call(_) | Expr::Instance(..))

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod arguments;
+mod contracts;
 mod expressions;
 mod lexemes;
 mod roots;
@@ -41,6 +42,7 @@ const TRAITS: Traits = Traits {
     package_of: roots::package_of,
     module_path: Some(|file| file.trim_end_matches("/__init__.py")),
     extends_types: false,
+    strictness: contracts::STRICTNESS,
     ..Traits::MODULES
 };
 
@@ -100,6 +102,11 @@ fn read(source: &str) -> Facts {
         arguments: Default::default(),
     };
     reader.visit_body(&parsed.syntax().body);
+    reader.note_module();
+    if let Some(first) = parsed.errors().first() {
+        let offset = u32::from(first.location.start()).min(source.trim_end().len() as u32);
+        reader.out.syntax_error(first.error.to_string(), offset);
+    }
 
     let Reader { mut out, all, arguments, .. } = reader;
     arguments.fill(&mut out);
@@ -128,6 +135,7 @@ impl<'s> Reader<'s> {
 impl<'ast> Visitor<'ast> for Reader<'_> {
     fn visit_stmt(&mut self, statement: &'ast ast::Stmt) {
         if self.out.enter() {
+            self.note_guard(statement);
             self.statement(statement);
             self.out.leave();
         }

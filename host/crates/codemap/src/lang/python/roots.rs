@@ -1,11 +1,12 @@
 //! Finds a Python module under the folders that would be on `sys.path`.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use crate::facts::TOP;
+use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
@@ -140,6 +141,37 @@ impl Resolver for Roots {
             None if homes.iter().any(|home| !home.is_namespace) => Target::Missing,
             None => Target::External { name: specifier.to_owned(), is_standard },
         }
+    }
+
+    fn expected_at(&self, tree: &Tree, facts: &[Arc<Facts>], from: FileId, specifier: &str) -> Vec<String> {
+        let dotted = specifier.trim_start_matches('.');
+        let roots: Vec<&str> = match (specifier.len() - dotted.len()).checked_sub(1) {
+            Some(up) => folders_above(tree.path(from)).nth(up).into_iter().collect(),
+            None => {
+                self.homes.get(package_of(dotted)).into_iter().flatten().map(|home| &*home.folder).collect()
+            }
+        };
+        let places = Vec::from_iter(roots.into_iter().map(|root| join(root, &dotted.replace('.', "/"))));
+        // As with `six.moves`, a module may make others as it runs, or only hide a package of its name.
+        let makes_modules = |folder: &str| {
+            let init = tree.file(&join(folder, "__init__.py"));
+            tree.file(&format!("{folder}.py")).is_some()
+                || init.is_some_and(|init| {
+                    let init = &facts[init as usize];
+                    init.contracts.open_scopes.contains(&TOP)
+                        && init.bound(TOP, "__getattr__").next().is_none()
+                })
+        };
+        if places.iter().any(|place| folders_above(place).any(makes_modules)) { Vec::new() } else { places }
+    }
+
+    fn is_package_root(&self, tree: &Tree, file: FileId) -> bool {
+        file_name(tree.path(file)).starts_with("__init__.")
+    }
+
+    fn has_declarations_beside(&self, tree: &Tree, file: FileId) -> bool {
+        let path = tree.path(file);
+        path.ends_with(".pyi") || tree.file(&format!("{path}i")).is_some()
     }
 
     fn inner(&self, tree: &Tree, module: &Target, name: &str) -> Option<Target> {

@@ -180,6 +180,7 @@ impl<'s> Reader<'s> {
             };
         }
         if let Some(def) = def {
+            self.note_signature(def, function);
             let receivers = usize::from(self.scope != Scope::Module && !decorated(&["staticmethod"]));
             let declared = function
                 .parameters
@@ -256,7 +257,8 @@ impl<'s> Reader<'s> {
         match &decorator.expression {
             ast::Expr::Call(call) => {
                 self.patched(call);
-                self.value(&call.func, How::DECORATOR);
+                let callee = self.value(&call.func, How::DECORATOR);
+                self.note_call(callee, call);
                 self.visit_arguments(&call.arguments);
             }
             other => _ = self.value(other, How::DECORATOR),
@@ -271,7 +273,10 @@ impl<'s> Reader<'s> {
         class.keywords().iter().for_each(|keyword| self.visit_keyword(keyword));
         let outer = (replace(&mut self.scope, Scope::Class(def)), take(&mut self.class_names));
         match def {
-            Some(def) => self.out.def(def).bases.extend(bases),
+            Some(def) => {
+                self.note_class(def, class);
+                self.out.def(def).bases.extend(bases);
+            }
             None => self.class_names.declare(BASES, self.out.any(bases)),
         }
         self.visit_body(&class.body);

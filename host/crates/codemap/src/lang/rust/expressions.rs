@@ -188,10 +188,9 @@ impl Reader<'_> {
                 function.field("name").unwrap_or(function).text(self.source),
             ),
         };
-        let mut first = None;
-        for (position, argument) in
-            node.field("arguments").map(NodeExt::parts).unwrap_or_default().into_iter().enumerate()
-        {
+        let (mut first, arguments) = (None, node.field("arguments").map(NodeExt::parts).unwrap_or_default());
+        self.note_call(callee, function, &arguments);
+        for (position, argument) in arguments.into_iter().enumerate() {
             let value = if argument.kind() == "closure_expression" {
                 let element = if EACH.contains(&name) { self.out.element(receiver) } else { UNKNOWN };
                 let expected =

@@ -80,6 +80,7 @@ impl<'s> Reader<'s> {
             let is_public = node.named_child(0).is_some_and(|it| it.kind() == "visibility_modifier");
             self.out.def(def).is_exported |=
                 is_public || attributes.iter().any(|it| it.text(self.source).starts_with("macro_export"));
+            self.note_item(def, kind, node, attributes);
             self.out.from = def;
         }
         attributes.iter().for_each(|attribute| self.attribute(*attribute));

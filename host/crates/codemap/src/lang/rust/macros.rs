@@ -44,6 +44,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn item_macro(&mut self, node: Node<'_>, place: &mut Place) {
+        if !matches!(place, Place::Local) {
+            self.out.facts.contracts.open_scopes.push(self.module);
+        }
         let Some(input) = self.invocation(node) else { return };
         self.macro_depth += 1;
         match self.parse_inside(input) {

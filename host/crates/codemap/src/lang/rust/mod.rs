@@ -1,5 +1,6 @@
 //! Rust, through tree-sitter.
 
+mod contracts;
 mod crates;
 mod expressions;
 mod items;
@@ -97,6 +98,7 @@ const TRAITS: Traits = Traits {
         "write",
     ],
     private_within: |path| path.trim_end_matches(".rs"),
+    strictness: contracts::STRICTNESS,
     ..Traits::MODULES
 };
 

@@ -1,0 +1,213 @@
+//! Uses at the head that do not fit a signature which the range changed.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use shadowlens_api::breaks::{Doubt, Misfit};
+
+use super::arity::Given;
+use super::breaks::Finding;
+use super::inquiry::Inquiry;
+use super::{BASE, Change, HEAD};
+use crate::contracts::{Call, Receiver, Signature};
+use crate::error::Error;
+use crate::facts::{Facts, How};
+use crate::graph::User;
+use crate::link::{Callee, Sym, is_unreadable};
+use crate::tree::FileId;
+
+/// A function as one side has it.
+struct Declared<'a> {
+    symbol: Sym,
+    facts: &'a Facts,
+    source: String,
+    overloads: Vec<&'a Signature>,
+}
+
+impl Declared<'_> {
+    /// That of the first overload, if none fits.
+    fn misfit(&self, given: &Given<'_>, is_on_type: bool) -> Option<Misfit> {
+        let each = self.overloads.iter().map(|signature| given.misfit(self.facts, signature, is_on_type));
+        each.collect::<Option<Vec<_>>>()?.into_iter().next()
+    }
+
+    /// The members of a type that is written as a union, or else the type.
+    fn union(&self, bytes: Option<&Range<u32>>) -> Option<BTreeSet<String>> {
+        let written = self.source.get(bytes?.start as usize..bytes?.end as usize)?;
+        let members = written
+            .split('|')
+            .map(|member| member.replace(|letter: char| letter.is_whitespace() || ",;".contains(letter), ""));
+        Some(members.filter(|member| !member.is_empty()).collect())
+    }
+}
+
+impl Inquiry<'_> {
+    pub fn misfitting_calls(&self) -> Result<Vec<Finding>, Error> {
+        let mut findings = Vec::new();
+        for changed in &self.comparison.symbols {
+            let [Some(old), Some(new)] = changed.sides else { continue };
+            if !matches!(changed.change, Change::Signature | Change::Renamed)
+                || self.head.graph().users(new).is_empty()
+            {
+                continue;
+            }
+            let (before, now) = (self.declared(BASE, old)?, self.declared(HEAD, new)?);
+            if !now.overloads.is_empty() {
+                // A signature in mid-edit says nothing yet.
+                if !is_unreadable(now.facts) {
+                    let files =
+                        BTreeSet::from_iter(self.head.graph().users(new).iter().map(|user| user.from.file));
+                    findings.extend(files.into_iter().flat_map(|file| self.calls_in(file, &before, &now)));
+                }
+            } else if changed.change == Change::Signature && !self.is_only_widened(&before, &now) {
+                findings.extend(self.users_not_updated(old, new));
+            }
+        }
+        Ok(findings)
+    }
+
+    fn declared(&self, side: usize, symbol: Sym) -> Result<Declared<'_>, Error> {
+        let facts = self.comparison.maps[side].facts(symbol.file);
+        let overloads = facts.contracts.signatures_of(symbol.def).collect();
+        Ok(Declared { symbol, facts, source: self.source(side, symbol.file)?, overloads })
+    }
+
+    /// A property whose declaration only gained something, as `?` or a member of a union.
+    fn is_only_widened(&self, before: &Declared<'_>, now: &Declared<'_>) -> bool {
+        let tokens = |side: usize, symbol: Sym| {
+            &self.comparison.digests[side][&symbol.file].part(symbol.def).signature
+        };
+        let mut remaining = tokens(HEAD, now.symbol).iter();
+        now.facts.def(now.symbol.def).kind == crate::facts::Kind::Property
+            && tokens(BASE, before.symbol).iter().all(|token| remaining.any(|kept| kept == token))
+    }
+
+    /// Without a signature to hold them against, all that can be said is that they were left as they were.
+    fn users_not_updated(&self, old: Sym, new: Sym) -> impl Iterator<Item = Finding> {
+        let users = self.head.graph().users(new).iter();
+        users.filter(|user| user.how != How::IMPORTS && self.is_same_code(user.from)).map(move |&user| {
+            Finding {
+                symbol: old,
+                change: Change::Signature,
+                user,
+                line: user.line,
+                misfit: Misfit::Redeclared,
+                doubt: Some(Doubt::NeedsCompiler),
+            }
+        })
+    }
+
+    fn is_same_code(&self, symbol: Sym) -> bool {
+        self.comparison.change_of(HEAD, symbol) <= Change::Export
+    }
+
+    fn calls_in(&self, file: FileId, before: &Declared<'_>, now: &Declared<'_>) -> Vec<Finding> {
+        self.evaluate(HEAD, file, |evaluator| {
+            let found = self.head.facts(file).contracts.calls.iter().filter_map(|call| {
+                let callee = evaluator.callee(file, call.callee);
+                let (misfit, doubt) = callee
+                    .symbols
+                    .contains(&now.symbol)
+                    .then(|| self.judge(file, call, &callee, before, now))??;
+                let user = User { from: Sym { file, def: call.from }, how: How::CALLS, line: call.line };
+                Some(Finding {
+                    symbol: before.symbol,
+                    change: Change::Signature,
+                    user,
+                    line: call.line,
+                    misfit,
+                    doubt,
+                })
+            });
+            found.collect()
+        })
+    }
+
+    fn judge(
+        &self,
+        file: FileId,
+        call: &Call,
+        callee: &Callee,
+        before: &Declared<'_>,
+        now: &Declared<'_>,
+    ) -> Option<(Misfit, Option<Doubt>)> {
+        let facts = self.head.facts(file);
+        let given = Given::new(facts, &call.arguments);
+        let is_on_type = callee.is_on_type == Some(true);
+        let Some(misfit) = now.misfit(&given, is_on_type) else {
+            let is_left = self.is_same_code(Sym { file, def: call.from })
+                && is_retyped(&given, is_on_type, before, now);
+            return is_left.then_some((Misfit::Redeclared, Some(Doubt::NeedsCompiler)));
+        };
+        if before.misfit(&given, is_on_type).is_some() && self.was_called_so(file, call, &given) {
+            return None;
+        }
+        let counts_arguments = self.head.layout.language(file).traits.strictness.counts_arguments;
+        let is_receiver_unknown = callee.is_on_type.is_none()
+            && now.overloads.iter().any(|signature| signature.receiver != Receiver::None);
+        let doubt = if facts.contracts.is_guarded(call.line) {
+            Some(Doubt::Guarded)
+        } else if !counts_arguments(self.head.path(file))
+            || !counts_arguments(self.head.path(now.symbol.file))
+        {
+            Some(Doubt::Tolerated)
+        } else {
+            let is_unsure = callee.symbols.len() > 1
+                || is_receiver_unknown
+                || is_unreadable(facts)
+                || now.overloads.iter().any(|signature| signature.is_wrapped)
+                || self.may_be_replaced(now, &given, is_on_type);
+            is_unsure.then_some(Doubt::Unseen)
+        };
+        Some((misfit, doubt))
+    }
+
+    fn was_called_so(&self, file: FileId, call: &Call, given: &Given<'_>) -> bool {
+        let Some(old_file) = self.comparison.other_file(HEAD, file) else { return false };
+        let (before, now) = (self.base.facts(old_file), self.head.facts(file));
+        let written = |facts: &Facts, call: &Call| {
+            facts.expr(call.callee).name().map(|name| facts.name(name).to_owned())
+        };
+        let mut earlier = before.contracts.calls.iter();
+        earlier.any(|old| {
+            written(before, old) == written(now, call) && Given::new(before, &old.arguments) == *given
+        })
+    }
+
+    /// Where no compiler holds the call to this declaration, a later assignment or an override may take it.
+    fn may_be_replaced(&self, now: &Declared<'_>, given: &Given<'_>, is_on_type: bool) -> bool {
+        let strictness = self.head.layout.language(now.symbol.file).traits.strictness;
+        let declarations = now.facts.spans.iter().filter(|span| span.def == now.symbol.def).count();
+        let users = self.head.graph().users(now.symbol).iter();
+        let mut overrides = users.filter(|user| user.how.has_any(How::OVERRIDES)).map(|user| user.from);
+        let fits = |symbol: Sym| {
+            let facts = self.head.facts(symbol.file);
+            facts
+                .contracts
+                .signatures_of(symbol.def)
+                .any(|signature| given.misfit(facts, signature, is_on_type).is_none())
+        };
+        (strictness.members)(self.head.path(now.symbol.file)) == crate::lang::Members::Dynamic
+            && (declarations > now.overloads.len() || overrides.any(fits))
+    }
+}
+
+/// Whether no overload takes all that this call could give before, and gives no more than before.
+fn is_retyped(given: &Given<'_>, is_on_type: bool, before: &Declared<'_>, now: &Declared<'_>) -> bool {
+    let is_kept = |old: &Signature, new: &Signature| {
+        let mut parameters = given.filled(old, is_on_type).zip(given.filled(new, is_on_type));
+        let takes_as_much = parameters.all(|(old, new)| {
+            let types = before.union(old.annotation.as_ref()).zip(now.union(new.annotation.as_ref()));
+            types.is_none_or(|(old, new)| {
+                old.is_subset(&new) || new.contains("any") || new.contains("unknown")
+            })
+        });
+        let results = before.union(old.returns.as_ref()).zip(now.union(new.returns.as_ref()));
+        takes_as_much
+            && results.is_none_or(|(old, new)| new.is_subset(&old))
+            && (old.is_async || !new.is_async)
+    };
+    let mut fitting =
+        before.overloads.iter().filter(|old| given.misfit(before.facts, old, is_on_type).is_none());
+    fitting.any(|old| !now.overloads.iter().any(|new| is_kept(old, new)))
+}

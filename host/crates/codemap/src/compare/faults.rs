@@ -1,0 +1,191 @@
+//! What the range newly got wrong in its own code.
+//!
+//! Invariant: a fault is sure, and was not so at the base. Where there is a doubt, nothing is said.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use shadowlens_api::breaks::{Cause, Fault};
+
+use super::breaks::Finding;
+use super::inquiry::{Destination, Inquiry};
+use super::soundness::syntax_fault;
+use super::unbound::spelling;
+use super::{BASE, HEAD};
+use crate::error::Error;
+use crate::facts::{Expr, How, Import, ImportMode};
+use crate::link::{Presence, is_unreadable};
+use crate::resolve::Target;
+use crate::tree::{FileId, parent};
+
+/// Code in these is data: it may be wrong on purpose, or be completed elsewhere.
+const SAMPLE_FOLDERS: [&str; 5] = ["fixture", "testdata", "test_data", "template", "snapshot"];
+/// With this many files that never parsed, a project is taken to use a dialect.
+const FILES_OF_A_DIALECT: usize = 3;
+
+impl Inquiry<'_> {
+    /// A line that `findings` have is not told twice.
+    pub fn faults(&self, findings: &[Finding]) -> Result<Vec<Fault>, Error> {
+        let told =
+            FxHashSet::from_iter(findings.iter().map(|finding| (finding.user.from.file, finding.line)));
+        let files = (0..self.head.facts.len() as FileId)
+            .into_par_iter()
+            .filter(|file| !is_sample(self.head.path(*file)));
+        let in_files = files.map(|file| {
+            let mut found = if is_unreadable(self.head.facts(file)) {
+                Vec::from_iter(self.new_syntax_fault(file)?)
+            } else {
+                let all = self.dead_imports(file).into_iter().chain(self.missing_names(file));
+                all.filter(|(line, _)| !told.contains(&(file, *line))).collect()
+            };
+            found.sort();
+            found.dedup();
+            Ok(found.into_iter().map(move |(line, cause)| Fault {
+                file: self.head.path(file).to_owned(),
+                line,
+                cause,
+            }))
+        });
+        let in_files: Vec<_> = in_files.collect::<Result<_, Error>>()?;
+        Ok(in_files.into_iter().flatten().chain(self.lost_entry_points()).collect())
+    }
+
+    fn new_syntax_fault(&self, file: FileId) -> Result<Option<(u32, Cause)>, Error> {
+        let is_old = match self.comparison.other_file(HEAD, file) {
+            _ if !self.comparison.file_at[HEAD].contains_key(&file) => true,
+            Some(old) => syntax_fault(self.base, old, self.sources)?.is_some(),
+            None => self.head.facts(file).contracts.syntax_error.is_some() && self.uses_a_dialect(file),
+        };
+        if is_old { Ok(None) } else { syntax_fault(self.head, file, self.sources) }
+    }
+
+    fn uses_a_dialect(&self, file: FileId) -> bool {
+        let ending = |path: &str| path.rsplit('.').next().map(str::to_owned);
+        let unparsed = self.base.files().filter(|old| self.base.facts(*old).has_syntax_errors);
+        unparsed.filter(|old| ending(self.base.path(*old)) == ending(self.head.path(file))).count()
+            >= FILES_OF_A_DIALECT
+    }
+
+    fn dead_imports(&self, file: FileId) -> Vec<(u32, Cause)> {
+        let (facts, old_file) = (self.head.facts(file), self.comparison.other_file(HEAD, file));
+        if self.head.links[file as usize].missing.is_empty()
+            && !self.is_affected(HEAD, file)
+            && !old_file.is_some_and(|old| self.imported_a_lost_file(old))
+        {
+            return Vec::new();
+        }
+        let links_by_reference = self.head.layout.language(file).traits.links_by_reference;
+        let imports = facts
+            .imports
+            .iter()
+            .filter(|import| import.mode != ImportMode::Declaration || links_by_reference);
+        let dead = imports.filter(|import| self.is_newly_dead(file, old_file, import));
+        dead.map(|import| {
+            (import.line, Cause::NoModule { specifier: facts.name(import.specifier).to_owned() })
+        })
+        .collect()
+    }
+
+    fn imported_a_lost_file(&self, old_file: FileId) -> bool {
+        let mut imported = self.base.links[old_file as usize].files.iter();
+        imported.any(|link| self.head.layout.tree.file(self.base.path(link.to)).is_none())
+    }
+
+    fn is_newly_dead(&self, file: FileId, old_file: Option<FileId>, import: &Import) -> bool {
+        let facts = self.head.facts(file);
+        let specifier = facts.name(import.specifier);
+        let had_it = |old: &FileId| {
+            let before = self.base.facts(*old);
+            before.imports.iter().any(|earlier| before.name(earlier.specifier) == specifier)
+        };
+        let before = old_file.filter(had_it).map(|old| self.target(BASE, old, specifier));
+        match self.target(HEAD, file, specifier) {
+            _ if before == Some(Target::Missing) => false,
+            Target::Data(path) if before != Some(Target::Data(path.clone())) => {
+                !facts.contracts.is_guarded(import.line)
+                    && !self.surroundings.may_supply(&path, self.head.path(file))
+            }
+            _ => self.destination(file, import) == Destination::Nowhere(None),
+        }
+    }
+
+    fn missing_names(&self, file: FileId) -> Vec<(u32, Cause)> {
+        if !self.is_affected(HEAD, file) {
+            return Vec::new();
+        }
+        let (facts, traits) = (self.head.facts(file), self.head.layout.language(file).traits);
+        let mut seen = FxHashSet::default();
+        let wanted = facts.references.iter().filter(|reference| {
+            (reference.how == How::IMPORTS || reference.how == How::CALLS)
+                && matches!(facts.expr(reference.expr), Expr::Member(..))
+                && seen.insert(reference.expr)
+                && !facts.contracts.is_guarded(reference.line)
+        });
+        self.evaluate(HEAD, file, |evaluator| {
+            let missing = wanted.filter_map(|reference| {
+                let Presence::NotInModule(module) = evaluator.presence(file, reference.expr) else {
+                    return None;
+                };
+                let (name, path) = (spelling(facts, reference)?, self.head.path(module));
+                if self.may_gain(module, name) || self.was_missing(file, name) {
+                    return None;
+                }
+                let module = if traits.folder_is_scope { parent(path) } else { path };
+                Some((reference.line, Cause::NoName { name: name.to_owned(), module: module.to_owned() }))
+            });
+            missing.collect()
+        })
+    }
+
+    fn was_missing(&self, file: FileId, name: &str) -> bool {
+        let Some(old) = self.comparison.other_file(HEAD, file) else { return false };
+        let facts = self.base.facts(old);
+        let mut namesakes =
+            facts.references.iter().filter(|reference| spelling(facts, reference) == Some(name));
+        self.evaluate(BASE, old, |evaluator| {
+            namesakes
+                .any(|reference| matches!(evaluator.presence(old, reference.expr), Presence::NotInModule(_)))
+        })
+    }
+
+    fn lost_entry_points(&self) -> Vec<Fault> {
+        let (before, now) = (&self.base.layout, &self.head.layout);
+        let lost = self.comparison.files.iter().filter_map(|file| file.sides[BASE]);
+        let lost = Vec::from_iter(lost.filter(|old| now.tree.file(before.tree.path(*old)).is_none()));
+        let one_of_each_language = FxHashSet::from_iter(lost.iter().map(|old| before.language(*old)));
+        let mut faults = Vec::new();
+        for language in one_of_each_language {
+            let [earlier, entries] = [before, now].map(|layout| {
+                layout
+                    .resolver_of(language)
+                    .map(|resolver| resolver.entry_points(&layout.tree))
+                    .unwrap_or_default()
+            });
+            for old in earlier {
+                let Some(source) = old.source.filter(|source| lost.contains(source)) else { continue };
+                let source = before.tree.path(source);
+                let is_dead = entries.iter().any(|new| {
+                    new.source.is_none() && (&new.manifest, &new.written) == (&old.manifest, &old.written)
+                });
+                let stem = source.rsplit_once('.').map_or(source, |(stem, _)| stem);
+                if !is_dead || is_sample(&old.manifest) || self.surroundings.may_supply(stem, source) {
+                    continue;
+                }
+                let text = now.tree.configs.get(old.manifest.as_str()).map_or("", |text| text);
+                let line =
+                    text.lines().position(|line| line.contains(&old.written)).map_or(1, |at| at as u32 + 1);
+                let cause = Cause::NoEntryPoint { entry: old.written, source: source.to_owned() };
+                faults.push(Fault { file: old.manifest, line, cause });
+            }
+        }
+        faults.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
+        faults
+    }
+}
+
+fn is_sample(path: &str) -> bool {
+    let is_marked = |name: &str| {
+        let first_word = name.trim_matches('_').split('-').next().unwrap_or(name);
+        SAMPLE_FOLDERS.contains(&first_word.trim_end_matches('s'))
+    };
+    path.contains("{{") || parent(path).split('/').any(is_marked)
+}

@@ -1,0 +1,282 @@
+//! Uses at the head that spell a name which the base bound, and that bind no more.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shadowlens_api::breaks::{Doubt, Misfit};
+
+use super::breaks::Finding;
+use super::inquiry::{Destination, Inquiry};
+use super::{BASE, Change, HEAD};
+use crate::error::Error;
+use crate::facts::{DefId, Expr, Facts, How, Kind, Reference, TOP, UNKNOWN};
+use crate::graph::User;
+use crate::lang::Members;
+use crate::link::{Evaluator, Presence, Sym, is_unreadable};
+use crate::tree::{FileId, is_under};
+
+/// What one name meant in a file of the base.
+#[derive(Default)]
+struct Meanings<'a> {
+    bound: Vec<(&'a Reference, Sym)>,
+    /// The symbols in which it was also written on something unknown.
+    unbound_in: Vec<DefId>,
+}
+
+impl Inquiry<'_> {
+    pub fn unbound_uses(&self) -> Result<Vec<Finding>, Error> {
+        let files = (0..self.base.facts.len() as FileId).into_par_iter();
+        let pairs = files.filter_map(|old| Some((old, self.comparison.other_file(BASE, old)?)));
+        let found = pairs.filter(|&(old, new)| self.may_have_lost_a_link(old, new));
+        let found: Result<Vec<_>, _> = found.map(|(old, new)| self.unbound_in(old, new)).collect();
+        Ok(found?.into_iter().flatten().collect())
+    }
+
+    fn may_have_lost_a_link(&self, old: FileId, new: FileId) -> bool {
+        let (before, now) = (&self.base.links[old as usize].edges, &self.head.links[new as usize].edges);
+        if before.len() == now.len() && !self.is_affected(BASE, old) {
+            return false;
+        }
+        let kept = FxHashSet::from_iter(now.iter().map(|edge| (edge.from, edge.to)));
+        before.iter().any(|edge| {
+            let [from, to] = [Sym { file: old, def: edge.from }, edge.to]
+                .map(|symbol| self.comparison.other_symbol(BASE, symbol));
+            self.fate(edge.to).is_some()
+                || from.zip(to).is_none_or(|(from, to)| !kept.contains(&(from.def, to)))
+        })
+    }
+
+    /// What befell a symbol of the base, if that can take its name from a use.
+    fn fate(&self, old: Sym) -> Option<Change> {
+        let (comparison, def) = (self.comparison, self.base.facts(old.file).def(old.def));
+        let Some(new) = comparison.other_symbol(BASE, old) else {
+            let goes_with_parent = def.parent != TOP
+                && self.base.facts(old.file).def(def.parent).kind != Kind::Module
+                && comparison.change_of(BASE, Sym { def: def.parent, ..old }) == Change::Removed;
+            return (!goes_with_parent).then_some(Change::Removed);
+        };
+        if comparison.change_of(BASE, old) == Change::Renamed {
+            return Some(Change::Renamed);
+        }
+        // A skipped file has no symbols.
+        let now = self.head.facts(new.file).defs.get(new.def as usize)?;
+        if def.parent == TOP && self.base.path(old.file) != self.head.path(new.file) {
+            Some(Change::Moved)
+        } else {
+            (def.is_exported && !now.is_exported).then_some(Change::Unexported)
+        }
+    }
+
+    fn meanings(&self, file: FileId) -> FxHashMap<&str, Meanings<'_>> {
+        let (facts, mut all) = (self.base.facts(file), FxHashMap::<_, Meanings<'_>>::default());
+        self.evaluate(BASE, file, |evaluator| {
+            for reference in facts.references.iter().filter(|reference| reference.how != How::PATH) {
+                let Some(name) = spelling(facts, reference) else { continue };
+                let (value, meanings) =
+                    (evaluator.resolve(file, reference.expr), all.entry(name).or_default());
+                meanings.bound.extend(value.symbols().map(|symbol| (reference, symbol)));
+                meanings.unbound_in.extend((!value.is_known()).then_some(reference.from));
+            }
+        });
+        all
+    }
+
+    fn unbound_in(&self, old_file: FileId, file: FileId) -> Result<Vec<Finding>, Error> {
+        let (mut meanings, facts) = (self.meanings(old_file), self.head.facts(file));
+        self.evaluate(HEAD, file, |evaluator| {
+            let mut findings = Vec::new();
+            for reference in facts.references.iter().filter(|reference| reference.how != How::PATH) {
+                let Some(meanings) = spelling(facts, reference).and_then(|name| meanings.get_mut(name))
+                else {
+                    continue;
+                };
+                let from = Sym { file, def: reference.from };
+                let was_in = self
+                    .comparison
+                    .other_symbol(HEAD, from)
+                    .filter(|was| was.file == old_file)
+                    .map(|was| was.def);
+                let likeliest = meanings.bound.iter().min_by_key(|(earlier, symbol)| {
+                    (self.fate(*symbol).is_none(), Some(earlier.from) != was_in, earlier.how != reference.how)
+                });
+                let Some(&(earlier, symbol)) = likeliest else { continue };
+                let used = Used { file, reference, old_file, earlier, symbol };
+                let value = evaluator.resolve(file, reference.expr);
+                if value.is_known() {
+                    let now =
+                        self.comparison.other_symbol(BASE, symbol).filter(|now| value.symbols().eq([*now]));
+                    findings.extend(now.map(|now| self.hidden(&used, now)).transpose()?.flatten());
+                    continue;
+                }
+                let Some(finding) = self.unbound(&used, evaluator) else { continue };
+                // A name that was unbound here before is another thing of that spelling.
+                let namesake = meanings.unbound_in.iter().position(|def| Some(*def) == was_in);
+                match (namesake, finding.doubt) {
+                    (Some(at), _)
+                        if finding.doubt.is_some() || !self.comparison.file_at[HEAD].contains_key(&file) =>
+                    {
+                        meanings.unbound_in.swap_remove(at);
+                    }
+                    (_, Some(Doubt::Unseen)) if Some(earlier.from) != was_in => {}
+                    _ => findings.push(finding),
+                }
+            }
+            Ok(findings)
+        })
+    }
+
+    fn unbound(&self, used: &Used<'_>, evaluator: &mut Evaluator<'_>) -> Option<Finding> {
+        let Used { file, reference, symbol, .. } = *used;
+        let (facts, fate) = (self.head.facts(file), self.fate(symbol));
+        let home = self.comparison.other_file(BASE, symbol.file);
+        if home.is_some_and(|home| is_unreadable(self.head.facts(home)))
+            || is_unreadable(self.base.facts(symbol.file))
+        {
+            return None;
+        }
+        let name = spelling(facts, reference)?;
+        let is_sure = match evaluator.presence(file, reference.expr) {
+            Presence::Present | Presence::Unreadable => return None,
+            Presence::Behind(import) => {
+                let import = &facts.imports[import as usize];
+                let Destination::Nowhere(doubt) = self.destination(file, import) else { return None };
+                let misfit = Misfit::NoModule { specifier: facts.name(import.specifier).to_owned() };
+                let change = fate.filter(|change| *change != Change::Unexported)?;
+                return Some(Finding { line: import.line, ..used.finding(change, misfit, doubt) });
+            }
+            Presence::Unsure if fate.is_none() || self.has_turned_to_a_package(used) => return None,
+            // No global is likely to have the name that this very file has just given up.
+            Presence::Unsure => {
+                fate == Some(Change::Renamed) && home == Some(file) && is_bare_global(facts, reference)
+            }
+            Presence::NotInModule(module) => !self.may_gain(module, name),
+            Presence::NotInScope => {
+                !self.head.layout.language(file).traits.folder_is_scope || !self.may_gain(file, name)
+            }
+            Presence::NotInTypes(types) => self.surely_lack(&types, used, evaluator),
+        };
+        // With its symbol unharmed, a use that the range rewrote is its own fault.
+        let change = fate.or_else(|| self.is_written_as_before(used).then_some(Change::Unexported))?;
+        let doubt = if facts.contracts.is_guarded(reference.line) || self.is_imported_under_guard(file, name)
+        {
+            Some(Doubt::Guarded)
+        } else {
+            (!is_sure || reference.how.has_any(How::QUIET)).then_some(Doubt::Unseen)
+        };
+        (fate.is_some() || doubt.is_none()).then(|| used.finding(change, Misfit::Unbound, doubt))
+    }
+
+    fn is_imported_under_guard(&self, file: FileId, name: &str) -> bool {
+        let facts = self.head.facts(file);
+        let mut imports = facts.references.iter().filter(|reference| reference.how == How::IMPORTS);
+        imports.any(|import| facts.contracts.is_guarded(import.line) && spelling(facts, import) == Some(name))
+    }
+
+    fn surely_lack(&self, types: &[Sym], used: &Used<'_>, evaluator: &mut Evaluator<'_>) -> bool {
+        let strictness = self.head.layout.language(used.file).traits.strictness;
+        match (strictness.members)(self.head.path(used.file)) {
+            Members::Open => false,
+            Members::Declared => true,
+            Members::Dynamic => {
+                let was_method = self.base.facts(used.symbol.file).def(used.symbol.def).kind == Kind::Method;
+                let Some(name) = spelling(evaluator.facts(used.file), used.reference) else { return false };
+                // The value may be of a subtype that has the name.
+                let lacks_it =
+                    |subtype| matches!(evaluator.in_type(subtype, 0, name), Presence::NotInTypes(_));
+                was_method
+                    && used.reference.how == How::CALLS
+                    && self.subtypes(types).into_iter().all(lacks_it)
+            }
+        }
+    }
+
+    fn subtypes(&self, types: &[Sym]) -> FxHashSet<Sym> {
+        let (mut pending, mut found) = (types.to_vec(), FxHashSet::default());
+        while let Some(symbol) = pending.pop() {
+            let users = self.head.graph().users(symbol).iter();
+            let extending = users.filter(|user| user.from.def != TOP && user.how.has_any(How::EXTENDS));
+            pending.extend(extending.map(|user| user.from).filter(|subtype| found.insert(*subtype)));
+        }
+        found
+    }
+
+    fn has_turned_to_a_package(&self, used: &Used<'_>) -> bool {
+        let had = &self.base.links[used.old_file as usize].packages;
+        let mut has = self.head.links[used.file as usize].packages.iter();
+        has.any(|package| !package.is_standard && had.iter().all(|old| old.name != package.name))
+    }
+
+    fn is_written_as_before(&self, used: &Used<'_>) -> bool {
+        let (before, now) = (self.base.facts(used.old_file), self.head.facts(used.file));
+        !self.comparison.file_at[HEAD].contains_key(&used.file)
+            || specifier(now, used.reference).is_some_and(|now| Some(now) == specifier(before, used.earlier))
+    }
+
+    /// A private name still resolves on the map, though a compiler would refuse it.
+    fn hidden(&self, used: &Used<'_>, now: Sym) -> Result<Option<Finding>, Error> {
+        let (home, traits) = (self.head.facts(now.file), self.head.layout.language(now.file).traits);
+        let (def, [home_path, path]) =
+            (home.def(now.def), [now.file, used.file].map(|file| self.head.path(file)));
+        let is_of_a_trait =
+            home.extensions.iter().any(|part| part.base != UNKNOWN && part.members.contains(&now.def));
+        if self.fate(used.symbol) != Some(Change::Unexported)
+            || (def.parent == TOP && !traits.links_by_reference)
+            || is_of_a_trait
+            || is_under(path, (traits.private_within)(home_path))
+            || now.file == used.file
+        {
+            return Ok(None);
+        }
+        let is_hidden = (traits.strictness.hides)(home_path, path);
+        if !is_hidden && traits.strictness.closes_modules {
+            return Ok(None);
+        }
+        // TypeScript lets `value['name']` reach a private member.
+        let source = self.source(HEAD, used.file)?;
+        let line = source.lines().nth(used.reference.line as usize - 1).unwrap_or_default();
+        let is_quoted =
+            ['\'', '"'].iter().any(|quote| line.contains(&format!("[{quote}{}", home.name(def.name))));
+        let is_guarded = self.head.facts(used.file).contracts.is_guarded(used.reference.line);
+        let doubt =
+            if is_guarded { Some(Doubt::Guarded) } else { (!is_hidden).then_some(Doubt::NeedsCompiler) };
+        Ok((!is_quoted).then(|| used.finding(Change::Unexported, Misfit::Private, doubt)))
+    }
+}
+
+/// A reference of the head, with the one of the base that is most like it.
+#[derive(Clone, Copy)]
+struct Used<'a> {
+    file: FileId,
+    reference: &'a Reference,
+    old_file: FileId,
+    earlier: &'a Reference,
+    /// What `earlier` meant.
+    symbol: Sym,
+}
+
+impl Used<'_> {
+    fn finding(&self, change: Change, misfit: Misfit, doubt: Option<Doubt>) -> Finding {
+        let &Reference { from, how, line, .. } = self.reference;
+        let user = User { from: Sym { file: self.file, def: from }, how, line };
+        Finding { symbol: self.symbol, change, user, line, misfit, doubt }
+    }
+}
+
+/// The name as it is written.
+pub fn spelling<'f>(facts: &'f Facts, reference: &Reference) -> Option<&'f str> {
+    let name = match facts.expr(reference.expr) {
+        Expr::Def(def) => facts.def(*def).name,
+        other => other.name()?,
+    };
+    Some(facts.name(name).trim_matches(['.', '!']))
+}
+
+fn is_bare_global(facts: &Facts, reference: &Reference) -> bool {
+    matches!(facts.expr(reference.expr), Expr::Lookup(_, name) if facts.name(*name).ends_with('!'))
+}
+
+/// Of the import that names it.
+fn specifier<'f>(facts: &'f Facts, reference: &Reference) -> Option<&'f str> {
+    let Expr::Member(of, _) = facts.expr(reference.expr) else { return None };
+    let (Expr::Import(import) | Expr::Required(import)) = facts.expr(*of) else { return None };
+    Some(facts.name(facts.imports[*import as usize].specifier))
+}

@@ -1,0 +1,55 @@
+//! Signatures and arguments.
+
+use tree_sitter::Node;
+
+use super::Reader;
+use crate::contracts::{Arguments, Parameter, Passing, Receiver, Signature};
+use crate::facts::{DefId, ExprId};
+use crate::lang::strictness::{Members, Strictness};
+use crate::lang::syntax::NodeExt;
+
+const PREDECLARED: &str = "any append cap clear close comparable complex copy delete error imag len make max min new \
+    panic print println real recover Error";
+
+pub const STRICTNESS: Strictness = Strictness {
+    closes_modules: true,
+    members: |_| Members::Declared,
+    is_built_in: |name| PREDECLARED.split_whitespace().any(|predeclared| predeclared == name),
+    counts_arguments: |_| true,
+    ..Strictness::LENIENT
+};
+
+impl Reader<'_> {
+    pub(super) fn note_signature(&mut self, def: DefId, function: Node<'_>, is_method: bool) {
+        let mut signature =
+            Signature { returns: function.field("result").map(NodeExt::bytes), ..Signature::default() };
+        let mut declared = Vec::from_iter(is_method.then_some(("the receiver", None)));
+        for group in function.field("parameters").map(NodeExt::parts).unwrap_or_default() {
+            if group.kind() == "variadic_parameter_declaration" {
+                signature.takes_more = true;
+                continue;
+            }
+            let (names, annotation) = (group.fields("name"), group.field("type"));
+            declared.extend(names.is_empty().then(|| (group.text(self.source), annotation)));
+            declared.extend(names.iter().map(|name| (name.text(self.source), annotation)));
+        }
+        signature.parameters.extend(declared.into_iter().map(|(name, annotation)| Parameter {
+            name: self.out.name(name),
+            passing: Passing::Position,
+            is_optional: false,
+            annotation: annotation.map(NodeExt::bytes),
+        }));
+        signature.receiver = if is_method { Receiver::Instance } else { Receiver::None };
+        self.out.facts.contracts.signatures.push((def, signature));
+    }
+
+    pub(super) fn note_call(&mut self, callee: ExprId, function: Node<'_>, arguments: &[Node<'_>]) {
+        let spread = arguments.iter().filter(|argument| argument.kind() == "variadic_argument").count();
+        // `f(g())` passes all of g's results.
+        let may_be_several = matches!(arguments, [only] if only.kind() == "call_expression");
+        let positional = (arguments.len() - spread) as u32;
+        let given =
+            Arguments { positional, has_spread: spread > 0 || may_be_several, ..Arguments::default() };
+        self.out.note_call(callee, given, function.bytes().end.saturating_sub(1));
+    }
+}

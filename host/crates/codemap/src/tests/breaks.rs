@@ -1,0 +1,352 @@
+//! What an edit breaks, and what it gets wrong. An edit is the files that differ; one whose text is `gone` is removed.
+
+use std::sync::Arc;
+
+use super::{Files, Project, split};
+use crate::{Comparison, Surroundings};
+
+/// All under `generated` is ignored.
+struct Ignoring;
+
+impl Surroundings for Ignoring {
+    fn may_supply(&self, stem: &str, _: &str) -> bool {
+        stem.contains("generated")
+    }
+
+    fn has_unseen_siblings(&self, source: &str) -> bool {
+        source.contains("generated")
+    }
+}
+
+fn findings(comparison: &Comparison, files: &Files) -> Vec<String> {
+    let facts = comparison.break_facts(files, &Ignoring).unwrap();
+    let uses = facts.breaks.items.iter().flat_map(|found| {
+        found.uses.items.iter().map(|used| {
+            let doubt = used.doubt.map(|doubt| format!(", {doubt:?}")).unwrap_or_default();
+            format!("{}:{} {} {:?}{doubt}", used.file, used.line, found.summary.symbol.name, used.misfit)
+        })
+    });
+    let faults =
+        facts.faults.items.iter().map(|fault| format!("{}:{} {:?}", fault.file, fault.line, fault.cause));
+    uses.chain(faults).map(|line| line.replace('"', "")).collect()
+}
+
+fn compare(base: &str, edit: &str) -> (Comparison, Files) {
+    let Project { map, mut files } = Project::of(base);
+    let edits = split(edit).into_iter().map(|(path, text)| {
+        files.edit(path, (text.trim() != "gone").then_some(format!("{text}\n").as_bytes()))
+    });
+    let head = map.update(&Vec::from_iter(edits), &files).unwrap();
+    (Comparison::new(Arc::new(map), Arc::new(head), &files).unwrap(), files)
+}
+
+#[track_caller]
+fn check(base: &str, cases: &[(&str, &[&str])]) {
+    let wrong = cases.iter().filter_map(|(edit, wanted)| {
+        let (comparison, files) = compare(base, &format!("\n--- {edit}"));
+        let found = findings(&comparison, &files);
+        (found != *wanted).then(|| format!("{edit}\n  gave {found:?}\n"))
+    });
+    let wrong = String::from_iter(wrong);
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+const TYPESCRIPT: &str = "
+--- lib.ts
+export function pay(card: string) { return card.length * 100 + card.length * 3; }
+--- app.ts
+import { pay } from './lib';
+export function run() {
+  pay('a');
+  pay('b');
+}";
+
+#[test]
+fn a_typescript_call_is_held_against_the_signature_at_the_head() {
+    let missing = [
+        "app.ts:3 pay MissingArgument { parameter: cents }",
+        "app.ts:4 pay MissingArgument { parameter: cents }",
+    ];
+    check(
+        TYPESCRIPT,
+        &[
+            ("lib.ts\nexport function pay(card: string, cents: number) {}", &missing),
+            ("lib.ts\nexport const pay = (card: string, cents: number) => 1", &missing),
+            ("lib.ts\nexport function pay(id: string, cents = 1, note?: string, ...more: 1[]): void {}", &[]),
+            ("lib.ts\nexport function pay(card: string | number) {}", &[]),
+            (
+                "lib.ts\nexport function pay(a: 1, b: 2): void;\nexport function pay(card: string): void;\nexport function pay() {}",
+                &[],
+            ),
+            (
+                "lib.ts\nexport function pay(card: number) {}",
+                &["app.ts:3 pay Redeclared, NeedsCompiler", "app.ts:4 pay Redeclared, NeedsCompiler"],
+            ),
+            (
+                "lib.ts\nexport function pay(card: string, cents: number) {}\n--- app.ts\nimport { pay } from './lib';\n\
+             export function run(all: ['a', 1]) {\n  pay('a', 1);\n  pay('b');\n  pay(...all);\n  // @ts-expect-error\n  pay('c');\n}",
+                &[
+                    "app.ts:4 pay MissingArgument { parameter: cents }",
+                    "app.ts:7 pay MissingArgument { parameter: cents }, Guarded",
+                ],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_typescript_name_is_looked_for_at_the_head() {
+    const PAY: &str = "export function pay(card: string) { return card.length * 100 + card.length * 3; }";
+    check(
+        TYPESCRIPT,
+        &[
+            ("lib.ts\nexport const other = 1;", &["app.ts:1 pay Unbound", "app.ts:3 pay Unbound"]),
+            (
+                &format!("lib.ts\ngone\n--- cards/lib.ts\n{PAY}"),
+                &["app.ts:1 pay NoModule { specifier: ./lib }"],
+            ),
+            (&format!("lib.ts\nexport * from './cards';\n--- cards.ts\n{PAY}"), &[]),
+            ("lib.ts\nexport { pay } from 'stripe';", &[]),
+            (
+                "lib.ts\nexport * from 'stripe';",
+                &["app.ts:1 pay Unbound, Unseen", "app.ts:3 pay Unbound, Unseen"],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn members_and_constructors_are_judged_through_their_bases() {
+    let base = "
+--- lib.ts
+export class Base { save() {} }
+export class Cart extends Base { constructor() { super(); } save() {} total() {} }
+--- app.ts
+import { Cart } from './lib';
+const cart = new Cart();
+cart.save();
+cart.total();";
+    let with = |members: &str| {
+        format!("lib.ts\nexport class Base {{ save() {{}} }}\nexport class Cart extends Base {{ {members} }}")
+    };
+    check(
+        base,
+        &[
+            (&with("constructor() { super(); } total() {}"), &[]),
+            (&with("constructor() { super(); } save() {}"), &["app.ts:4 Cart.total Unbound"]),
+            (
+                &with("constructor() { super(); } save() {} private total() {}"),
+                &["app.ts:4 Cart.total Private"],
+            ),
+            (
+                &with("constructor(id: 1) { super(); } save() {} total() {}"),
+                &["app.ts:2 Cart.constructor MissingArgument { parameter: id }"],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn javascript_lets_a_short_call_run_but_not_a_lost_export() {
+    let base = "\n--- lib.js\nfunction pay(a) {}\nmodule.exports = { pay };\n--- app.js\nconst { pay } = require('./lib');\npay(1);";
+    check(
+        base,
+        &[
+            (
+                "lib.js\nfunction pay(a, b) {}\nmodule.exports = { pay };",
+                &["app.js:2 pay MissingArgument { parameter: b }, Tolerated"],
+            ),
+            ("lib.js\nmodule.exports = {};", &["app.js:1 pay Unbound", "app.js:2 pay Unbound"]),
+            (
+                "lib.js\nfor (const name of all) exports[name] = 1;",
+                &["app.js:1 pay Unbound, Unseen", "app.js:2 pay Unbound, Unseen"],
+            ),
+        ],
+    );
+}
+
+const PYTHON: &str = "
+--- lib.py
+def pay(card, cents): pass
+class Cart:
+    def add(self, item): pass
+--- app.py
+from lib import pay, Cart
+pay('a', cents=1)
+Cart().add(1)
+Cart.add(Cart(), 1)";
+
+#[test]
+fn a_python_call_binds_by_position_and_keyword() {
+    let pay = |written: &str| format!("lib.py\n{written}: pass\nclass Cart:\n    def add(self, item): pass");
+    let cart = |body: &str| format!("lib.py\ndef pay(card, cents): pass\nclass Cart:\n    {body}");
+    check(
+        PYTHON,
+        &[
+            (&pay("def pay(number: str, cents: int, note=None) -> int"), &[]),
+            (&pay("def pay(*all, **named)"), &[]),
+            (&pay("def pay(card, amount)"), &["app.py:2 pay UnknownKeyword { keyword: cents }"]),
+            (&pay("def pay(cents, card=1)"), &["app.py:2 pay GivenTwice { parameter: cents }"]),
+            (&pay("def pay(*, card, cents)"), &["app.py:2 pay ExtraArguments { given: 1, most: 0 }"]),
+            (
+                &pay("@inject\ndef pay(card, cents, db)"),
+                &["app.py:2 pay MissingArgument { parameter: db }, Unseen"],
+            ),
+            (&cart("def add(self, item, count=1): pass"), &[]),
+            (
+                &cart("def add(self, item, count): pass"),
+                &[
+                    "app.py:3 Cart.add MissingArgument { parameter: count }",
+                    "app.py:4 Cart.add MissingArgument { parameter: count }",
+                ],
+            ),
+            (&cart("pass"), &["app.py:3 Cart.add Unbound", "app.py:4 Cart.add Unbound"]),
+            (
+                &cart("def __getattr__(self, name): return self.other[name].bound(1, 2)"),
+                &["app.py:3 Cart.add Unbound, Unseen", "app.py:4 Cart.add Unbound, Unseen"],
+            ),
+            (
+                "lib.py\ngone",
+                &["app.py:1 Cart NoModule { specifier: lib }", "app.py:1 pay NoModule { specifier: lib }"],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn go_counts_arguments_and_knows_its_built_ins() {
+    let base = "\n--- go.mod\nmodule shop\n--- lib.go\npackage shop\nfunc Pay(a int) {}\nfunc min(a, b int) int { return a }\n\
+        --- app.go\npackage shop\nfunc run() {\n\tPay(1)\n\tmin(1, 2)\n}";
+    check(
+        base,
+        &[
+            ("lib.go\npackage shop\nfunc Pay(a int, more ...int) {}", &[]),
+            (
+                "lib.go\npackage shop\nfunc Pay(a, b int) {}",
+                &["app.go:3 Pay MissingArgument { parameter: b }"],
+            ),
+            ("lib.go\npackage shop", &["app.go:3 Pay Unbound"]),
+            (
+                "lib.go\npackage shop\nfunc Pay(a int) {\n\tprintln(\"}\")",
+                &["lib.go:2 UnmatchedBracket { bracket: '{' }"],
+            ),
+            ("new.go\npackage shop\nimport \"shop/cards\"", &["new.go:2 NoModule { specifier: shop/cards }"]),
+        ],
+    );
+}
+
+#[test]
+fn rust_counts_the_receiver_and_doubts_macros() {
+    let base = "\n--- Cargo.toml\n[package]\nname = \"shop\"\n--- src/cart.rs\npub struct Cart;\nimpl Cart { pub fn add(&self, a: u8) {} }\n\
+        pub fn pay() {}\n--- src/lib.rs\nmod cart;\nuse cart::{Cart, pay};\nfn run(cart: Cart) {\n    cart.add(1);\n    Cart::add(&cart, 1);\n    pay();\n}";
+    let with = |add: &str, rest: &str| {
+        format!("src/cart.rs\npub struct Cart;\nimpl Cart {{ pub fn add({add}) {{}} }}\n{rest}")
+    };
+    check(
+        base,
+        &[
+            (&with("&self, item: u8", "pub fn pay() {}"), &[]),
+            (
+                &with("&self", "pub fn pay() {}"),
+                &[
+                    "src/lib.rs:4 Cart.add ExtraArguments { given: 1, most: 0 }",
+                    "src/lib.rs:5 Cart.add ExtraArguments { given: 2, most: 1 }",
+                ],
+            ),
+            (&with("&self, a: u8", ""), &["src/lib.rs:2 pay Unbound", "src/lib.rs:6 pay Unbound"]),
+            (&with("&self, a: u8", "fn pay() {}"), &["src/lib.rs:2 pay Private", "src/lib.rs:6 pay Private"]),
+            (
+                &with("&self, a: u8", "make!(pay);"),
+                &["src/lib.rs:2 pay Unbound, Unseen", "src/lib.rs:6 pay Unbound, Unseen"],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_language_without_signatures_is_never_sure() {
+    let base = "\n--- Cart.java\nclass Cart { static void pay(int a) {} }\n--- App.java\nclass App { void run() { Cart.pay(1); } }";
+    check(
+        base,
+        &[
+            (
+                "Cart.java\nclass Cart { static void pay(int a, int b) {} }",
+                &["App.java:1 Cart.pay Redeclared, NeedsCompiler"],
+            ),
+            ("Cart.java\nclass Cart { }", &["App.java:1 Cart.pay Unbound, Unseen"]),
+        ],
+    );
+}
+
+#[test]
+fn new_code_is_faulted_only_where_that_is_sure() {
+    check(
+        TYPESCRIPT,
+        &[
+            ("new.ts\nimport { pay } from './libs';", &["new.ts:1 NoModule { specifier: ./libs }"]),
+            (
+                "new.ts\nimport { payAll } from './lib';\npayAll();",
+                &["new.ts:1 NoName { name: payAll, module: lib.ts }"],
+            ),
+            ("new.ts\nimport './new.css';", &["new.ts:1 NoModule { specifier: ./new.css }"]),
+            (
+                "new.ts\nimport a from './generated/api';\nimport b from './lib?worker';\nimport c from 'left-pad';",
+                &[],
+            ),
+            ("new.js\ntry { require('./local'); } catch {}", &[]),
+            ("fixtures/new.ts\nimport './nothing';", &[]),
+            (
+                "lib.ts\nexport function oops( {",
+                &["lib.ts:1 Syntax { message: Expected `}` but found `EOF` }"],
+            ),
+            ("new.js\n// @flow\nfunction f(a: ?string) {}", &[]),
+        ],
+    );
+    check(
+        PYTHON,
+        &[
+            ("new.py\nfrom lib import refund", &["new.py:1 NoName { name: refund, module: lib.py }"]),
+            ("new.py\nimport lib\nlib.refund()", &["new.py:2 NoName { name: refund, module: lib.py }"]),
+            (
+                "new.py\ntry:\n    from lib import refund\nexcept ImportError:\n    from .old import refund",
+                &[],
+            ),
+            ("new.py\nfrom lazy import a\n--- lazy.py\ndef __getattr__(name): pass", &[]),
+            ("new.py\nfrom all import pay, join\n--- all.py\nfrom lib import *\nfrom os.path import *", &[]),
+            ("new.py\nfrom late import a, __file__\n--- late.py\ndef load():\n    global a\n    a = 1", &[]),
+        ],
+    );
+}
+
+#[test]
+fn a_fault_of_the_base_is_not_told_again() {
+    let base = "\n--- lib.ts\nexport {};\n--- app.ts\nimport { a } from './lib';\nimport './none';\n--- cut.py\ndef a(";
+    check(base, &[("app.ts\n\nimport { a } from './lib';\nimport './none';\n--- cut.py\ndef b(", &[])]);
+}
+
+#[test]
+fn a_moved_file_and_a_manifest_are_left_with_dead_paths() {
+    let base = "\n--- package.json\n{\"exports\": {\n\"./etag\": \"./dist/etag.js\"}}\n--- src/url.ts\nexport const url = 1;\n\
+        --- src/etag.ts\nimport { url } from './url';\nexport const etag = url;";
+    let entry = "package.json:2 NoEntryPoint { entry: ./etag, source: src/etag.ts }";
+    check(
+        base,
+        &[
+            ("src/etag.ts\ngone", &[entry]),
+            ("src/etag.ts\ngone\n--- package.json\n{}", &[]),
+            (
+                "src/etag.ts\ngone\n--- src/http/etag.ts\nimport { url } from './url';\nexport const etag = url;",
+                &["src/http/etag.ts:1 NoModule { specifier: ./url }", entry],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn what_was_lost_while_a_file_did_not_parse_shows_when_it_is_mended() {
+    let base = "\n--- lib.py\ndef a():\n    return (1\n--- app.py\nfrom lib import b";
+    let (comparison, mut files) = compare(base, "\n--- lib.py\ndef a():\n    return (1)");
+    let sound = files.edit("lib.py", Some(b"def a():\n    return 1\ndef b(): pass\n")).content.unwrap();
+    let past = comparison.past_syntax_errors(&files, &|_| Ok(vec![sound])).unwrap().unwrap();
+    assert_eq!(findings(&past, &files), ["app.py:1 b Unbound"]);
+}
