@@ -20,6 +20,7 @@ mod schema;
 mod scope;
 mod size;
 mod text;
+mod times;
 mod tool;
 mod tools;
 

@@ -33,7 +33,10 @@ pub struct Moment {
 
 impl Moment {
     pub fn query(&self, host: &dyn Host) -> At {
-        At { at: self.at.clone(), utc_offset: host.utc_offset(host.now()) }
+        At {
+            at: self.at.as_deref().map(|at| crate::times::moment(host, at)),
+            utc_offset: host.utc_offset(host.now()),
+        }
     }
 }
 

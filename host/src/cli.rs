@@ -75,8 +75,15 @@ pub enum Command {
     )]
     Lens(commands::lens::Options),
     /// List sessions and snapshots, newest first
-    #[command(after_help = "Examples:\n  shadowlens log --since yesterday\n  shadowlens log src/cart.ts")]
+    #[command(
+        after_help = "Examples:\n  shadowlens log --since yesterday\n  shadowlens log src/cart.ts --stat\n  shadowlens log -S applyDiscount"
+    )]
     Log(commands::browse::LogOptions),
+    /// Show one snapshot, and what changed since the one before it
+    #[command(
+        after_help = "Examples:\n  shadowlens show 4f2a9c10 --stat\n  shadowlens show \"Add tax\" --whole"
+    )]
+    Show(commands::browse::ShowOptions),
     /// Show what changed between two snapshots, or since one
     #[command(
         after_help = "Examples:\n  shadowlens diff \"session start\"\n  shadowlens diff HEAD~3 HEAD --names"

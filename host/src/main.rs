@@ -54,6 +54,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         }
         Some(Command::Untrack { folder, yes, .. }) => commands::tracking::delete(home, &folder, yes).await?,
         Some(Command::Log(options)) => commands::browse::log(home, options).await?,
+        Some(Command::Show(options)) => commands::browse::show(home, options).await?,
         Some(Command::Diff(options)) => commands::browse::diff(home, options).await?,
         Some(Command::Restore(options)) => commands::restore::restore(home, options).await?,
         Some(Command::Undo(options)) => commands::restore::undo(home, options).await?,

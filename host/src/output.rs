@@ -8,11 +8,19 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 pub use shadowlens_api::text::count;
 
-/// Prints a line. A reader that has left, such as `head`, is no error.
 pub fn say(text: impl Display) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    let text = if stdout.is_terminal() { printable(&text.to_string()) } else { text.to_string() };
-    match writeln!(stdout, "{}", text.strip_suffix('\n').unwrap_or(&text)) {
+    let text = printable(&text.to_string());
+    write_line(text.strip_suffix('\n').unwrap_or(&text))
+}
+
+/// A whole file. Into a pipe or a file it goes unchanged, since its bytes may be hashed.
+pub fn say_document(text: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() { say(text) } else { write_line(text.strip_suffix('\n').unwrap_or(text)) }
+}
+
+/// A reader that has left, such as `head`, is no error.
+fn write_line(line: &str) -> io::Result<()> {
+    match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,
     }
@@ -31,13 +39,22 @@ pub enum Colour {
 
 /// One line. It has colour only on a terminal, and not with `NO_COLOR`.
 pub fn say_coloured(parts: &[(Colour, &str)]) -> io::Result<()> {
-    if !io::stdout().is_terminal() || std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty()) {
-        return say(parts.iter().map(|(_, text)| *text).collect::<String>() + "\n");
-    }
-    let coloured = parts.iter().map(|(colour, text)| {
-        format!("\x1b[{}m{}\x1b[0m", *colour as u8, printable(text.trim_end_matches('\r')))
+    let has_colour =
+        io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let shown = parts.iter().map(|(colour, text)| {
+        let text = printable(&text.replace('\n', "\\n"));
+        if has_colour { format!("\x1b[{}m{text}\x1b[0m", *colour as u8) } else { text }
     });
-    writeln!(io::stdout(), "{}", coloured.collect::<String>())
+    write_line(&shown.collect::<String>())
+}
+
+/// A line of a file's content. Into a pipe or a file it goes unchanged, so that a patch still applies.
+pub fn say_content(colour: Colour, line: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        say_coloured(&[(colour, line.trim_end_matches('\r'))])
+    } else {
+        write_line(line)
+    }
 }
 
 /// `3 minutes ago`.
@@ -58,10 +75,19 @@ pub fn complain(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
 }
 
-/// Text from a project must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n")
-        .replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
+/// Text from a project must not drive a terminal, which may also be at the far end of a pipe.
+/// The escapes are JSON's, so JSON keeps its meaning.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for (at, letter) in text.char_indices() {
+        let is_layout = matches!(letter, '\n' | '\t') || text[at..].starts_with("\r\n");
+        if letter.is_control() && !is_layout {
+            shown += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
 }
 
 /// ISO 8601 in the user's time zone.

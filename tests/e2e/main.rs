@@ -31,3 +31,4 @@ mod sharing;
 mod snapshots;
 mod support;
 mod swap;
+mod timeline;

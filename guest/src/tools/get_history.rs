@@ -1,3 +1,4 @@
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::history::{HistoryAnswer, HistoryQuery};
@@ -9,7 +10,7 @@ use crate::project::{self, Repo};
 use crate::size::Shrink;
 use crate::text::{self, fenced, name, quoted, say, short};
 use crate::tool::{Answer, Effect, Tool};
-use crate::{Failure, app};
+use crate::{Failure, app, times};
 
 const ENTRIES: u32 = 10;
 
@@ -58,11 +59,16 @@ impl Tool for GetHistory {
         let query = HistoryQuery {
             symbol,
             file,
-            since,
+            since: since.map(|since| times::moment(host, &since)),
             limit: limit.unwrap_or(ENTRIES),
             utc_offset: host.utc_offset(host.now()),
         };
-        let history = app::ask::<shadowlens_api::history::GetHistory>(host, project, &query)?;
+        let mut history = app::ask::<shadowlens_api::history::GetHistory>(host, project, &query)?;
+        for entry in &mut history.entries {
+            let local =
+                entry.time.parse().ok().and_then(|at: Timestamp| text::local_time(host, at.as_second()));
+            entry.time = local.unwrap_or_else(|| entry.time.clone());
+        }
         Ok(Output { repo: project.name.clone(), history, cut: None }.fitted(host))
     }
 }

@@ -4,13 +4,15 @@ use serde::Deserialize;
 use crate::Failure;
 use crate::arguments::UnknownKeys;
 use crate::host::{GitError, GitOutput, Host};
-use crate::project::Repo;
+use crate::project::{self, Repo};
 use crate::size::{self, MAX_CHARS};
 use crate::text::{cut, say};
 use crate::tool::{Answer, Effect, Tool};
 
 /// Left for the lines that we add, so that the whole answer stays within the cap.
 const OWN_LINES_CHARS: usize = 200;
+const NOT_SEARCHED: &str = "git does not search the automatic snapshots beside HEAD, even with --all. get_history \
+    searches every snapshot for a file or symbol, and `shadowlens log -S TEXT` for any text.";
 
 pub struct GitCommand;
 
@@ -44,9 +46,18 @@ impl Tool for GitCommand {
         {
             return Err("Nothing was run: there is no shell. Give one git command, and narrow it with -n, --grep or a path.".to_owned());
         }
-        let output = host.git(project, &words)?;
+        let mut output = host.git(project, &words)?;
+        let found_nothing = output.exit_code == 0 && output.stdout.is_empty();
+        if found_nothing && searches_the_past(&words) && project::of_engine(project, Self::NAME).is_ok() {
+            output.notes.push(NOT_SEARCHED.to_owned());
+        }
         Ok(Answer { text: report(&output, host.size_capped())?, structured: None })
     }
+}
+
+fn searches_the_past(words: &[String]) -> bool {
+    let is_search = |word: &String| word == "--all" || word.starts_with("-S") || word.starts_with("-G");
+    words.first().is_some_and(|command| command == "log") && words.iter().any(is_search)
 }
 
 impl From<GitError> for Failure {

@@ -1,5 +1,4 @@
-use jiff::tz::Offset;
-use jiff::{Span, Timestamp, civil};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -257,14 +256,9 @@ fn present_review(host: &dyn Host, project: &Project, id: &str) -> Result<String
 
 /// A time without a zone is the user's.
 fn moment(host: &dyn Host, typed: &str, field: &str) -> Result<Timestamp, Failure> {
-    let (text, zone) =
-        (typed.trim(), Offset::from_seconds(host.utc_offset(host.now())).unwrap_or(Offset::UTC));
-    let later = || {
-        zone.to_datetime(memory::now(host))
-            .checked_add(text.trim_start_matches("in ").parse::<Span>().ok()?)
-            .ok()
-    };
-    let local = || zone.to_timestamp(text.parse::<civil::DateTime>().ok().or_else(later)?).ok();
+    let (text, zone) = (typed.trim(), crate::times::zone(host));
+    let later = || zone.shift(memory::now(host), text.trim_start_matches("in ").parse().ok()?);
+    let local = || text.parse().map_or_else(|_| later(), |local| zone.instant(local));
     text.parse().ok().or_else(local).ok_or_else(|| {
         format!("`{field}` is {}. Write it as \"2027-03-01\", \"2027-03-01T09:00Z\" or \"30 days\". Nothing was changed.", quoted(typed))
     })

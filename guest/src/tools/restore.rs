@@ -56,8 +56,13 @@ impl Tool for Restore {
     fn run(host: &dyn Host, Input { to, paths, preview, repo }: Input) -> Result<Answer, Failure> {
         let project = project::of_engine(repo.resolve(host)?, Self::NAME)?;
         let (author, utc_offset) = (Some(host.client_name()), host.utc_offset(host.now()));
-        let asked =
-            restore::Restore { to: Some(to), paths: paths.unwrap_or_default(), preview, author, utc_offset };
+        let asked = restore::Restore {
+            to: Some(crate::times::moment(host, &to)),
+            paths: paths.unwrap_or_default(),
+            preview,
+            author,
+            utc_offset,
+        };
         let restored: Restored = app::ask::<RestoreFiles>(host, project, &asked)?;
         let time = text::local_time(host, restored.to.time).unwrap_or_default();
         Ok(Output { repo: project.name.clone(), restored, cut: None, time }.fitted(host))

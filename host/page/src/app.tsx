@@ -2,7 +2,7 @@
 
 import { useErrorBoundary, useMemo } from "preact/hooks";
 import { type Asked, Scope, useAnswer, usePolled } from "./api";
-import { short } from "./format";
+import { short, startOfToday } from "./format";
 import { useKeys } from "./hooks";
 import { LensReader } from "./lens/reader";
 import { MapView } from "./map/view";
@@ -60,7 +60,7 @@ function Live(props: Props) {
 function Views({ project, projects, route, warning }: Props & { warning?: string | null }) {
   const isOurs = project.owner === "engine";
   const { view = isOurs ? "timeline" : "lens", range: chosen = "latest" } = route;
-  const ranges = useAnswer("ranges", isOurs ? { utcOffset: -60 * new Date().getTimezoneOffset() } : null);
+  const ranges = useAnswer("ranges", isOurs ? { from: startOfToday() } : null);
   const named = isRangeName(chosen) ? (ranges.data?.[chosen] ?? ranges.data?.latest ?? undefined) : unspell(chosen);
   const range: Asked<Range> = { ...ranges, data: named };
   const [crash, recover] = useErrorBoundary();

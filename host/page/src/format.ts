@@ -10,6 +10,7 @@ export const time = (seconds: number): string => clock.format(seconds * 1000);
 export const moment = (seconds: number): string => both.format(seconds * 1000);
 export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 export const midnight = (seconds: number): number => new Date(seconds * 1000).setHours(0, 0, 0, 0) / 1000;
+export const startOfToday = (): string => new Date(midnight(Date.now() / 1000) * 1000).toISOString();
 
 export function day(seconds: number): string {
   const daysAgo = Math.round((midnight(Date.now() / 1000) - midnight(seconds)) / 86_400);

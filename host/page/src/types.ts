@@ -8,8 +8,13 @@ export type Pulse = { revision: string; error: string | null };
 
 export type Stamp = { snapshot: string; time: number; title: string };
 export type Session = { id: string; description: string; author: string; base: string; head: string | null };
+export type RowSummary = Record<"removed" | "changed" | "added", Listed<string>>;
 export type Logged = Stamp & {
-  parent: string | null;
+  /** The row before it in time. */
+  base: string | null;
+  summary: RowSummary;
+  /** All that a checkpoint names, if other rows lead up to it. */
+  work: { base: string; files: number; summary: RowSummary } | null;
   kind: string;
   message: string;
   author: string;
@@ -17,7 +22,7 @@ export type Logged = Stamp & {
   files: number;
   session: Session | null;
 };
-export type Log = { snapshots: Logged[]; more: boolean };
+export type Log = { snapshots: Logged[]; more: boolean; warnings?: string[] };
 export type Delta = "added" | "modified" | "removed";
 export type FileChange = { path: string; change: Delta };
 export type Diff = { from: Stamp | null; to: Stamp; files: Listed<FileChange & { diff: string; cut: boolean }> };

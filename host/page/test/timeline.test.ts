@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { pageTest, SHOP, TAX } from "./world";
 
 pageTest("empty and failed states say what to do, and new work appears without a reload", async (world) => {
@@ -58,6 +60,42 @@ pageTest("a restore is previewed, done and undone", async (world, page) => {
   await page.getByRole("button", { name: "Restore 3 files" }).click();
   await world.sees(".toast", "Restored 3 files");
   assert.throws(() => world.read("src/tax/rate.ts"));
+});
+
+pageTest(
+  "as before a deletion is the moment before it, with the small edits that led up to it",
+  async (world, page) => {
+    const lines = "line\n".repeat(40);
+    world.write({ "docs/guide.md": lines, "notes.txt": "one\n" });
+    world.run("track");
+    await world.open("timeline");
+    const edits = { "docs/guide.md": `${lines}more\n`, "notes.txt": "one\ntwo\n", "docs/new.md": "new\n" };
+    world.write(edits);
+    await world.sees(".entry.snapshot", "new.md");
+    // Stopped, so that no snapshot catches the deletion halfway.
+    world.run("stop");
+    rmSync(join(world.project, "docs"), { recursive: true });
+    await page.locator(".entry.snapshot", { hasText: "removed 2" }).click();
+    await world.sees(".file", "new.md");
+    await page.getByRole("button", { name: "Restore all" }).click();
+    await page.getByRole("button", { name: "Restore 2 files" }).click();
+    await world.sees(".toast", "Restored 2 files");
+    for (const [path, text] of Object.entries(edits)) assert.equal(world.read(path), text);
+  },
+);
+
+pageTest("a checkpoint shows its last step, or its whole work", async (world, page) => {
+  world.run("track");
+  world.write({ "a.txt": "a" });
+  world.run("log");
+  world.save("Add both", { "b.txt": "b" });
+  await world.open("timeline");
+  await page.locator(".entry.checkpoint", { hasText: "added 1" }).click();
+  await world.sees("header .quiet", "1 file");
+  await page.getByText("Whole checkpoint").click();
+  await world.sees(".file", "a.txt");
+  await world.sees("h1", "Add both");
+  assert.deepEqual(await world.texts(".file .path"), ["a.txt", "b.txt"]);
 });
 
 pageTest("a long history is read to its start, with few rows drawn", async (world, page) => {

@@ -62,14 +62,14 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
         names_only: true,
         ..Browse::default()
     });
-    let mut snapshots = project.ask::<GetLog>(browse()).await?.snapshots;
-    if options.good.is_some() {
-        let good = project.ask::<GetDiff>(Browse { from: options.good.clone(), ..browse() }).await?.from;
-        let end = snapshots.iter().position(|it| {
-            good.as_ref().is_some_and(|good| good.snapshot == it.stamp.snapshot || good.time > it.stamp.time)
-        });
-        snapshots.truncate(end.map_or(usize::MAX, |at| at + 1));
+    let mut good = Vec::new();
+    if let Some(typed) = &options.good {
+        let asked = Browse { to: Some(super::project::moment(typed)), limit: Some(1), ..browse() };
+        good = project.ask::<GetLog>(asked).await?.snapshots;
     }
+    let from = good.first().map(|good| good.stamp.snapshot.clone());
+    let mut snapshots = project.ask::<GetLog>(Browse { from, ..browse() }).await?.snapshots;
+    snapshots.extend(good);
     let is_needed = |path: &PathBuf| match root.join(path).metadata() {
         Ok(found) if found.is_dir() => {
             DEPENDENCIES.iter().any(|name| path.ends_with(name)) || options.with.iter().any(|it| it == path)

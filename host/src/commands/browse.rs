@@ -1,15 +1,17 @@
-//! `shadowlens log` and `diff`.
+//! `shadowlens log`, `show` and `diff`.
 
-use anyhow::Result;
+use std::io;
+
+use anyhow::{Context, Result};
 use clap::Args;
-use shadowlens_api::timeline::GetDiff;
-use shadowlens_api::timeline::GetLog;
-use shadowlens_api::timeline::SnapshotKind;
-use shadowlens_api::timeline::{Browse, Diff, FileChange, FileChangeKind, Log};
+use shadowlens_api::timeline::{
+    Browse, Diff, FileChange, FileChangeKind, FileDiff, GetDiff, GetLog, LineCounts, Logged, SnapshotKind,
+    Summary,
+};
 use shadowlens_home::Home;
 
-use super::project::{Chosen, utc_offset};
-use crate::output::{Colour, ago, count, say, say_coloured, say_json};
+use super::project::{Chosen, moment, utc_offset};
+use crate::output::{Colour, ago, complain, count, local_time, say, say_coloured, say_content, say_json};
 
 #[derive(Args)]
 pub struct LogOptions {
@@ -21,9 +23,35 @@ pub struct LogOptions {
     /// A time, a snapshot or a checkpoint's title
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
+    /// Only snapshots that add or remove this text
+    #[arg(short = 'S', value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    search: Option<String>,
+    /// List each snapshot's files, with the lines added and removed
+    #[arg(long, conflicts_with = "json")]
+    stat: bool,
+    /// Show each snapshot's diff
+    #[arg(long, short, conflicts_with_all = ["json", "stat"])]
+    patch: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    project: Chosen,
+}
+
+#[derive(Args)]
+pub struct ShowOptions {
+    /// A snapshot, a checkpoint's title or a time
+    #[arg(default_value = "now")]
+    when: String,
+    /// Only these files or folders
+    paths: Vec<String>,
+    /// Only list the files, with the lines added and removed
+    #[arg(long, visible_alias = "names")]
+    stat: bool,
+    /// For a checkpoint, all the work since the one before, and not only its last step
+    #[arg(long)]
+    whole: bool,
     #[command(flatten)]
     project: Chosen,
 }
@@ -45,43 +73,32 @@ pub struct DiffOptions {
 
 pub async fn log(home: Home, options: LogOptions) -> Result<()> {
     let project = options.project.open(home)?;
+    let paths = project.paths(&options.paths);
     let asked = Browse {
-        from: options.since,
-        paths: project.paths(&options.paths),
+        from: options.since.as_deref().map(moment),
+        paths: paths.clone(),
+        search: options.search,
         limit: Some(options.limit),
         utc_offset: utc_offset(),
         ..Browse::default()
     };
-    let log: Log = project.ask::<GetLog>(asked).await?;
+    let log = project.ask::<GetLog>(asked).await?;
+    log.warnings.iter().for_each(complain);
     if options.json {
         return Ok(say_json(&log)?);
     }
-    for group in log.snapshots.chunk_by(|a, b| a.session == b.session) {
+    for group in log.snapshots.chunk_by(|newer, older| newer.session == older.session) {
         if let Some(session) = &group[0].session {
             let state = if session.head.is_none() { ", open" } else { "" };
-            say_coloured(&[(
-                Colour::Cyan,
-                &format!("Session {:?} by {}{state}", session.description, session.author),
-            )])?;
+            let heading = format!("Session {:?} by {}{state}", session.description, session.author);
+            say_coloured(&[(Colour::Cyan, &heading)])?;
         }
-        for it in group {
-            let (indent, colour) = (
-                if it.session.is_some() { "  " } else { "" },
-                if it.kind == SnapshotKind::Checkpoint {
-                    Colour::Bold
-                } else if it.in_head {
-                    Colour::Plain
-                } else {
-                    Colour::Dim
-                },
-            );
-            let facts =
-                format!("  {:<15} {:<13} {:>9}  ", ago(it.stamp.time), it.kind, count(it.files, "file"));
-            say_coloured(&[
-                (Colour::Yellow, &format!("{indent}{:.8}", it.stamp.snapshot)),
-                (Colour::Dim, &facts),
-                (colour, &it.stamp.title),
-            ])?;
+        for row in group {
+            say_row(row)?;
+            if options.stat || options.patch {
+                let asked = changes_of(row, row.base.as_deref(), paths.clone(), options.stat);
+                say_files(&project.ask::<GetDiff>(asked).await?, options.stat)?;
+            }
         }
     }
     match (log.more, log.snapshots.is_empty()) {
@@ -92,50 +109,136 @@ pub async fn log(home: Home, options: LogOptions) -> Result<()> {
     Ok(())
 }
 
-pub fn say_change(FileChange { path, change }: &FileChange) -> std::io::Result<()> {
+fn say_row(row: &Logged) -> io::Result<()> {
+    let indent = if row.session.is_some() { "  " } else { "" };
+    let colour = match row.kind {
+        SnapshotKind::Checkpoint => Colour::Bold,
+        _ if row.in_head => Colour::Plain,
+        _ => Colour::Dim,
+    };
+    let facts = format!("  {:<15} {:<13} {:>9}  ", ago(row.stamp.time), row.kind, count(row.files, "file"));
+    let work =
+        row.work.as_ref().map(|work| format!("; {} in all", count(work.files, "file"))).unwrap_or_default();
+    say_coloured(&[
+        (Colour::Yellow, &format!("{indent}{:.8}", row.stamp.snapshot)),
+        (Colour::Dim, &facts),
+        (colour, title(row)),
+        (Colour::Plain, &format!(" ({}{work})", happened(&row.summary))),
+    ])
+}
+
+/// The names in an automatic snapshot's title are those since its git parent, and not the row's.
+fn title(row: &Logged) -> &str {
+    let title = &row.stamp.title;
+    title.split_once(": ").filter(|_| row.kind == SnapshotKind::Automatic).map_or(title, |(start, _)| start)
+}
+
+/// Such as `removed 3, changed 1: a.ts, b.ts, c.ts, d.ts`.
+fn happened(Summary { removed, changed, added }: &Summary) -> String {
+    let mut kinds = vec![("removed", removed), ("changed", changed), ("added", added)];
+    kinds.retain(|(_, files)| files.total > 0);
+    if kinds.is_empty() {
+        return "no change".to_owned();
+    }
+    let counts = Vec::from_iter(kinds.iter().map(|(verb, files)| format!("{verb} {}", files.total)));
+    let names = Vec::from_iter(kinds.iter().flat_map(|(_, files)| &files.items).map(String::as_str));
+    let unnamed = kinds.iter().map(|(_, files)| files.total).sum::<u64>() - names.len() as u64;
+    let more = if unnamed > 0 { format!(" and {unnamed} more") } else { String::new() };
+    format!("{}: {}{more}", counts.join(", "), names.join(", "))
+}
+
+fn changes_of(row: &Logged, base: Option<&str>, paths: Vec<String>, is_stat: bool) -> Browse {
+    Browse {
+        from: Some(base.unwrap_or_default().to_owned()),
+        to: Some(row.stamp.snapshot.clone()),
+        paths,
+        names_only: is_stat,
+        count_lines: is_stat,
+        ..Browse::default()
+    }
+}
+
+pub async fn show(home: Home, options: ShowOptions) -> Result<()> {
+    let project = options.project.open(home)?;
+    let asked = Browse {
+        to: Some(moment(&options.when)),
+        limit: Some(1),
+        utc_offset: utc_offset(),
+        ..Browse::default()
+    };
+    let log = project.ask::<GetLog>(asked).await?;
+    log.warnings.iter().for_each(complain);
+    let row = log.snapshots.first().context("The history is empty. Run `shadowlens track`.")?;
+    let facts = format!("  {}  {} by {}", local_time(row.stamp.time), row.kind, row.author);
+    say_coloured(&[(Colour::Yellow, &format!("{:.8}", row.stamp.snapshot)), (Colour::Dim, &facts)])?;
+    say_coloured(&[(Colour::Bold, title(row))])?;
+    row.message.lines().try_for_each(|line| say(format!("  {line}")))?;
+    let (base, summary) = match &row.work {
+        // One that only gave a title to the rows before it has no step of its own.
+        Some(work) if options.whole || row.files == 0 => (Some(work.base.as_str()), &work.summary),
+        _ => (row.base.as_deref(), &row.summary),
+    };
+    let since = base.map_or("the start".to_owned(), |base| format!("{base:.8}"));
+    say_coloured(&[(Colour::Plain, &format!("Since {since}, {}", happened(summary)))])?;
+    if let Some(work) = row.work.as_ref().filter(|work| Some(work.base.as_str()) != base) {
+        say(format!("That is its last step. --whole shows all its work, in {}.", count(work.files, "file")))?;
+    }
+    let asked = changes_of(row, base, project.paths(&options.paths), options.stat);
+    Ok(say_files(&project.ask::<GetDiff>(asked).await?, options.stat)?)
+}
+
+pub async fn diff(home: Home, options: DiffOptions) -> Result<()> {
+    let project = options.project.open(home)?;
+    let asked = Browse {
+        from: options.from.as_deref().map(moment),
+        to: options.to.as_deref().map(moment),
+        paths: project.paths(&options.paths),
+        names_only: options.names,
+        utc_offset: utc_offset(),
+        ..Browse::default()
+    };
+    let diff = project.ask::<GetDiff>(asked).await?;
+    if diff.files.total == 0 {
+        let from = diff.from.as_ref().map_or("", |from| &from.snapshot);
+        complain(format!("No file differs from {from:.8}."));
+    }
+    Ok(say_files(&diff, options.names)?)
+}
+
+fn say_files(diff: &Diff, names_only: bool) -> io::Result<()> {
+    diff.files.items.iter().try_for_each(
+        |FileDiff { file, diff, lines, .. }| {
+            if names_only { say_counted(file, *lines) } else { say_patch(diff) }
+        },
+    )
+}
+
+pub fn say_change(file: &FileChange) -> io::Result<()> {
+    say_counted(file, None)
+}
+
+fn say_counted(FileChange { path, change, .. }: &FileChange, lines: Option<LineCounts>) -> io::Result<()> {
     let (colour, word) = match change {
         FileChangeKind::Added => (Colour::Green, "  added    "),
         FileChangeKind::Modified => (Colour::Yellow, "  modified "),
         FileChangeKind::Removed => (Colour::Red, "  removed  "),
     };
-    say_coloured(&[(colour, word), (Colour::Plain, &path.replace('\n', "\\n"))])
+    let lines = lines.map(|lines| format!("  +{} -{}", lines.added, lines.removed)).unwrap_or_default();
+    say_coloured(&[(colour, word), (Colour::Plain, path), (Colour::Dim, &lines)])
 }
 
-pub async fn diff(home: Home, options: DiffOptions) -> Result<()> {
-    let project = options.project.open(home)?;
-    let (paths, names_only) = (project.paths(&options.paths), options.names);
-    let diff: Diff = project
-        .ask::<GetDiff>(Browse {
-            from: options.from,
-            to: options.to,
-            paths,
-            names_only,
-            utc_offset: utc_offset(),
-            ..Browse::default()
-        })
-        .await?;
-    if diff.files.total == 0 {
-        crate::output::complain(format!(
-            "No file differs from {:.8}.",
-            diff.from.map(|it| it.snapshot).unwrap_or_default()
-        ));
-    }
-    for file in &diff.files.items {
-        if names_only {
-            say_change(&file.file)?;
-        }
-        let mut in_header = true;
-        for line in file.diff.split_terminator('\n') {
-            in_header &= !line.starts_with("@@");
-            let colour = match line.as_bytes().first() {
-                _ if in_header => Colour::Bold,
-                Some(b'@') => Colour::Cyan,
-                Some(b'+') => Colour::Green,
-                Some(b'-') => Colour::Red,
-                _ => Colour::Plain,
-            };
-            say_coloured(&[(colour, line)])?;
-        }
+fn say_patch(patch: &str) -> io::Result<()> {
+    let mut in_header = true;
+    for line in patch.split_terminator('\n') {
+        in_header &= !line.starts_with("@@");
+        let colour = match line.as_bytes().first() {
+            _ if in_header => Colour::Bold,
+            Some(b'@') => Colour::Cyan,
+            Some(b'+') => Colour::Green,
+            Some(b'-') => Colour::Red,
+            _ => Colour::Plain,
+        };
+        say_content(colour, line)?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde::de::DeserializeOwned;
 use shadowlens_api::route::Route;
+use shadowlens_api::times::Zone;
 use shadowlens_home::paths::{self, Place};
 use shadowlens_home::projects::{self, Catalog, Listing, Owner};
 use shadowlens_home::{EngineClient, Home};
@@ -99,6 +100,12 @@ pub fn utc_offset() -> i32 {
     jiff::tz::TimeZone::system().to_offset(jiff::Timestamp::now()).seconds()
 }
 
+/// A moment as the engine must be told it, since that knows only the present offset.
+pub fn moment(typed: &str) -> String {
+    let zone = Zone(|at| jiff::tz::TimeZone::system().to_offset(at).seconds());
+    zone.pin(typed, jiff::Timestamp::now())
+}
+
 /// Fails unless the user agrees.
 pub fn confirm(question: &str, has_agreed: bool) -> Result<()> {
     if has_agreed {
@@ -106,7 +113,11 @@ pub fn confirm(question: &str, has_agreed: bool) -> Result<()> {
     } else if !io::stdin().is_terminal() {
         bail!("{question} This cannot be undone, so nothing was done. Pass --yes to go ahead.");
     }
-    write!(io::stderr(), "{question} This cannot be undone. Type yes to go ahead: ")?;
+    write!(
+        io::stderr(),
+        "{} This cannot be undone. Type yes to go ahead: ",
+        crate::output::printable(question)
+    )?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     ensure!(answer.trim().eq_ignore_ascii_case("yes"), "Nothing was done.");

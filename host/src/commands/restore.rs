@@ -50,7 +50,7 @@ pub struct PurgeOptions {
 pub async fn restore(home: Home, RestoreOptions { to, paths, common }: RestoreOptions) -> Result<()> {
     let project = common.project.open(home)?;
     let asked = Restore {
-        to,
+        to: to.as_deref().map(super::project::moment),
         paths: project.paths(&paths),
         preview: common.preview,
         author: None,

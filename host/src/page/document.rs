@@ -22,7 +22,7 @@ impl Document {
 
     pub fn of_lens(lens: &impl Serialize) -> serde_json::Result<Self> {
         // With no `<` in it, no text can end the element.
-        let data = serde_json::to_string(lens)?.replace('<', "\\u003c");
+        let data = crate::output::printable(&serde_json::to_string(lens)?).replace('<', "\\u003c");
         Ok(Self::new("'none'", &format!(r#"<script type="application/json" id="lens">{data}</script>"#)))
     }
 

@@ -19,6 +19,7 @@ pub mod rules;
 pub mod sessions;
 pub mod text;
 pub mod timeline;
+pub mod times;
 pub mod words;
 
 use serde::{Deserialize, Deserializer, Serialize};

@@ -60,15 +60,19 @@ open_enums! {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Browse {
-    /// For a log, where it ends. For a diff, the default is `HEAD`.
+    /// For a log, where it ends. For a diff, the default is `HEAD`. For ranges, when today began.
     pub from: Option<String>,
-    /// The default is the files as they are.
+    /// For a log, its newest row. The default is the files as they are.
     pub to: Option<String>,
     pub paths: Vec<String>,
     pub limit: Option<usize>,
     pub offset: usize,
     /// A diff without its text.
     pub names_only: bool,
+    /// A diff counts each file's lines.
+    pub count_lines: bool,
+    /// A log has only the rows that change how often a file holds this text.
+    pub search: Option<String>,
     /// Each file's diff ends at the last whole line within this size.
     pub max_bytes: Option<usize>,
     pub utc_offset: i32,
@@ -79,6 +83,9 @@ pub struct Log {
     /// Newest first.
     pub snapshots: Vec<Logged>,
     pub more: bool,
+    /// What could not be read, so that the rows lack it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -86,7 +93,10 @@ pub struct Log {
 pub struct Logged {
     #[serde(flatten)]
     pub stamp: Stamp,
+    /// Its parent in git, which in `HEAD` skips the snapshots beside it.
     pub parent: Option<String>,
+    /// The row before it in time. `files` and `summary` tell what changed since that one.
+    pub base: Option<String>,
     pub kind: SnapshotKind,
     /// What follows the title.
     pub message: String,
@@ -94,7 +104,26 @@ pub struct Logged {
     /// Otherwise it lies beside `HEAD`, and expires.
     pub in_head: bool,
     pub files: u64,
+    pub summary: Summary,
+    /// For a checkpoint that other rows lead up to: all that it names.
+    pub work: Option<Work>,
     pub session: Option<LoggedSession>,
+}
+
+/// What happened to how many files, with the first few paths.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub removed: Listed<String>,
+    pub changed: Listed<String>,
+    pub added: Listed<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Work {
+    /// The checkpoint, session mark or restore before it.
+    pub base: String,
+    pub files: u64,
+    pub summary: Summary,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -121,4 +150,13 @@ pub struct FileDiff {
     pub diff: String,
     #[serde(default)]
     pub cut: bool,
+    /// If they were asked for, and the file is text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LineCounts>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct LineCounts {
+    pub added: u64,
+    pub removed: u64,
 }

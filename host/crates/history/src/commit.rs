@@ -4,7 +4,7 @@ use gix::objs::Kind as ObjectKind;
 
 use crate::reader::Reader;
 use crate::sink::Sink;
-use crate::snapshot::{self, Note, Skipped, Snapshot};
+use crate::snapshot::{self, Kind, Note, Skipped, Snapshot};
 use crate::store::Store;
 use crate::tree::Folder;
 use crate::{Result, index, refs};
@@ -28,10 +28,18 @@ pub struct Recorded {
     pub skipped: Vec<Skipped>,
 }
 
+/// A checkpoint is worth a snapshot with no new file if the last one was taken unasked, or its title would be lost.
+fn gives_title(note: &Note, latest: &Snapshot) -> bool {
+    note.kind == Kind::Checkpoint
+        && !matches!(latest.note.kind, Kind::Checkpoint | Kind::Initial | Kind::Foreign)
+}
+
 pub(crate) fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note: &Note) -> Result<Recorded> {
     let reader = Reader::of(store)?;
     let (head, latest) = (reader.head()?, reader.latest()?);
-    let moves_head = head.as_ref().is_none_or(|head| line == Line::Head && head.tree != tree.id);
+    let is_news =
+        |head: &Snapshot| head.tree != tree.id || gives_title(note, latest.as_ref().unwrap_or(head));
+    let moves_head = head.as_ref().is_none_or(|head| line == Line::Head && is_news(head));
     let recorded = |latest, head| Recorded {
         latest,
         head,
@@ -47,8 +55,7 @@ pub(crate) fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note:
     }
 
     // Edits that were undone leave `HEAD` as it is, and still end the chain beside it.
-    let undone =
-        Note { session: note.session.clone(), ..Note::new(snapshot::Kind::Pending, "Pending edits") };
+    let undone = Note { session: note.session.clone(), ..Note::new(Kind::Pending, "Pending edits") };
     let note = if line == Line::Head && !moves_head { &undone } else { note };
     let parent = if moves_head { &head } else { &latest }.as_ref().map(|parent| parent.id);
     let id = snapshot::encode(tree.id, parent, note, &tree.skipped)

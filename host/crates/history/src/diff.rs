@@ -6,6 +6,7 @@ use std::ops::Range;
 use gix::bstr::ByteSlice;
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 use shadowlens_api::text::quote_path;
+use shadowlens_api::timeline::LineCounts;
 
 use crate::{Reader, Result, Version};
 
@@ -34,6 +35,23 @@ impl Reader {
             lines += u64::from(diff.count_additions() + diff.count_removals()).max(1);
         }
         Ok(lines)
+    }
+
+    /// `None` for a binary file.
+    pub fn line_counts(&self, change: &crate::Change) -> Result<Option<LineCounts>> {
+        let (before, after) = (self.content(change.before)?, self.content(change.after)?);
+        if is_binary(&before) || is_binary(&after) {
+            return Ok(None);
+        }
+        let diff =
+            Diff::compute(Algorithm::Histogram, &InternedInput::new(before.as_slice(), after.as_slice()));
+        Ok(Some(LineCounts { added: diff.count_additions().into(), removed: diff.count_removals().into() }))
+    }
+
+    /// Whether the file holds `text` more or less often than before, as `git log -S` asks.
+    pub fn adds_or_removes(&self, change: &crate::Change, text: &str) -> Result<bool> {
+        let count = |version| self.content(version).map(|content| content.find_iter(text).count());
+        Ok(count(change.before)? != count(change.after)?)
     }
 
     pub fn file_diff(&self, sides: &FileSides) -> Result<String> {

@@ -32,6 +32,7 @@ mod stamp;
 mod store;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod tree;
 mod withheld;
 
@@ -52,6 +53,7 @@ pub use restore::{Plan, Restored, is_within};
 pub use scan::Scope;
 pub use snapshot::{Kind, Note, Skipped, Snapshot};
 pub use store::{check_root, check_store};
+pub use timeline::Step;
 
 pub const STORE_DIR: &str = ".shadowgit.git";
 pub const IGNORE_FILE: &str = ".shadowgit-ignore";

@@ -136,22 +136,6 @@ impl Reader {
             .ok_or_else(|| self.missing("commit", id))
     }
 
-    /// Every snapshot, in `HEAD` or beside it, newest first. Each comes with whether it is in `HEAD`.
-    pub fn timeline(&self) -> Result<impl Iterator<Item = Result<(Snapshot, bool)>>> {
-        let chains = self.refs.all()?;
-        Ok(self.head()?.into_iter().flat_map(|head| self.ancestry(head)).flat_map(move |own| {
-            let Ok(own) = own else { return vec![own.map(|it| (it, true))] };
-            let tip = chains.get(&refs::aside(own.id)).and_then(|tip| self.snapshot(*tip).ok());
-            let beside = tip
-                .into_iter()
-                .flat_map(|tip| self.ancestry(tip))
-                .take_while(|it| !it.as_ref().is_ok_and(|it| it.id == own.id));
-            let mut all: Vec<_> = beside.map(|it| it.map(|it| (it, false))).collect();
-            all.push(Ok((own, true)));
-            all
-        }))
-    }
-
     /// Fails if the store lacks it.
     pub fn require(&self, version: Version) -> Result<()> {
         let is_there =

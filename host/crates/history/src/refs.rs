@@ -72,6 +72,18 @@ impl Refs {
         .collect()
     }
 
+    /// The tip of each chain beside `HEAD`, by its ref's name. Damage to another ref does not hide them.
+    pub fn chains(&self) -> Result<BTreeMap<String, ObjectId>> {
+        let platform = self.files.iter().map_err(|error| self.store.damaged(error))?;
+        let prefix = ASIDE.try_into().map_err(|error| self.store.damaged(error))?;
+        let mut chains = BTreeMap::new();
+        for reference in platform.prefixed(prefix).map_err(|error| self.store.damaged(error))? {
+            let reference = reference.map_err(|error| self.store.damaged(error))?;
+            chains.extend(reference.target.try_id().map(|tip| (reference.name.to_string(), tip.to_owned())));
+        }
+        Ok(chains)
+    }
+
     /// Leaves exactly these. Ours are packed into one file, since each would take a block of the disk.
     pub fn replace_all(&self, wanted: &BTreeMap<String, ObjectId>) -> Result<()> {
         let (before, is_ours) = (self.all()?, |name: &str| name.starts_with("refs/shadowlens/"));

@@ -8,28 +8,28 @@ import { count, moment, short } from "../format";
 import { useKeys, useSeen } from "../hooks";
 import { Awaited, Empty, Message } from "../parts/states";
 import { Switch } from "../parts/switch";
-import { link } from "../route";
-import type { Diff, FileChange, Range } from "../types";
+import { go, link, spell } from "../route";
+import type { Diff, FileChange, Logged, Range } from "../types";
 import type { Wish } from "./restore";
 
 const FILES_AT_ONCE = 100;
 const MAX_DIFF_BYTES = 1 << 20;
 let prefersSplit = false;
 
-type Props = { title: string; message?: string; range: Range; onRestore: (wish: Wish) => void };
+type Props = { title: string; row?: Logged; range: Range; onRestore: (wish: Wish) => void };
 
-export function Changes({ title, message, range, onRestore }: Props) {
+export function Changes({ title, row, range, onRestore }: Props) {
   const asked = useAnswer("diff", { from: range.base ?? "", to: range.head, namesOnly: true }, true);
   return (
     <article class="changes">
       <Awaited asked={asked} loading="Comparing…">
-        {(diff) => <Files {...{ title, message, diff, onRestore }} />}
+        {(diff) => <Files {...{ title, row, diff, onRestore }} />}
       </Awaited>
     </article>
   );
 }
 
-function Files({ title, message, diff, onRestore }: Omit<Props, "range"> & { diff: Diff }) {
+function Files({ title, row, diff, onRestore }: Omit<Props, "range"> & { diff: Diff }) {
   const { from, to, files } = diff;
   const [isSplit, setSplit] = useState(prefersSplit);
   const [filter, setFilter] = useState("");
@@ -44,7 +44,7 @@ function Files({ title, message, diff, onRestore }: Omit<Props, "range"> & { dif
     <>
       <header>
         <h1>{title}</h1>
-        {message && <p class="message">{message}</p>}
+        {row?.message && <p class="message">{row.message}</p>}
         <p class="quiet">
           {count(files.total, "file")} · {moment(to.time)} ·{" "}
           <code>{`${short(from?.snapshot ?? null)} → ${short(to.snapshot)}`}</code>
@@ -59,6 +59,14 @@ function Files({ title, message, diff, onRestore }: Omit<Props, "range"> & { dif
             onInput={(event) => setFilter(event.currentTarget.value)}
           />
           <Switch label="Layout" choices={{ Unified: false, Split: true }} value={isSplit} onChange={setSplit} />
+          {row?.work && row.files > 0 && (
+            <Switch
+              label="Extent"
+              choices={{ "Last step": row.base, "Whole checkpoint": row.work.base }}
+              value={from?.snapshot ?? null}
+              onChange={(base) => go({ range: spell({ base, head: to.snapshot }) })}
+            />
+          )}
           <a class="button" href={link({ view: "lens" })}>
             Read as a Lens
           </a>

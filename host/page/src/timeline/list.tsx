@@ -1,11 +1,12 @@
 // The timeline's rows. All have one height, so only those in view are drawn.
 
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { classes, count, day, time } from "../format";
+import { classes, day, time } from "../format";
 import { useKeys, useSize } from "../hooks";
 import { go, spell } from "../route";
 import type { Log, Logged, Range } from "../types";
 import { type Row, rowsOf } from "./log";
+import { happened, names } from "./summary";
 
 const ROW_HEIGHT = 46;
 const SPARE_ROWS = 12;
@@ -33,7 +34,7 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
   const place = (snapshot: Logged) => places.get(snapshot.snapshot) ?? 0;
   const head = places.get(range?.head ?? "") ?? -1;
   const newest = rows[head]?.first;
-  const isOneSnapshot = newest?.parent === range?.base;
+  const isOneSnapshot = newest?.base === range?.base;
   const base = isOneSnapshot ? head + 1 : (places.get(range?.base ?? "") ?? (head < 0 ? -1 : rows.length));
   const current =
     range && ends.current?.spelt === spell(range) ? ends.current : newest && { anchor: newest, cursor: newest };
@@ -41,7 +42,9 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
   const select = (cursor: Logged, isExtending: boolean, replace = false) => {
     const anchor = (isExtending && current?.anchor) || cursor;
     const [newer, older] = place(anchor) < place(cursor) ? [anchor, cursor] : [cursor, anchor];
-    ends.current = { anchor, cursor, spelt: spell({ base: older.parent, head: newer.snapshot }) };
+    // A checkpoint that only gave a title to the rows before it stands for their work.
+    const base = older.files === 0 && older.work ? older.work.base : older.base;
+    ends.current = { anchor, cursor, spelt: spell({ base, head: newer.snapshot }) };
     go({ range: ends.current.spelt }, replace);
   };
   const move = (by: number) => (event: KeyboardEvent) => {
@@ -88,6 +91,8 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
       );
     }
     const isWritten = it.kind === "checkpoint" || it.kind === "foreign";
+    const isUntitled = it.kind === "automatic" || it.kind === "pending";
+    const { summary } = it.files === 0 && it.work ? it.work : it;
     return (
       <button
         type="button"
@@ -96,9 +101,11 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
         aria-pressed={at >= head && at < base}
         onClick={(event) => select(it, event.shiftKey)}
       >
-        <span class="title">{it.title.replace(/^Automatic snapshot: /, "")}</span>
+        <span class="title">{isUntitled ? names(summary) || it.title : it.title}</span>
         <span class="facts">
-          {[KINDS[it.kind] ?? "Automatic", count(it.files, "file"), isWritten && it.author].filter(Boolean).join(" · ")}
+          {[KINDS[it.kind] ?? "Automatic", happened(summary), isWritten && it.author, !isUntitled && names(summary)]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         <time class="aside">{time(it.time)}</time>
       </button>

@@ -37,7 +37,7 @@ function joined(newer: Log, older?: Log): Log {
   const seam = newer.snapshots.at(-1)?.snapshot;
   const at = older?.snapshots.findIndex((it) => it.snapshot === seam) ?? -1;
   if (!older || at < 0 || !newer.more) return newer;
-  return { snapshots: newer.snapshots.concat(older.snapshots.slice(at + 1)), more: older.more };
+  return { ...newer, snapshots: newer.snapshots.concat(older.snapshots.slice(at + 1)), more: older.more };
 }
 
 /** `first` is the snapshot itself, or the newest of the day or session. */

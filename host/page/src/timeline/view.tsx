@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Asked } from "../api";
 import { count } from "../format";
-import { Awaited } from "../parts/states";
+import { Awaited, Message } from "../parts/states";
 import { isRangeName, rangeNames } from "../route";
 import type { Range, Restored } from "../types";
 import { Changes } from "./changes";
@@ -14,7 +14,7 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
   const [wish, setWish] = useState<Wish>();
   const [done, setDone] = useState<Restored & { wasUndo: boolean }>();
   const { base, head } = range.data ?? {};
-  const only = log.data?.snapshots.find((it) => it.snapshot === head && it.parent === base);
+  const only = log.data?.snapshots.find((it) => it.snapshot === head && (it.base === base || it.work?.base === base));
   const session = log.data?.snapshots.find((it) => it.session?.head === head && it.session?.base === base)?.session;
   const title = isRangeName(chosen)
     ? rangeNames[chosen]
@@ -25,6 +25,11 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         <Awaited asked={log} loading="Reading the history…">
           {(data) => <SnapshotList log={data} range={range.data} loadOlder={log.loadOlder} />}
         </Awaited>
+        {log.data?.warnings?.map((warning) => (
+          <p key={warning} class="note" role="alert">
+            <Message text={warning} />
+          </p>
+        ))}
         <p class="hint">
           <kbd>J</kbd> <kbd>K</kbd> move · <kbd>Shift</kbd> selects a range
           <span class="grow" />
@@ -34,7 +39,7 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         </p>
       </aside>
       <Awaited asked={range} loading="Reading the history…">
-        {(it) => <Changes key={chosen} title={title} message={only?.message} range={it} onRestore={setWish} />}
+        {(it) => <Changes key={chosen} title={title} row={only} range={it} onRestore={setWish} />}
       </Awaited>
       {wish && (
         <RestoreDialog

@@ -13,9 +13,9 @@ use shadowlens_api::timeline::{Browse, Diff};
 use shadowlens_home::Home;
 use shadowlens_home::projects::{Listing, Owner};
 
-use super::project::{Chosen, utc_offset};
+use super::project::{Chosen, moment, utc_offset};
 use crate::cli::Serving;
-use crate::output::say;
+use crate::output::{say, say_document};
 use crate::page::Document;
 use crate::tools::Tools;
 
@@ -79,10 +79,10 @@ pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()
         let full: LensAnswer = tools.answer("get_lens", arguments.clone()).await?;
         full.lens.into_iter().flat_map(|lens| lens.steps).for_each(|full| step.diff = full.diff);
     }
-    Ok(say(match options.format {
-        Format::Markdown => markdown::describe(&shared),
-        Format::Html => Document::of_lens(&shared)?.html,
-    })?)
+    Ok(match options.format {
+        Format::Markdown => say(markdown::describe(&shared)),
+        Format::Html => say_document(&Document::of_lens(&shared)?.html),
+    }?)
 }
 
 /// The tools to ask, and the arguments of `get_lens`.
@@ -96,7 +96,9 @@ async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Too
         false => match snapshots(&home, options).await {
             Ok(arguments) => {
                 if base.starts_with("HEAD") {
-                    eprintln!("{base} is taken as a snapshot. Pass --git for the commit of your own git.");
+                    crate::output::complain(format!(
+                        "{base} is taken as a snapshot. Pass --git for the commit of your own git."
+                    ));
                 }
                 return Ok((Tools::load(home, serving).await?, arguments));
             }
@@ -121,8 +123,8 @@ async fn snapshots(home: &Home, Options { base, head, project, .. }: &Options) -
         return Ok(json!({ "repo": found.listing.path, "base": base, "head": head }));
     }
     let asked = Browse {
-        from: base.clone(),
-        to: head.clone(),
+        from: base.as_deref().map(moment),
+        to: head.as_deref().map(moment),
         limit: Some(0),
         utc_offset: utc_offset(),
         ..Browse::default()

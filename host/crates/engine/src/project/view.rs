@@ -16,10 +16,6 @@ impl View {
         &self.recorded.latest
     }
 
-    pub fn head(&self) -> &Snapshot {
-        &self.recorded.head
-    }
-
     pub fn skipped(&self) -> &[Skipped] {
         &self.recorded.skipped
     }

@@ -89,10 +89,14 @@ fn bounded(span: &Span<'_>, mut step: Step, files: &[FileSides], asked: &LensFac
 
 /// The range's checkpoint messages, oldest first.
 fn quotes(span: &Span<'_>) -> Result<Vec<String>> {
-    let is_after_base = |snapshot: &Snapshot| {
-        span.base.as_ref().is_none_or(|base| base.id != snapshot.id && base.time <= snapshot.time)
-    };
     let snapshots = span.blobs.with(|reader| {
+        // A base beside `HEAD` is no ancestor of the head, but the start of its work is.
+        let unasked =
+            span.base.as_ref().filter(|base| matches!(base.note.kind, Kind::Automatic | Kind::Pending));
+        let start = unasked.map(|base| reader.start_of_work(base)).transpose()?.flatten();
+        let is_after_base = |snapshot: &Snapshot| {
+            span.base.iter().chain(&start).all(|end| end.id != snapshot.id && end.time <= snapshot.time)
+        };
         let within =
             reader.ancestry(span.head.clone()).take_while(|read| read.as_ref().map_or(true, is_after_base));
         within.take(MAX_SNAPSHOTS_QUOTED).collect::<shadowlens_history::Result<Vec<_>>>()

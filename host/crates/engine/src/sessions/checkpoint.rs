@@ -36,8 +36,18 @@ pub fn save(project: &Project, request: Checkpoint) -> Result<CheckpointSaved> {
             skipped,
         })));
     }
-    let files_changed = reader.changes_of(&recorded.head, "")?.len() as u64;
+    let files_changed = files_changed(&reader, &recorded.head)?;
     Ok(CheckpointSaved { commit, files_changed, range, skipped })
+}
+
+/// One that only gives a title to what was saved automatically counts the files of that work.
+fn files_changed(reader: &Reader, checkpoint: &Snapshot) -> Result<u64> {
+    let mut changes = reader.changes_of(checkpoint, "")?;
+    if changes.is_empty() {
+        let start = reader.start_of_work(checkpoint)?;
+        changes = reader.changes(start.map(|start| start.tree), Some(checkpoint.tree))?;
+    }
+    Ok(changes.len() as u64)
 }
 
 /// A checkpoint is checked over the session so far, else over its own work.

@@ -1,5 +1,6 @@
 //! The snapshots in which a file or symbol really changed.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -7,10 +8,10 @@ use jiff::tz::Offset;
 use shadowlens_api::history::{Entry, HistoryAnswer, HistoryQuery};
 use shadowlens_api::map::{ContextQuery, SymbolName, Target};
 use shadowlens_codemap::is_mapped;
-use shadowlens_history::Snapshot;
+use shadowlens_history::{Kind, Reader, Snapshot};
 
 use super::changes::snapshot_kind;
-use super::moments::{Moment, moment};
+use super::since::Since;
 use super::trail::{Found, Trail};
 use crate::code::{Blobs, present};
 use crate::failure::{Failure, Result};
@@ -19,50 +20,98 @@ use crate::sessions;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const DIFF_LINES: usize = 16;
+const NAMESAKES: usize = 5;
 
 pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer> {
     let (view, began) = (project.view()?, Instant::now());
     let (reader, blobs) = (view.reader.clone(), Blobs::new(view.reader.clone()));
-    let since =
-        asked.since.as_ref().map(|since| moment(project, &reader, since, asked.utc_offset)).transpose()?;
+    let since = asked
+        .since
+        .as_ref()
+        .map(|since| Since::typed(project, &reader, since, asked.utc_offset))
+        .transpose()?;
     let file = asked.file.as_ref().map(|file| paths::inside(project.root(), file)).transpose()?;
     let mut trail = Trail { file, symbol: asked.symbol.clone(), reader: &reader, blobs: &blobs };
-    let hint = locate(project, &mut trail)?;
+    let hint = locate(project, view.latest(), &mut trail)?;
 
-    // Pending edits count as one snapshot on top of `HEAD`.
-    let pending = Some(Snapshot { parent: Some(view.head().id), ..view.latest().clone() })
-        .filter(|pending| pending.id != view.head().id);
     let mut answer = HistoryAnswer { entries: Vec::new(), stopped_at: None };
-    for snapshot in pending.map(Ok).into_iter().chain(reader.ancestry(view.head().clone())) {
-        let snapshot = snapshot?;
-        match &since {
-            Some(Moment::Time(time)) if snapshot.time < *time => return Ok(answer),
-            Some(Moment::Snapshot(first)) if first.id == snapshot.id || snapshot.time < first.time => {
-                return Ok(answer);
-            }
-            _ if began.elapsed() > PATIENCE => {
-                return Ok(HistoryAnswer { stopped_at: Some(snapshot.id.to_string()), ..answer });
-            }
-            _ => {}
+    // The version that a checkpoint saved is credited to it, since it says why and never expires.
+    let mut checkpoint: Option<Snapshot> = None;
+    for step in reader.steps()? {
+        let step = step?;
+        let stopped_at = Some(step.snapshot.id.to_string());
+        if since.as_ref().is_some_and(|since| since.excludes(&step.snapshot)) {
+            return Ok(answer);
+        } else if began.elapsed() > PATIENCE {
+            return Ok(HistoryAnswer { stopped_at, ..answer });
+        } else if step.snapshot.note.kind == Kind::Checkpoint {
+            checkpoint = Some(step.snapshot.clone());
+        } else if step.in_head {
+            // One that only gave a title to an automatic snapshot speaks for it.
+            let is_automatic = step.snapshot.note.kind == Kind::Automatic;
+            checkpoint = checkpoint.filter(|titled| is_automatic && titled.tree == step.snapshot.tree);
         }
-        let Some(found) = trail.step(&snapshot)? else { continue };
+        let Some(found) = trail.step(&step)? else { continue };
         if answer.entries.len() >= asked.limit as usize {
-            return Ok(HistoryAnswer { stopped_at: Some(snapshot.id.to_string()), ..answer });
+            return Ok(HistoryAnswer { stopped_at, ..answer });
         }
-        answer.entries.push(entry(project, snapshot, found, asked.utc_offset)?);
+        let credited = checkpoint.take().unwrap_or(step.snapshot);
+        answer.entries.push(entry(project, credited, found, asked.utc_offset));
     }
     if answer.entries.is_empty() {
-        let what = asked.symbol.as_ref().or(asked.file.as_ref()).cloned().unwrap_or_default();
-        return Err(Failure::bad_request(format!(
-            "No snapshot has {what:?}. Check the spelling, and that no ignore rule leaves it out.{hint}"
-        )));
+        return Err(Failure::bad_request(not_found(&trail, began)? + &hint));
     }
     Ok(answer)
 }
 
+/// It claims no more than was searched, since the user may be told that the work is lost.
+fn not_found(trail: &Trail<'_>, began: Instant) -> Result<String> {
+    const CHECK: &str = "Check the spelling, and that no ignore rule leaves it out.";
+    let file = trail.file.as_deref().unwrap_or_default();
+    if let Some(symbol) = &trail.symbol {
+        let place = if file.is_empty() { String::new() } else { format!(" in {file:?}") };
+        return Ok(format!(
+            "No snapshot has {symbol:?} as a mapped symbol{place}. {CHECK} `shadowlens log -S TEXT` searches all text."
+        ));
+    }
+    let elsewhere = Vec::from_iter(namesakes(trail.reader, file, began)?);
+    Ok(match elsewhere.is_empty() {
+        true => format!("No snapshot has {file:?}. {CHECK}"),
+        false => format!("No snapshot has that path, but some have {elsewhere:?}. Give the whole path."),
+    })
+}
+
+/// The first few files that ever had the same name, in whatever folder or case.
+fn namesakes(reader: &Reader, path: &str, began: Instant) -> Result<BTreeSet<String>> {
+    let name_of = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let (name, mut found) = (name_of(path), BTreeSet::new());
+    for step in reader.steps()? {
+        let changed = reader.changes_in(&step?)?.into_iter().map(|change| change.path.to_string());
+        found.extend(changed.filter(|other| name_of(other) == name).take(NAMESAKES));
+        if found.len() >= NAMESAKES || began.elapsed() > PATIENCE {
+            break;
+        }
+    }
+    Ok(found)
+}
+
+fn ever_had(reader: &Reader, path: &str) -> Result<bool> {
+    for entry in reader.timeline()? {
+        if reader.find(entry?.0.tree, path)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// Completes the names from the map. What is not on it may still be in the past; then this returns the near names.
-fn locate(project: &Project, trail: &mut Trail<'_>) -> Result<String> {
+fn locate(project: &Project, latest: &Snapshot, trail: &mut Trail<'_>) -> Result<String> {
+    let is_gone = |file: &str| -> Result<bool> {
+        Ok(trail.reader.find(latest.tree, file)?.is_none() && ever_had(trail.reader, file)?)
+    };
     let query = match (&trail.symbol, &trail.file) {
+        // The map would take its path for the end of another's.
+        (_, Some(file)) if is_gone(file)? => return Ok(String::new()),
         (Some(name), file) => ContextQuery {
             symbols: vec![SymbolName { name: name.clone(), file: file.clone() }],
             ..ContextQuery::default()
@@ -83,22 +132,23 @@ fn locate(project: &Project, trail: &mut Trail<'_>) -> Result<String> {
     Ok(String::new())
 }
 
-fn entry(project: &Project, snapshot: Snapshot, found: Found, utc_offset: i32) -> Result<Entry> {
+fn entry(project: &Project, snapshot: Snapshot, found: Found, utc_offset: i32) -> Entry {
     let (kind, Snapshot { id, time, note, .. }) = (snapshot_kind(&snapshot), snapshot);
     let description = sessions::read(project, |sessions| {
         let session = sessions.all().find(|session| Some(&session.id) == note.session.as_ref())?;
         Some(session.description.clone())
-    })?;
+    });
     let mut lines = found.diff.lines().map(|line| line.chars().take(200).collect::<String>() + "\n");
     let diff: String = lines.by_ref().take(DIFF_LINES).collect();
-    Ok(Entry {
+    Entry {
         snapshot: id.to_string(),
         time: Timestamp::from_second(time)
             .unwrap_or_default()
             .display_with_offset(Offset::from_seconds(utc_offset).unwrap_or(Offset::UTC))
             .to_string(),
         kind,
-        session: description.or(note.session),
+        // Its id stands in where the sessions file cannot be read, which the status reports.
+        session: description.unwrap_or_default().or(note.session),
         title: note.title,
         author: note.author,
         file: found.file,
@@ -109,5 +159,5 @@ fn entry(project: &Project, snapshot: Snapshot, found: Found, utc_offset: i32) -
             0 => diff,
             more => format!("{diff}… {more} more lines\n"),
         },
-    })
+    }
 }

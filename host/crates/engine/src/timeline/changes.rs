@@ -1,7 +1,10 @@
 //! Snapshots and changed files in the API's terms.
 
-use shadowlens_api::timeline::{FileChange, FileChangeKind, SnapshotKind, Stamp};
+use shadowlens_api::Listed;
+use shadowlens_api::timeline::{FileChange, FileChangeKind, SnapshotKind, Stamp, Summary};
 use shadowlens_history::{Change, ChangeKind, Snapshot, is_within};
+
+const NAMES_IN_SUMMARY: usize = 3;
 
 pub fn stamp(snapshot: &Snapshot) -> Stamp {
     Stamp { snapshot: snapshot.id.to_string(), time: snapshot.time, title: snapshot.note.title.clone() }
@@ -18,6 +21,18 @@ pub fn file_change(change: &Change) -> FileChange {
         ChangeKind::Removed => FileChangeKind::Removed,
     };
     FileChange { path: change.path.to_string(), change: kind }
+}
+
+pub fn summary(changes: &[Change]) -> Summary {
+    let listed = |kind: ChangeKind| {
+        let of_kind: Vec<_> = changes.iter().filter(|change| change.kind() == kind).collect();
+        Listed::first(NAMES_IN_SUMMARY, of_kind.iter().map(|change| change.path.to_string()))
+    };
+    Summary {
+        removed: listed(ChangeKind::Removed),
+        changed: listed(ChangeKind::Modified),
+        added: listed(ChangeKind::Added),
+    }
 }
 
 /// No paths stand for all.

@@ -36,5 +36,6 @@ fn file_diff(reader: &Reader, change: &Change, asked: &Browse) -> Result<FileDif
         let last_newline = diff[..diff.floor_char_boundary(most)].rfind('\n');
         diff.truncate(last_newline.map_or(0, |at| at + 1));
     }
-    Ok(FileDiff { file: file_change(change), diff, cut: limit.is_some() })
+    let lines = if asked.count_lines { reader.line_counts(change)? } else { None };
+    Ok(FileDiff { file: file_change(change), diff, cut: limit.is_some(), lines })
 }

@@ -1,10 +1,12 @@
 //! The log, for people. It works from the mirror if the project is gone.
 
-use shadowlens_api::timeline::{Browse, Log, Logged, LoggedSession, Revision};
+use shadowlens_api::timeline::{Browse, Log, Logged, LoggedSession, Revision, Work};
+use shadowlens_history::{Kind, Reader, Snapshot, Step};
 use shadowlens_home::sha256_hex;
 
-use super::changes::{is_among, snapshot_kind, stamp};
-use super::moments::{Moment, moment};
+use super::changes::{is_among, snapshot_kind, stamp, summary};
+use super::moments::snapshot_at;
+use super::since::Since;
 use crate::failure::Result;
 use crate::project::{Project, paths};
 use crate::sessions::{self, Session};
@@ -20,24 +22,25 @@ pub fn revision(project: &Project) -> Revision {
 
 pub fn log(project: &Project, asked: Browse) -> Result<Log> {
     let (reader, paths) = (project.reader_even_if_lost()?, paths::all_inside(project.root(), &asked.paths)?);
-    let since =
-        asked.from.as_ref().map(|since| moment(project, &reader, since, asked.utc_offset)).transpose()?;
-    let sessions = sessions::read(project, |sessions| Vec::from_iter(sessions.all().cloned()))?;
-    let (mut log, mut skipping) = (Log { snapshots: Vec::new(), more: false }, asked.offset);
-    let mut newer_tree = None;
-    for entry in reader.timeline()? {
-        let (snapshot, in_head) = entry?;
-        match &since {
-            Some(Moment::Time(time)) if snapshot.time < *time => break,
-            Some(Moment::Snapshot(first)) if first.id == snapshot.id => break,
-            _ => {}
-        }
-        // One beside `HEAD` that the next snapshot merely took over says nothing of its own.
-        if newer_tree.replace(snapshot.tree) == Some(snapshot.tree) && !in_head {
-            continue;
-        }
-        let changes = || reader.changes_of(&snapshot, "");
-        if !paths.is_empty() && !changes()?.iter().any(|change| is_among(change, &paths)) {
+    let since = asked
+        .from
+        .as_ref()
+        .map(|since| Since::typed(project, &reader, since, asked.utc_offset))
+        .transpose()?;
+    let steps = match &asked.to {
+        Some(newest) => reader.steps_from(snapshot_at(project, &reader, newest, asked.utc_offset)?)?,
+        None => Box::new(reader.steps()?),
+    };
+    let (sessions, warnings) = match sessions::read(project, |all| Vec::from_iter(all.all().cloned())) {
+        Ok(sessions) => (sessions, Vec::new()),
+        Err(failure) => (Vec::new(), vec![format!("Sessions are not shown. {failure}")]),
+    };
+    let (mut log, mut skipping) = (Log { snapshots: Vec::new(), more: false, warnings }, asked.offset);
+    for step in steps {
+        let step = step?;
+        if since.as_ref().is_some_and(|since| since.excludes(&step.snapshot)) {
+            break;
+        } else if !is_wanted(&reader, &step, &paths, asked.search.as_deref())? {
             continue;
         } else if skipping > 0 {
             skipping -= 1;
@@ -45,19 +48,50 @@ pub fn log(project: &Project, asked: Browse) -> Result<Log> {
         } else if Some(log.snapshots.len()) == asked.limit {
             return Ok(Log { more: true, ..log });
         }
-        let session = sessions.iter().rfind(|session| Some(&session.id) == snapshot.note.session.as_ref());
-        log.snapshots.push(Logged {
-            stamp: stamp(&snapshot),
-            parent: snapshot.parent.map(|parent| parent.to_string()),
-            kind: snapshot_kind(&snapshot),
-            files: changes()?.len() as u64,
-            author: snapshot.note.author,
-            message: snapshot.note.body,
-            in_head,
-            session: session.cloned().map(logged_session),
-        });
+        log.snapshots.push(row(&reader, step, &sessions)?);
     }
     Ok(log)
+}
+
+fn is_wanted(reader: &Reader, step: &Step, paths: &[String], search: Option<&str>) -> Result<bool> {
+    if paths.is_empty() && search.is_none() {
+        return Ok(true);
+    }
+    for change in reader.changes_in(step)?.iter().filter(|change| is_among(change, paths)) {
+        if search.map_or(Ok(true), |text| reader.adds_or_removes(change, text))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn row(reader: &Reader, step: Step, sessions: &[Session]) -> Result<Logged> {
+    let (changes, work) = (reader.changes_in(&step)?, work(reader, &step)?);
+    let Step { snapshot, in_head, base } = step;
+    let session = sessions.iter().rfind(|session| Some(&session.id) == snapshot.note.session.as_ref());
+    Ok(Logged {
+        stamp: stamp(&snapshot),
+        parent: snapshot.parent.map(|parent| parent.to_string()),
+        base: base.map(|base| base.id.to_string()),
+        kind: snapshot_kind(&snapshot),
+        files: changes.len() as u64,
+        summary: summary(&changes),
+        work,
+        author: snapshot.note.author,
+        message: snapshot.note.body,
+        in_head,
+        session: session.cloned().map(logged_session),
+    })
+}
+
+fn work(reader: &Reader, Step { snapshot, base, .. }: &Step) -> Result<Option<Work>> {
+    if snapshot.note.kind != Kind::Checkpoint {
+        return Ok(None);
+    }
+    let is_earlier = |start: &Snapshot| base.as_ref().is_some_and(|base| base.id != start.id);
+    let Some(start) = reader.start_of_work(snapshot)?.filter(is_earlier) else { return Ok(None) };
+    let changes = reader.changes(Some(start.tree), Some(snapshot.tree))?;
+    Ok(Some(Work { base: start.id.to_string(), files: changes.len() as u64, summary: summary(&changes) }))
 }
 
 fn logged_session(Session { id, description, started_by, base, head, .. }: Session) -> LoggedSession {

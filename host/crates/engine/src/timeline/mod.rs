@@ -6,6 +6,7 @@ mod diff;
 mod log;
 mod moments;
 mod ranges;
+mod since;
 mod trail;
 
 pub use changes::{file_change, is_among, stamp};

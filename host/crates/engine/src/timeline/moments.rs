@@ -1,7 +1,7 @@
 //! Finds the snapshot that a person means by a hash, a time, a checkpoint's title or a session.
 
-use jiff::tz::{Offset, TimeZone};
-use jiff::{Span, Timestamp, civil};
+use jiff::Timestamp;
+use shadowlens_api::times::Zone;
 use shadowlens_history::{Kind, Reader, Snapshot};
 
 use crate::failure::{Failure, Result};
@@ -11,28 +11,9 @@ use crate::sessions;
 const FORMS: &str = "Give a snapshot's hash, a checkpoint's title, \"session start\", or a time such as \"10 minutes ago\", \"14:30\" or \
                      \"2026-03-01T09:00\".";
 
-/// Seconds since the Unix epoch.
+/// Seconds since the Unix epoch. A caller whose offset was another on the typed day has written it into the text.
 pub fn parse_time(text: &str, now: Timestamp, utc_offset: i32) -> Option<i64> {
-    let (text, zone) = (text.trim().to_lowercase(), TimeZone::fixed(Offset::from_seconds(utc_offset).ok()?));
-    let today = zone.to_datetime(now).date();
-    let local = match text.as_str() {
-        "now" => return Some(now.as_second()),
-        "today" => today.into(),
-        "yesterday" => today.yesterday().ok()?.into(),
-        _ if let Ok(at) = text.parse::<Timestamp>() => return Some(at.as_second()),
-        _ if let Ok(at) = text.parse::<civil::DateTime>() => at,
-        _ if let (true, Ok(time)) = (text.contains(':'), format!("{text:0>5}").parse::<civil::Time>()) => {
-            today.to_datetime(time)
-        }
-        _ => {
-            let counted = text
-                .strip_prefix("an ")
-                .or(text.strip_prefix("a "))
-                .map_or(text.clone(), |rest| format!("1 {rest}"));
-            zone.to_datetime(now).checked_sub(counted.parse::<Span>().ok()?.abs()).ok()?
-        }
-    };
-    Some(zone.to_timestamp(local).ok()?.as_second())
+    Some(Zone(|_| utc_offset).parse(text, now)?.as_second())
 }
 
 pub enum Moment {
@@ -64,16 +45,23 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
     let (text, lower) = (typed.trim(), typed.trim().to_lowercase().replace(['-', '_'], " "));
     let sessions = sessions::read(project, |sessions| {
         Vec::from_iter(sessions.all().map(|session| (session.id.clone(), session.base.clone())))
-    })?;
+    });
+    // Only a moment that names a session needs their file.
+    let (sessions, unread) = match sessions {
+        Ok(sessions) => (sessions, None),
+        Err(failure) => (Vec::new(), Some(failure)),
+    };
     let is_start =
         ["session", "session start", "start of session", "start of the session", "the start of the session"]
             .contains(&lower.as_str());
     if let Some((_, base)) = sessions.iter().rfind(|(id, _)| is_start || id == text) {
         return Ok(Moment::Snapshot(reader.resolve(base)?));
     } else if is_start {
-        return Err(Failure::bad_request(
-            "This project has had no session. Give a snapshot's hash, a checkpoint's title or a time.",
-        ));
+        let cause =
+            unread.map_or("This project has had no session.".to_owned(), |failure| failure.to_string());
+        return Err(Failure::bad_request(format!(
+            "{cause} Give a snapshot's hash, a checkpoint's title or a time."
+        )));
     }
     let is_hash = text.len() >= 4 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let by_hash = is_hash.then(|| reader.resolve(&lower));
@@ -124,7 +112,9 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
                 .take(5)
                 .collect();
             let near = if near.is_empty() { String::new() } else { format!(" Near: {}.", listed(&near)) };
-            Err(Failure::bad_request(format!("{text:?} names no snapshot. {FORMS}{near}")))
+            let unread =
+                unread.map(|failure| format!(" Sessions were not searched. {failure}")).unwrap_or_default();
+            Err(Failure::bad_request(format!("{text:?} names no snapshot. {FORMS}{near}{unread}")))
         }
     }
 }

@@ -53,8 +53,12 @@ pub fn named(project: &Project, asked: Browse) -> Result<NamedRanges> {
         let base = reader.timeline()?.find(|read| read.as_ref().map_or(true, is_base)).transpose()?;
         Ok(Range { base: base.map(|(snapshot, _)| snapshot.id.to_string()), head: now.id.to_string() })
     };
-    let midnight = parse_time("today", jiff::Timestamp::now(), asked.utc_offset).unwrap_or_default();
-    let session = last_session(project, &now)?;
+    let today = asked.from.as_deref().unwrap_or("today");
+    let midnight = parse_time(today, jiff::Timestamp::now(), asked.utc_offset).ok_or_else(|| {
+        Failure::bad_request(format!("{today:?} is not a time. Say when today began, in ISO 8601."))
+    })?;
+    // The log and the status report a sessions file that cannot be read.
+    let session = last_session(project, &now).unwrap_or_default();
     let session_end = session.as_ref().and_then(|range| reader.resolve(&range.head).ok());
     let is_earlier_mark = |snapshot: &Snapshot| {
         let ends_session = session_end.as_ref().is_some_and(|end| end.id == snapshot.id);

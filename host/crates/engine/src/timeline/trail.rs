@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shadowlens_api::lens::{Change, ChangedSymbol, Lines};
 use shadowlens_api::text::decode;
 use shadowlens_codemap::{CodeMap, Comparison, Edit, is_mapped};
-use shadowlens_history::{self as history, ChangeKind, Reader, Snapshot, Version};
+use shadowlens_history::{self as history, ChangeKind, Reader, Step, Version};
 
 use crate::code::{Blobs, content_of};
 use crate::failure::Result;
@@ -29,9 +29,8 @@ pub struct Found {
 }
 
 impl Trail<'_> {
-    pub fn step(&mut self, snapshot: &Snapshot) -> Result<Option<Found>> {
-        let before =
-            snapshot.parent.map(|id| self.reader.snapshot(id)).transpose()?.map(|parent| parent.tree);
+    pub fn step(&mut self, Step { snapshot, base, .. }: &Step) -> Result<Option<Found>> {
+        let before = base.as_ref().map(|base| base.tree);
         let path = self.file.clone().unwrap_or_default();
         let old = before.map(|tree| self.reader.find(tree, &path)).transpose()?.flatten();
         let own = history::Change {

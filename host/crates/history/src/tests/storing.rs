@@ -139,7 +139,8 @@ fn undone_edits_leave_head_alone_and_end_the_chain() {
         .record(&Scope::Everything, &|_| {}, Line::Aside, &Note::new(Kind::Pending, "Pending"))
         .unwrap();
     project.write("a.ts", "a");
-    let recorded = project.save();
+    let note = Note::new(Kind::SessionEnd, "End");
+    let recorded = project.history.record(&Scope::Everything, &|_| {}, Line::Head, &note).unwrap();
     assert!(!recorded.moved_head);
     assert_eq!((recorded.latest.tree, recorded.latest.note.kind), (first.tree, Kind::Pending));
 }
