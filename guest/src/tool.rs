@@ -50,6 +50,8 @@ pub trait Tool {
     const TOOLSET: &str = "core";
     /// The tool of another toolset in whose place it is offered.
     const REPLACES: Option<&str> = None;
+    /// For a tool that helps only if it is called unasked: an assistant would never search for it.
+    const IS_ALWAYS_LOADED: bool = false;
     /// A correct call, for the error of one that is not.
     const EXAMPLE: Option<&str> = None;
     /// ShadowGit's nine ignore them, as its server does.
@@ -95,6 +97,9 @@ fn describe<T: Tool>() -> Value {
         "wants": T::WANTS,
         "replaces": T::REPLACES,
     });
+    if T::IS_ALWAYS_LOADED {
+        tool["_meta"] = json!({ "anthropic/alwaysLoad": true });
+    }
     let output = schema::of_output::<T::Output>();
     if output["type"] == "object" {
         tool["outputSchema"] = output;

@@ -46,7 +46,7 @@ pub struct Serving {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add the server to an assistant's configuration
+    /// Add the server and its hooks to an assistant's configuration
     #[command(
         after_help = "Examples:\n  shadowlens connect cursor\n  shadowlens connect claude-desktop --toolsets core,inspect,git\n  shadowlens connect codex --print"
     )]

@@ -11,7 +11,7 @@ use shadowlens_home::Home;
 use shadowlens_home::paths::{self, Place, StartFolder};
 use shadowlens_home::projects::{Catalog, Owner};
 use shadowlens_sandbox::{Answer, Binary, Caller, LoadError, Policy, Sandbox, Toolbox};
-use tokio::sync::{OnceCell, watch};
+use tokio::sync::{Mutex, watch};
 
 use crate::cli::Serving;
 use crate::commands::tracking;
@@ -27,8 +27,10 @@ pub struct Tools {
     pub toolbox: watch::Sender<Arc<Toolbox>>,
     /// `None` for the embedded component.
     pub file: Option<WatchedFile>,
-    /// With `--track`: set once the client's project is tracked.
-    tracked: Option<OnceCell<()>>,
+    /// With `--track`: the start folder, once its project is tracked.
+    tracked: Option<Mutex<Option<PathBuf>>>,
+    /// `--policy`, with its links unresolved.
+    typed_policy: Option<PathBuf>,
 }
 
 impl Serving {
@@ -57,12 +59,11 @@ pub fn cannot_use(file: Option<&Path>, error: &LoadError) -> anyhow::Error {
 }
 
 /// An assistant that can edit a project could otherwise widen its own policy.
-fn refuse_policy_in_project(sandbox: &Sandbox, serving: &Serving) -> Result<()> {
+fn refuse_policy_in_project(sandbox: &Sandbox, typed: Option<&Path>, tracks: bool) -> Result<()> {
     let Some(file) = &sandbox.policy().file else { return Ok(()) };
     let start = Place::of(&sandbox.start_folder().path);
     // A link on the way to the file could be pointed elsewhere.
-    let typed =
-        serving.policy.as_deref().map(|it| std::path::absolute(paths::expand_home(it))).transpose()?;
+    let typed = typed.map(|file| std::path::absolute(paths::expand_home(file))).transpose()?;
     let links = typed.iter().flat_map(|path| path.ancestors()).filter(|it| it.is_symlink());
     let places: Vec<_> = links.filter_map(Path::parent).chain([file.as_path()]).map(Place::of).collect();
     // A folder that holds the state folder or the home folder is never tracked.
@@ -72,10 +73,7 @@ fn refuse_policy_in_project(sandbox: &Sandbox, serving: &Serving) -> Result<()> 
         .chain([sandbox.home().dir()])
         .any(|it| start.holds(&Place::of(it)));
     let catalog = Catalog::load(sandbox.home())?;
-    if places
-        .iter()
-        .any(|it| catalog.holding(it).is_some() || (serving.track && !is_too_wide && start.holds(it)))
-    {
+    if places.iter().any(|it| catalog.holding(it).is_some() || (tracks && !is_too_wide && start.holds(it))) {
         bail!(
             "The policy {} lies in a project, where an assistant can edit it. Move it out, or to the state folder.",
             file.display()
@@ -91,7 +89,7 @@ impl Tools {
 
     pub async fn in_sandbox(sandbox: Sandbox, serving: &Serving) -> Result<Self> {
         let sandbox = Arc::new(sandbox);
-        refuse_policy_in_project(&sandbox, serving)?;
+        refuse_policy_in_project(&sandbox, serving.policy.as_deref(), serving.track)?;
         ensure!(
             !(serving.track && sandbox.policy().read_only),
             "--track writes a history, and the policy is read-only. Use `shadowlens track` instead."
@@ -104,7 +102,8 @@ impl Tools {
         Ok(Self {
             toolbox: watch::Sender::new(Arc::new(toolbox)),
             file,
-            tracked: serving.track.then(OnceCell::new),
+            tracked: serving.track.then(Mutex::default),
+            typed_policy: serving.policy.clone(),
             sandbox,
         })
     }
@@ -145,7 +144,7 @@ impl Tools {
         arguments: &Map<String, Value>,
     ) -> Result<Answer, String> {
         let untracked = match &self.tracked {
-            Some(tracked) => tracked.get_or_try_init(|| self.track_start_folder()).await.err(),
+            Some(tracked) => self.track_once(&mut *tracked.lock().await).await.err(),
             None => None,
         };
         let Some(untracked) = untracked else { return self.current().call(caller, name, arguments).await };
@@ -160,8 +159,21 @@ impl Tools {
             .map_err(|error| format!("{error}\n--track failed: {untracked}"))
     }
 
-    async fn track_start_folder(&self) -> Result<()> {
-        let folder = &self.sandbox.start_folder().path;
+    pub fn work_in(&self, folder: PathBuf) {
+        self.sandbox.move_start_folder(folder);
+    }
+
+    async fn track_once(&self, tracked: &mut Option<PathBuf>) -> Result<()> {
+        let start = self.sandbox.start_folder();
+        if tracked.as_ref() != Some(&start.path) {
+            self.track_start_folder(&start).await?;
+            *tracked = Some(start.path);
+        }
+        Ok(())
+    }
+
+    async fn track_start_folder(&self, start: &StartFolder) -> Result<()> {
+        let folder = &start.path;
         ensure!(
             self.sandbox.policy().shows(&Place::of(folder)),
             "The policy's `projects` does not include the start folder."
@@ -174,9 +186,11 @@ impl Tools {
             "The user untracked this project. `shadowlens track` in it resumes snapshots."
         );
         ensure!(
-            !folder.to_string_lossy().contains("${"),
+            !start.is_placeholder(),
             "The client has no project open, or did not fill in CLAUDE_PROJECT_DIR."
         );
+        // The start folder may have moved since the policy was loaded.
+        refuse_policy_in_project(&self.sandbox, self.typed_policy.as_deref(), true)?;
         let tracking =
             tokio::time::timeout(TRACKING_PATIENCE, tracking::request(self.sandbox.engine(), folder));
         tracking.await.map_err(|_| {

@@ -1,11 +1,17 @@
 //! `shadowlens connect`, completions and the examples in the help.
 
+mod hooks;
+mod roots;
+
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Stdio;
+use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Project, World, assert_contains};
+use crate::support::{Client, PATIENCE, Project, World, assert_contains};
 
 #[test]
 fn each_client_gets_an_entry_that_starts_the_server() {
@@ -17,6 +23,7 @@ fn each_client_gets_an_entry_that_starts_the_server() {
         ("vscode", ".config/Code/User/mcp.json", "servers"),
         ("codex", ".codex/config.toml", "mcp_servers"),
         ("gemini", ".gemini/settings.json", "mcpServers"),
+        ("copilot", ".copilot/mcp-config.json", "mcpServers"),
     ] {
         let (file, args) = (world.home.join(file), ["connect", client, "--toolsets", "core,memory"]);
         let printed = world.run(&[&args[..], &["--print"]].concat()).ok();
@@ -64,7 +71,7 @@ fn all_else_in_a_configuration_stays_as_it_was_typed() {
         world.run(&["connect", client]).ok();
         assert_contains(&fs::read_to_string(&real).unwrap(), "--track");
         world.run(&["connect", client, "--remove"]).ok();
-        assert_eq!(fs::read_to_string(&real).unwrap().replace(' ', ""), text.replace(' ', ""));
+        assert_eq!(fs::read_to_string(&real).unwrap(), text);
         assert!(link.is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
         fs::remove_file(link).unwrap();
     }
@@ -79,6 +86,56 @@ fn all_else_in_a_configuration_stays_as_it_was_typed() {
         assert_eq!(fs::read_to_string(world.home.join(".cursor/mcp.json")).unwrap(), broken);
     }
     assert_contains(&world.run(&["connect", "vscode", "--toolsets", "memroy"]).error(), "no toolset named");
+}
+
+#[test]
+fn the_entries_that_could_not_work_are_mended() {
+    let world = World::new();
+    let home = Project::create(world.home.clone());
+    let file = ".config/Code/User/mcp.json";
+    home.write(file, r#"{"servers": {"shadowlens": {"env": {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}}}}"#);
+    world.run(&["connect", "vscode"]).ok();
+    let all: Value = serde_json::from_str(&home.read(file)).unwrap();
+    assert_eq!(all["servers"]["shadowlens"]["env"], json!({ "SHADOWLENS_HOME": world.state }));
+
+    let package = ".local/share/Packages/Claude_pzs8sxrjxfjjc";
+    fs::create_dir_all(world.home.join(package)).unwrap();
+    world.run(&["connect", "claude-desktop"]).ok();
+    let private_copy = format!("{package}/LocalCache/Roaming/Claude/claude_desktop_config.json");
+    assert_contains(&home.read(&private_copy), "shadowlens");
+    assert!(!world.home.join(".config/Claude").exists());
+}
+
+#[test]
+fn claude_code_keeps_what_it_writes_under_its_lock() {
+    let world = World::new();
+    let (home, lock) = (Project::create(world.home.clone()), world.home.join(".claude.json.lock"));
+    let lock_at = |time| {
+        fs::create_dir(&lock).unwrap();
+        fs::File::open(&lock).unwrap().set_modified(time).unwrap();
+    };
+    lock_at(SystemTime::now() + PATIENCE);
+    let mut connecting = world.command(&["connect", "claude-code"]);
+    let mut connecting = connecting.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let said = BufReader::new(connecting.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(said, "Waiting for Claude Code to release ~/.claude.json.lock.");
+    home.write(".claude.json", r#"{"numStartups": 2}"#);
+    fs::remove_dir(&lock).unwrap();
+    assert!(connecting.wait().unwrap().success() && !lock.exists());
+    assert_contains(&home.read(".claude.json"), r#"{"numStartups": 2, "mcpServers": {"shadowlens""#);
+
+    lock_at(SystemTime::UNIX_EPOCH);
+    world.run(&["connect", "claude-code", "--remove"]).ok();
+    assert_eq!((home.read(".claude.json").as_str(), lock.exists()), (r#"{"numStartups": 2}"#, false));
+}
+
+#[test]
+fn only_tools_that_must_be_called_unasked_are_always_loaded() {
+    let tools = World::new().serve().tools();
+    let marked = tools.iter().filter(|tool| tool["_meta"] == json!({ "anthropic/alwaysLoad": true }));
+    let mut names = Vec::from_iter(marked.map(|tool| tool["name"].as_str().unwrap()));
+    names.sort();
+    assert_eq!(names, ["checkpoint", "get_code_context"]);
 }
 
 #[test]

@@ -61,6 +61,7 @@ impl Tool for Checkpoint {
     const DESCRIPTION: &str = "Save the project's files as a titled snapshot, in or out of a session, and learn which \
         dependents the change leaves behind and which architecture rules name a link that it adds. Call it after each working step. The project's own git \
         is not touched.";
+    const IS_ALWAYS_LOADED: bool = true;
     const EFFECT: Effect = Effect::Adds;
     const NEEDS: &[&str] =
         &[SaveCheckpoint::GRANT, GetChanges::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];

@@ -53,6 +53,7 @@ impl Tool for GetCodeContext {
     const DESCRIPTION: &str = "Call before you edit. For 1 to 20 files or symbols: where each sits, what it uses, what \
         depends on it, how far a change can reach, and which architecture rules hold there. Names are resolved \
         through imports, so it is more exact than a text search.";
+    const IS_ALWAYS_LOADED: bool = true;
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[GetContextFacts::GRANT, GetMeanings::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;

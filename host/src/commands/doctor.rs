@@ -32,6 +32,9 @@ pub async fn doctor(home: Home, serving: &Serving) -> Result<ExitCode> {
     report("git", git())?;
     let tools = Tools::load(home.clone(), serving).await;
     report("component", tools.map(|tools| count(tools.current().tools().count() as u64, "tool")))?;
+    for (part, state) in super::connect::hook_health(&home) {
+        report(&part, state)?;
+    }
     let catalog = Catalog::load(&home);
     let projects = catalog.as_ref().map(|it| it.projects.clone()).unwrap_or_default();
     report(

@@ -1,5 +1,6 @@
 //! The MCP server on stdio. It knows no tool by name: all come from the component.
 
+mod roots;
 mod stdin;
 
 use std::sync::Arc;
@@ -31,7 +32,11 @@ pub async fn serve(home: Home, serving: &Serving) -> Result<()> {
     tokio::spawn(crate::swap::follow(tools.clone()));
     let (input, output) = rmcp::transport::io::stdio_pipes();
     let (input, closed) = stdin::Watched::new(input);
-    let serving = async { anyhow::Ok(Server { tools }.serve((input, output)).await?.waiting().await?) };
+    let serving = async {
+        anyhow::Ok(
+            Server { tools, roots: roots::Roots::new() }.serve((input, output)).await?.waiting().await?,
+        )
+    };
     tokio::select! {
         outcome = serving => if closed.has_happened() { Ok(()) } else { outcome.map(drop) },
         () = async { closed.wait().await; tokio::time::sleep(GRACE).await } => Ok(()),
@@ -40,6 +45,7 @@ pub async fn serve(home: Home, serving: &Serving) -> Result<()> {
 
 struct Server {
     tools: Arc<Tools>,
+    roots: roots::Roots,
 }
 
 impl ServerHandler for Server {
@@ -58,6 +64,10 @@ impl ServerHandler for Server {
         tokio::spawn(async move {
             while swaps.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
         });
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.roots.have_changed();
     }
 
     /// Clients of the 2026-07-28 revision subscribe.
@@ -97,6 +107,9 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Some(question) = self.roots.follow(&self.tools, &request, &context).await {
+            return Ok(CallToolResponse::InputRequired(question));
+        }
         let caller = Caller { name: client_name(context.client_info()), size_capped: true };
         let tools = self.tools.clone();
         // In a task of its own, so that a panic becomes an answer and cancelling drops the work.
@@ -138,6 +151,7 @@ fn listed(tool: &shadowlens_sandbox::Tool) -> serde_json::Result<rmcp::model::To
         rmcp::model::Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema.clone());
     (listed.title, listed.output_schema) = (tool.title.clone(), tool.output_schema.clone().map(Arc::new));
     listed.annotations = serde_json::from_value(serde_json::to_value(&tool.annotations)?)?;
+    listed.meta = tool.meta.clone().map(rmcp::model::MetaObject);
     Ok(listed)
 }
 

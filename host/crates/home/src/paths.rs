@@ -74,4 +74,9 @@ impl StartFolder {
         let named = from_env("CLAUDE_PROJECT_DIR");
         Self { is_named: named.is_some(), path: real(named.as_deref().unwrap_or(Path::new("."))) }
     }
+
+    /// The client left a variable such as `${workspaceFolder}` as it was.
+    pub fn is_placeholder(&self) -> bool {
+        self.path.to_string_lossy().contains("${")
+    }
 }

@@ -75,11 +75,12 @@ impl calls::HostContext for CallState {
     }
 
     fn start_folder(&mut self, _: Resource<Caller>) -> Result<String> {
-        Ok(paths::display(&self.sandbox.start_folder.path))
+        Ok(paths::display(&self.sandbox.start_folder().path))
     }
 
     fn start_folder_is_named(&mut self, _: Resource<Caller>) -> Result<bool> {
-        let Sandbox { start_folder, policy, home, .. } = &*self.sandbox;
+        let Sandbox { policy, home, .. } = &*self.sandbox;
+        let start_folder = self.sandbox.start_folder();
         // No other project may stand in for one that the policy hides.
         let start = Place::of(&start_folder.path);
         let is_in_project = || Catalog::load(home).is_ok_and(|all| all.holding(&start).is_some());
@@ -136,7 +137,7 @@ impl calls::HostProject for CallState {
 
     fn holds_start_folder(&mut self, project: Resource<Project>) -> Result<bool> {
         let place = &self.table.get(&project)?.place;
-        let start = Place::of(&self.sandbox.start_folder.path);
+        let start = Place::of(&self.sandbox.start_folder().path);
         Ok(self
             .catalog()
             .is_ok_and(|catalog| catalog.holding(&start).is_some_and(|deepest| deepest.place == *place)))

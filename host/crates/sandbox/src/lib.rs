@@ -42,7 +42,7 @@ const MAX_CALLS_AT_ONCE: usize = 32;
 pub struct Sandbox {
     home: Home,
     policy: Policy,
-    start_folder: StartFolder,
+    start_folder: tokio::sync::watch::Sender<StartFolder>,
     runtime: runtime::Runtime,
     engine: EngineClient,
     /// The only project, where a folder is checked without being tracked.
@@ -61,7 +61,7 @@ impl Sandbox {
             calls: tokio::sync::Semaphore::new(MAX_CALLS_AT_ONCE),
             home,
             policy,
-            start_folder,
+            start_folder: tokio::sync::watch::Sender::new(start_folder),
         })
     }
 
@@ -79,8 +79,13 @@ impl Sandbox {
         &self.policy
     }
 
-    pub fn start_folder(&self) -> &StartFolder {
-        &self.start_folder
+    pub fn start_folder(&self) -> StartFolder {
+        self.start_folder.borrow().clone()
+    }
+
+    /// For a client that says where it works only once it is connected.
+    pub fn move_start_folder(&self, folder: std::path::PathBuf) {
+        self.start_folder.send_modify(|start| start.path = folder);
     }
 
     pub fn engine(&self) -> &EngineClient {

@@ -18,6 +18,9 @@ pub struct Tool {
     pub output_schema: Option<Map<String, Value>>,
     #[serde(default)]
     pub annotations: Annotations,
+    /// Hints for clients, passed on as they are.
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    pub meta: Option<Map<String, Value>>,
     #[serde(default = "default_toolset", skip_serializing)]
     pub toolset: String,
     #[serde(default, skip_serializing)]
