@@ -91,7 +91,7 @@ pub enum Command {
     Diff(commands::browse::DiffOptions),
     /// Put files back as they were. The present state is saved first
     #[command(
-        after_help = "Examples:\n  shadowlens restore \"10 minutes ago\" --preview\n  shadowlens restore HEAD~1 src/cart.ts"
+        after_help = "Examples:\n  shadowlens restore \"10 minutes ago\" --preview\n  shadowlens restore HEAD~1 src/cart.ts\n  shadowlens restore NOTES.md"
     )]
     Restore(commands::restore::RestoreOptions),
     /// Take back the last restore

@@ -24,6 +24,7 @@ mod projects;
 mod protocol;
 mod released;
 mod restore;
+mod restore_safety;
 mod rules;
 mod sessions;
 mod shadowgit_app;

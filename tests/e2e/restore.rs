@@ -7,18 +7,18 @@ use serde_json::json;
 
 use crate::support::{Project, World, assert_contains, assert_fits, contents, eventually};
 
-fn read(project: &Project, file: &str) -> Option<String> {
+pub fn read(project: &Project, file: &str) -> Option<String> {
     fs::read_to_string(project.root.join(file)).ok()
 }
 
-fn checkpoint(world: &World, title: &str) -> String {
+pub fn checkpoint(world: &World, title: &str) -> String {
     world.run(&["call", "checkpoint", &json!({ "title": title }).to_string(), "--json"]).json()["commit"]
         .as_str()
         .unwrap()
         .to_owned()
 }
 
-fn shop(world: &mut World, files: &[(&str, &str)]) -> Project {
+pub fn shop(world: &mut World, files: &[(&str, &str)]) -> Project {
     let project = world.tracked("shop", files);
     world.cwd = project.root.clone();
     project

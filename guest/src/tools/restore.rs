@@ -17,7 +17,7 @@ pub struct Restore;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// A snapshot's hash, a checkpoint's title, a time ("10 minutes ago", ISO) or "session start".
+    /// A snapshot's hash, a checkpoint's title, a time ("10 minutes ago", ISO), "session start" or "before deletion".
     #[schemars(length(min = 1))]
     to: String,
     /// Files or folders, no wildcards. Default: all.
@@ -26,6 +26,8 @@ pub struct Input {
     /// List what would change, and change nothing.
     #[serde(default)]
     preview: bool,
+    /// From a preview: do only that.
+    plan: Option<String>,
     #[serde(flatten)]
     repo: Repo,
 }
@@ -39,6 +41,8 @@ pub struct Output {
     cut: Option<String>,
     #[serde(skip)]
     time: String,
+    #[serde(skip)]
+    is_outdated: bool,
 }
 
 impl Tool for Restore {
@@ -53,25 +57,28 @@ impl Tool for Restore {
     type Input = Input;
     type Output = Output;
 
-    fn run(host: &dyn Host, Input { to, paths, preview, repo }: Input) -> Result<Answer, Failure> {
+    fn run(host: &dyn Host, Input { to, paths, preview, plan, repo }: Input) -> Result<Answer, Failure> {
         let project = project::of_engine(repo.resolve(host)?, Self::NAME)?;
         let (author, utc_offset) = (Some(host.client_name()), host.utc_offset(host.now()));
         let asked = restore::Restore {
             to: Some(crate::times::moment(host, &to)),
             paths: paths.unwrap_or_default(),
             preview,
+            plan,
             author,
             utc_offset,
+            ..Default::default()
         };
         let restored: Restored = app::ask::<RestoreFiles>(host, project, &asked)?;
         let time = text::local_time(host, restored.to.time).unwrap_or_default();
-        Ok(Output { repo: project.name.clone(), restored, cut: None, time }.fitted(host))
+        let is_outdated = restored.preview && !preview;
+        Ok(Output { repo: project.name.clone(), restored, cut: None, time, is_outdated }.fitted(host))
     }
 }
 
 impl Shrink for Output {
     fn text(&self) -> String {
-        let Restored { to, preview, changed, skipped, undo, withheld } = &self.restored;
+        let Restored { to, preview, changed, skipped, undo, withheld, plan, .. } = &self.restored;
         let (verb, files) =
             (if *preview { "Would restore" } else { "Restored" }, count(changed.total, "file"));
         let mut text = format!(
@@ -93,6 +100,12 @@ impl Shrink for Output {
         if !withheld.is_empty() {
             say!(text, "No longer ignored, and still kept out of snapshots: {}", text::names(withheld));
         }
+        if self.is_outdated {
+            say!(text, "Nothing was restored: other files would change than that plan showed.");
+        }
+        plan.iter()
+            .filter(|_| changed.total > 0)
+            .for_each(|plan| say!(text, "To do just this, pass plan \"{plan}\"."));
         undo.iter()
             .filter(|_| changed.total > 0)
             .for_each(|undo| say!(text, "To take it back, restore to {} with the same paths.", short(undo)));

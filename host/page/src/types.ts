@@ -27,7 +27,15 @@ export type Delta = "added" | "modified" | "removed";
 export type FileChange = { path: string; change: Delta };
 export type Diff = { from: Stamp | null; to: Stamp; files: Listed<FileChange & { diff: string; cut: boolean }> };
 export type Skipped = Listed<{ path: string; reason: string }>;
-export type Restored = { to: Stamp; changed: Listed<FileChange>; skipped: Skipped };
+export type Restored = {
+  to: Stamp;
+  preview: boolean;
+  changed: Listed<FileChange>;
+  skipped: Skipped;
+  undo: string | null;
+  plan?: string;
+  overwritten?: string[];
+};
 
 export type CodeSymbol = { name: string; kind: string; file: string; line: number; area: string };
 export type Dependent = ({ symbol: CodeSymbol } | { file: string; area: string }) & {

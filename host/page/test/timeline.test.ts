@@ -98,6 +98,32 @@ pageTest("a checkpoint shows its last step, or its whole work", async (world, pa
   assert.deepEqual(await world.texts(".file .path"), ["a.txt", "b.txt"]);
 });
 
+pageTest("a restore does only what was shown, and its Undo takes back no other", async (world, page) => {
+  world.write({ "a.txt": "1", "b.txt": "1" });
+  world.run("track");
+  world.save("Edit both", { "a.txt": "2", "b.txt": "2" });
+  await world.open("timeline");
+  await page.getByRole("button", { name: "Restore all" }).click();
+  await page.route("**/api/restore", (route) => {
+    if (route.request().postDataJSON().plan) world.write({ "late.txt": "new" });
+    return route.continue();
+  });
+  await page.getByRole("button", { name: "Restore 2 files" }).click();
+  await world.sees("dialog [role=alert]", "nothing was restored");
+  await world.sees("dialog li", "late.txt");
+  assert.equal(world.read("a.txt"), "2");
+  await page.getByRole("button", { name: "Restore 3 files" }).click();
+  await world.sees(".toast", "Restored 3 files");
+
+  world.write({ "other.txt": "1" });
+  world.run("restore", "Edit both", "other.txt");
+  await page.getByRole("button", { name: "Undo", exact: true }).click();
+  await page.getByRole("button", { name: "Put back 3 files" }).click();
+  await world.sees(".toast", "Undone");
+  assert.equal(world.read("late.txt"), "new");
+  assert.throws(() => world.read("other.txt"));
+});
+
 pageTest("a long history is read to its start, with few rows drawn", async (world, page) => {
   const commit = (at: number) =>
     `commit refs/heads/main\ncommitter A <a@example.invalid> ${1.7e9 + at * 600} +0000\ndata <<END\nChange ${at}\nEND\n`;

@@ -1,31 +1,48 @@
 //! `shadowlens restore`, `undo` and `purge`. They go straight to the engine, whatever the component is.
 
+use std::ffi::{OsStr, OsString};
+
 use anyhow::{Result, ensure};
 use clap::Args;
 use shadowlens_api::restore::PurgePath;
 use shadowlens_api::restore::RestoreFiles;
 use shadowlens_api::restore::UndoRestore;
 use shadowlens_api::restore::{Purge, Purged, Restore, Restored};
+use shadowlens_history::{path_from_text, path_to_text};
 use shadowlens_home::Home;
 
 use super::browse::say_change;
-use super::project::{Chosen, confirm, utc_offset};
+use super::project::{Chosen, Project, confirm, utc_offset};
 use crate::output::{ago, count, say, say_json};
 
 const LISTED: usize = 40;
 
 #[derive(Args)]
 pub struct RestoreOptions {
-    /// A snapshot, a checkpoint's title, a time such as "10 minutes ago", or "session start". A deleted project needs none
-    to: Option<String>,
+    /// A snapshot, a checkpoint's title, a time such as "10 minutes ago", "session start" or "before deletion". Without one, the paths get their last version
+    to: Option<OsString>,
     /// Files or folders [default: all]
-    paths: Vec<String>,
+    paths: Vec<OsString>,
+    /// Files or folders, even if named like a moment
+    #[arg(last = true, value_name = "PATHS")]
+    only_paths: Vec<OsString>,
     #[command(flatten)]
-    common: UndoOptions,
+    common: Common,
 }
 
 #[derive(Args)]
 pub struct UndoOptions {
+    /// The state before an earlier restore, to take back that one [default: the last]
+    snapshot: Option<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+struct Common {
+    /// Do what the preview with this token showed, or else show a new one and exit with 1
+    #[arg(long, value_name = "TOKEN")]
+    plan: Option<String>,
     /// List what would change, and change nothing
     #[arg(long, visible_alias = "dry-run")]
     preview: bool,
@@ -47,27 +64,56 @@ pub struct PurgeOptions {
     project: Chosen,
 }
 
-pub async fn restore(home: Home, RestoreOptions { to, paths, common }: RestoreOptions) -> Result<()> {
+pub async fn restore(home: Home, options: RestoreOptions) -> Result<()> {
+    let RestoreOptions { to, paths, only_paths, common } = options;
     let project = common.project.open(home)?;
     let asked = Restore {
-        to: to.as_deref().map(super::project::moment),
-        paths: project.paths(&paths),
-        preview: common.preview,
-        author: None,
+        to: to.as_ref().map(|to| super::project::moment(&to.to_string_lossy())),
+        to_as_path: to.filter(|_| only_paths.is_empty()).map(|to| path_text(&project, &to)),
+        paths: paths.iter().chain(&only_paths).map(|path| path_text(&project, path)).collect(),
         utc_offset: utc_offset(),
+        ..common.request()
     };
     report(&project.ask::<RestoreFiles>(asked).await?, &common)
 }
 
-pub async fn undo(home: Home, options: UndoOptions) -> Result<()> {
-    let asked = Restore { preview: options.preview, ..Restore::default() };
-    report(&options.project.open(home)?.ask::<UndoRestore>(asked).await?, &options)
+pub async fn undo(home: Home, UndoOptions { snapshot, common }: UndoOptions) -> Result<()> {
+    let asked = Restore { undo: snapshot, ..common.request() };
+    report(&common.project.open(home)?.ask::<UndoRestore>(asked).await?, &common)
 }
 
-fn report(restored: &Restored, options: &UndoOptions) -> Result<()> {
-    if options.json {
-        return Ok(say_json(restored)?);
+impl Common {
+    fn request(&self) -> Restore {
+        Restore { preview: self.preview, plan: self.plan.clone(), ..Restore::default() }
     }
+}
+
+/// From the project's root, and in git's quotes if it is not UTF-8.
+fn path_text(project: &Project, typed: &OsStr) -> String {
+    let path = typed.to_str().map_or_else(|| typed.as_encoded_bytes().to_vec(), path_from_text);
+    match String::from_utf8(path) {
+        Ok(text) => project.paths(&[text]).concat(),
+        Err(raw) if raw.as_bytes().starts_with(b"/") => path_to_text(raw.as_bytes()),
+        Err(raw) => {
+            path_to_text(&[project.paths(&["./".to_owned()]).concat().as_bytes(), raw.as_bytes()].concat())
+        }
+    }
+}
+
+fn report(restored: &Restored, options: &Common) -> Result<()> {
+    if options.json {
+        say_json(restored)?;
+    } else {
+        describe(restored)?;
+    }
+    ensure!(
+        restored.preview == options.preview,
+        "Other files would change than that preview showed, so nothing was restored. Above is a new preview."
+    );
+    Ok(())
+}
+
+fn describe(restored: &Restored) -> Result<()> {
     let (to, files) = (&restored.to, count(restored.changed.total, "file"));
     say(format!(
         "{} {files} to {:.8} {:?}, {}.",
@@ -89,6 +135,16 @@ fn report(restored: &Restored, options: &UndoOptions) -> Result<()> {
     restored.withheld.iter().try_for_each(|path| {
         say(format!("  {path:?} is no longer ignored, and still stays out of snapshots"))
     })?;
+    let verb = if restored.preview { "would replace" } else { "replaced" };
+    restored.overwritten.iter().try_for_each(|path| {
+        say(format!("  {path:?} was edited after the restore, and this {verb} those edits"))
+    })?;
+    if let Some(undo) = restored.undo.as_ref().filter(|_| !restored.overwritten.is_empty()) {
+        say(format!("The edits are saved: `shadowlens restore {undo:.8} PATH` brings them back."))?;
+    }
+    if let Some(plan) = restored.plan.as_ref().filter(|_| restored.changed.total > 0) {
+        say(format!("To do just this, run it with `--plan {plan}` in place of `--preview`."))?;
+    }
     if let Some(undo) = restored.undo.as_ref().filter(|_| restored.changed.total > 0) {
         say(format!("`shadowlens undo` takes this back. The state before it is {undo:.8}."))?;
     }

@@ -1,5 +1,6 @@
 //! The way back: restore, undo and purge.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::projects::SkippedFiles;
@@ -13,16 +14,30 @@ routes! {
     PurgePath(Purge) -> Purged = Spec::post("/admin/purge").writes();
 }
 
+/// An unknown field is refused, since a misspelt `paths` would restore everything.
 #[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Restore {
-    /// Without it, a project that was deleted comes back as it last was.
+    /// Without it, the paths or a deleted project come back as they last were.
     pub to: Option<String>,
+    /// One more path, if `to` names no moment. A command line cannot tell which its first word is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to_as_path: Option<String>,
+    /// One that is not UTF-8 is written in git's quotes.
     pub paths: Vec<String>,
     pub preview: bool,
     pub author: Option<String>,
     /// Seconds east of UTC, for a time that names no zone.
     pub utc_offset: i32,
+    /// A preview's `plan`. If other files would change by now, the answer is a new preview.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
+    /// For an undo: the `undo` of the restore to take back. By default the last one's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<String>,
+    /// The server reads it.
+    #[serde(skip_serializing)]
+    pub repo_path: IgnoredAny,
 }
 
 answer_types! {
@@ -36,6 +51,12 @@ answer_types! {
         /// Ignored paths that stay out of snapshots, though the restored ignore files let them in.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub withheld: Vec<String>,
+        /// For a preview: send it back to do just this.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub plan: Option<String>,
+        /// For an undo: files that were edited after the restore. `undo` holds those edits.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub overwritten: Vec<String>,
     }
 }
 

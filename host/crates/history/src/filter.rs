@@ -145,7 +145,9 @@ impl Filter {
 
     /// `path` is from the project's root, and `within` is the verdict on its folder.
     pub(crate) fn judge(&self, level: &Level<'_>, within: Verdict, path: &[u8], is_folder: bool) -> Verdict {
-        if path.rsplit_str("/").next().is_some_and(|name| name == b".git" || name == STORE_DIR.as_bytes()) {
+        if path.rsplit_str("/").next().is_some_and(|name| {
+            name == b".git" || name == STORE_DIR.as_bytes() || crate::restore::is_staged(name)
+        }) {
             return Verdict::LeftOut;
         }
         let own = self.own.last_match(path, is_folder).filter(|pattern| !pattern.is_negative());

@@ -174,6 +174,7 @@ impl History {
             }
         };
         let recorded = commit(&store, sink, &tree, line, note)?;
+        self.note_empty_folders(&store, &tree);
         self.seen = Some(Seen { latest: recorded.latest.id, tree, filter });
         self.update_mirror(&store);
         Ok(recorded)

@@ -49,7 +49,9 @@ pub use own_repo::exclude_store;
 pub use purge::Purged;
 pub use reader::{Change, ChangeKind, Reader, Version};
 pub use repack::Repacker;
-pub use restore::{Plan, Restored, is_within};
+pub use restore::{
+    Plan, Restored, Selection, is_ignore_file, is_on_disk, is_within, path_from_text, path_to_text,
+};
 pub use scan::Scope;
 pub use snapshot::{Kind, Note, Skipped, Snapshot};
 pub use store::{check_root, check_store};

@@ -40,7 +40,7 @@ impl OwnCommits {
     /// `None` if the commit lacks the project's folder.
     fn snapshot(&self, commit: ObjectId) -> Result<Option<Snapshot>> {
         let whole = self.reader.snapshot(commit)?;
-        let folder = self.reader.find(whole.tree, &self.folder.to_string_lossy())?;
+        let folder = self.reader.find(whole.tree, &*self.folder.to_string_lossy())?;
         Ok(folder.filter(|it| it.kind == EntryKind::Tree).map(|it| Snapshot { tree: it.id, ..whole }))
     }
 }

@@ -168,9 +168,9 @@ impl Reader {
     }
 
     /// The file or folder at `path`.
-    pub fn find(&self, tree: ObjectId, path: &str) -> Result<Option<Version>> {
+    pub fn find(&self, tree: ObjectId, path: impl AsRef<[u8]>) -> Result<Option<Version>> {
         let (mut found, mut bytes) = (Some(Version { id: tree, kind: EntryKind::Tree }), Vec::new());
-        for name in path.split('/').filter(|name| !name.is_empty()) {
+        for name in path.as_ref().split_str("/").filter(|name| !name.is_empty()) {
             let Some(Version { id, kind: EntryKind::Tree }) = found else { return Ok(None) };
             let mut entries = self
                 .objects

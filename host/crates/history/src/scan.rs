@@ -177,6 +177,10 @@ impl Scan<'_> {
         let Ok(kind) = entry.file_type() else {
             return Ok(Found::Skipped("its type cannot be read".to_owned()));
         };
+        if crate::restore::is_staged(name.as_encoded_bytes()) {
+            crate::restore::remove_if_left_over(&entry.path());
+            return Ok(Found::Nothing);
+        }
         let known = visit.known.and_then(|known| known.entry(name.as_encoded_bytes()));
         let path = || [visit.prefix, name.as_encoded_bytes()].concat();
         let verdict = match known {

@@ -115,7 +115,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub(crate) fn could_not_save(&self, path: &[u8]) -> bool {
+    pub fn could_not_save(&self, path: &[u8]) -> bool {
         self.skipped.iter().any(|skipped| crate::is_within(path, &skipped.path))
     }
 

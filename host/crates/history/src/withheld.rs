@@ -33,7 +33,7 @@ impl PathList {
         Ok(paths.filter(|it| !it.is_empty()).collect())
     }
 
-    fn write(self, store: &Store, paths: &BTreeSet<BString>) -> Result<()> {
+    pub fn write(self, store: &Store, paths: &BTreeSet<BString>) -> Result<()> {
         store.replace(self.0, paths.iter().map(|path| quote_path(path) + "\n").collect::<String>().as_bytes())
     }
 
@@ -63,7 +63,7 @@ pub(crate) fn release_harmless(store: &Store, root: &Path, target: &Snapshot) ->
         else {
             continue;
         };
-        let saved = reader.find(target.tree, &file.to_str_lossy())?;
+        let saved = reader.find(target.tree, &file)?;
         if saved.is_none() || version_at(&root.join(file.to_path_lossy())).ok().flatten() != saved {
             exposing.insert(BString::from(entry));
         }

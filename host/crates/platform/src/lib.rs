@@ -5,6 +5,7 @@
 
 mod access;
 mod files;
+mod in_use;
 mod process;
 mod regular;
 mod rename;
@@ -15,6 +16,7 @@ pub use access::{
     private_folder_builder, set_mode,
 };
 pub use files::{Inode, Timestamp, create_file, create_link, exchange, is_remote, without_following};
+pub use in_use::open_for_writing;
 pub use process::{leave_session, lower_thread_priority, spawn_detached, terminated};
 pub use regular::{
     is_special, open_regular, open_regular_with, read_regular, read_regular_text, without_waiting,

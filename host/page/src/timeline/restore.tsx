@@ -8,20 +8,23 @@ import { Awaited, Message } from "../parts/states";
 import { Switch } from "../parts/switch";
 import type { Restored, Stamp } from "../types";
 
-/** No paths means all. */
-export type Wish = { from: Stamp | null; to: Stamp; paths: string[] } | "undo";
+/** No paths means all. An undo names its restore by that one's `undo`, or else means the last. */
+export type Wish = { from: Stamp | null; to: Stamp; paths: string[] } | { undo: string | null };
+
+const OUTDATED = "Files changed after the preview, so nothing was restored. This is what would change now.";
 
 type Props = { wish: Wish; onClose: () => void; onDone: (restored: Restored) => void };
 
 export function RestoreDialog({ wish, onClose, onDone }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
-  const range = wish === "undo" ? undefined : wish;
+  const range = "undo" in wish ? undefined : wish;
+  const undo = "undo" in wish ? wish.undo : null;
   const [target, setTarget] = useState(range?.from ?? range?.to);
   const close = () => dialog.current?.close();
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="restore-title">
-      <h2 id="restore-title">{range ? `Restore ${range.paths[0] ?? "all files"}` : "Undo the last restore"}</h2>
+      <h2 id="restore-title">{range ? `Restore ${range.paths[0] ?? "all files"}` : `Undo ${undo ? "this" : "the last"} restore`}</h2>
       {range?.from && (
         <Switch
           label="Restore to"
@@ -32,25 +35,27 @@ export function RestoreDialog({ wish, onClose, onDone }: Props) {
       )}
       <Preview
         key={target?.snapshot}
-        request={range && { to: target?.snapshot, paths: range.paths }}
+        name={range ? "restore" : "undo"}
+        request={range ? { to: target?.snapshot, paths: range.paths } : { undo }}
         {...{ close, onDone }}
       />
     </dialog>
   );
 }
 
-type PreviewProps = Pick<Props, "onDone"> & { request?: object; close: () => void };
+type PreviewProps = Pick<Props, "onDone"> & { name: "restore" | "undo"; request: object; close: () => void };
 
-function Preview({ request, close, onDone }: PreviewProps) {
+function Preview({ name, request, close, onDone }: PreviewProps) {
   const { project } = useContext(Scope);
-  const name = request ? "restore" : "undo";
   const [state, setState] = useState<{ isWorking?: boolean; error?: string }>({});
   const preview = useAnswer(name, state.isWorking ? null : { ...request, preview: true });
   const total = preview.data?.changed.total ?? 0;
   const confirm = async () => {
     setState({ isWorking: true });
     try {
-      onDone(await ask(name, { project, ...request }));
+      const answer = await ask(name, { project, ...request, plan: preview.data?.plan });
+      if (answer.preview) return setState({ error: OUTDATED });
+      onDone(answer);
       close();
     } catch (error) {
       setState({ error: (error as Error).message });
@@ -60,7 +65,7 @@ function Preview({ request, close, onDone }: PreviewProps) {
     <>
       <div class="preview">
         <Awaited asked={preview} loading={state.isWorking ? "Restoring…" : "Working out what would change…"}>
-          {({ to, changed, skipped }) => (
+          {({ to, changed, skipped, overwritten = [] }) => (
             <>
               <p class="quiet">
                 To <code>{short(to.snapshot)}</code> “{to.title}”, {moment(to.time)}.{" "}
@@ -73,6 +78,12 @@ function Preview({ request, close, onDone }: PreviewProps) {
                     <Path path={path} />
                   </span>
                 )}
+              </Some>
+              <Some
+                title="Edited after the restore: those edits are saved, then replaced"
+                of={{ items: overwritten, total: overwritten.length }}
+              >
+                {(path) => <Path path={path} />}
               </Some>
               <Some title="Will be left alone" of={skipped}>
                 {({ path, reason }) => `${path}: ${reason}`}
@@ -91,7 +102,7 @@ function Preview({ request, close, onDone }: PreviewProps) {
           Cancel
         </button>
         <button type="button" class="primary" disabled={!total} onClick={confirm}>
-          {request ? "Restore" : "Put back"} {count(total, "file")}
+          {name === "restore" ? "Restore" : "Put back"} {count(total, "file")}
         </button>
       </footer>
     </>

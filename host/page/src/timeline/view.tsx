@@ -33,7 +33,7 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         <p class="hint">
           <kbd>J</kbd> <kbd>K</kbd> move · <kbd>Shift</kbd> selects a range
           <span class="grow" />
-          <button type="button" class="plain" onClick={() => setWish("undo")}>
+          <button type="button" class="plain" onClick={() => setWish({ undo: null })}>
             Take back the last restore…
           </button>
         </p>
@@ -45,7 +45,7 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         <RestoreDialog
           wish={wish}
           onClose={() => setWish(undefined)}
-          onDone={(it) => setDone({ ...it, wasUndo: wish === "undo" })}
+          onDone={(it) => setDone({ ...it, wasUndo: "undo" in wish })}
         />
       )}
       {done && (
@@ -58,8 +58,8 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
               </small>
             ))}
           </span>
-          {!done.wasUndo && (
-            <button type="button" onClick={() => setWish("undo")}>
+          {!done.wasUndo && done.changed.total > 0 && (
+            <button type="button" onClick={() => setWish({ undo: done.undo })}>
               Undo
             </button>
           )}

@@ -2,8 +2,11 @@
 
 mod apply;
 mod journal;
+mod last_version;
+mod named_paths;
 mod plan;
 mod purge;
+mod undo;
 
 pub use journal::Journal;
 use shadowlens_api::restore::{PurgePath, RestoreFiles, UndoRestore};
@@ -18,7 +21,7 @@ pub fn routes(routes: &mut Routes) {
     });
     routes.on::<UndoRestore>(|project, asked| {
         let mut writer = project.writer();
-        apply::carry_out(&mut writer, &plan::undo(project)?, &asked)
+        apply::carry_out(&mut writer, &undo::plan(project, &asked)?, &asked)
     });
     routes.on::<PurgePath>(purge::purge);
 }

@@ -1,20 +1,22 @@
 //! Carries out a plan. Each step is judged just before it is written, since files and rules change meanwhile.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use gix::bstr::ByteSlice;
+use gix::bstr::{BString, ByteSlice};
 use shadowlens_platform as platform;
-use tempfile::TempPath;
 
-use super::Restored;
-use super::entries::{create, remove_empty, version_at};
-use super::judge::{Judge, Obstacle, Place, Reason};
+use super::empty_folders::SEEN_EMPTY;
+use super::entries::{create, remove_empty};
+use super::judge::{Judge, Obstacle, Place, Reason, all_or_none};
 use super::plan::{Plan, Step};
+use super::spelling::{Case, respell};
+use super::staging::Staged;
+use super::{Restored, with_folders};
 use crate::filter::Filter;
-use crate::{History, Reader, Result, STORE_DIR, Version, store, withheld};
+use crate::{Change, History, Reader, Result, Snapshot, withheld};
 
 type Written = std::result::Result<(), Obstacle>;
 
@@ -23,13 +25,13 @@ impl History {
         let store = self.store()?;
         let (_writing, reader) = (store.lock()?, Reader::of(&store)?);
         let changes_rules = plan.changes_rules();
-        withheld::note_private(&store, &self.root, plan.files.iter().map(|step| &step.change))?;
+        withheld::note_private(&store, &self.root, plan.files.iter().flat_map(|step| &step.changes))?;
         if changes_rules {
             withheld::hold_all_ignored(&store, &self.root)?;
         }
         self.update_mirror(&store);
 
-        let (mut writer, mut restored) = (Writer::new(&self.root, &reader)?, Restored::default());
+        let (mut writer, mut restored) = (Writer::new(self, &reader, &plan.target)?, Restored::default());
         writer.take_steps(plan.rules, &mut restored)?;
         if changes_rules {
             restored.withheld = withheld::release_harmless(&store, &self.root, &plan.target)?;
@@ -37,6 +39,7 @@ impl History {
         writer.judge.obey(Filter::load(&self.root)?);
         writer.take_steps(plan.files, &mut restored)?;
         writer.take_steps(plan.late_rules, &mut restored)?;
+        writer.respell_folders(&mut restored);
         self.update_mirror(&store);
         Ok(restored.sorted())
     }
@@ -45,79 +48,112 @@ impl History {
 struct Writer<'a> {
     root: &'a Path,
     reader: &'a Reader,
+    target: &'a Snapshot,
     judge: Judge<'a>,
     /// What only its owner could read when a restore removed it.
     private: HashSet<PathBuf>,
+    seen_empty: BTreeSet<BString>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(root: &'a Path, reader: &'a Reader) -> Result<Self> {
+    fn new(history: &'a History, reader: &'a Reader, target: &'a Snapshot) -> Result<Self> {
+        let root = history.root.as_path();
         let private =
             withheld::PRIVATE.read(root)?.iter().map(|path| root.join(path.to_path_lossy())).collect();
-        Ok(Self { root, reader, judge: Judge::new(root), private })
+        let seen_empty = SEEN_EMPTY.read(root)?;
+        Ok(Self { root, reader, target, judge: Judge::new(root), private, seen_empty })
     }
 
     fn take_steps(&self, steps: Vec<Step>, restored: &mut Restored) -> Result<()> {
         for step in steps {
-            let content = self.reader.content(step.change.after)?;
-            let written = self.take_step(&step, &content);
-            restored.add(step.change, written);
-        }
-        Ok(())
-    }
-
-    fn take_step(&self, step: &Step, content: &[u8]) -> Written {
-        let place = self.judge.admit(step)?;
-        let staged = store::temporary_in(&self.root.join(STORE_DIR))?.into_temp_path();
-        let Some(after) = step.change.after else {
-            return self.remove(&place.path, step.change.before, staged);
-        };
-        fs::remove_file(&staged)?;
-        create(&staged, after.kind, content, place.found.as_ref().filter(|found| found.is_file()))?;
-        match step.change.before {
-            Some(before) => replace(&place.path, before, &staged),
-            None => Ok(self.add(&place, after, staged)?),
-        }
-    }
-
-    fn remove(&self, file: &Path, saved: Option<Version>, aside: TempPath) -> Written {
-        fs::rename(file, &aside)?;
-        if version_at(&aside)? != saved {
-            aside.persist_noclobber(file).map_err(io::Error::from)?;
-            return Err(Reason::Changed.into());
-        }
-        for folder in file.ancestors().skip(1) {
-            if folder == self.root || fs::remove_dir(folder).is_err() {
-                break;
+            // All of a step is staged before any of it is put in place, so a full disk splits no database.
+            let mut ready = Vec::new();
+            for (change, verdict) in step.changes.iter().zip(self.judge.admit_all(&step)) {
+                let content = self.reader.content(change.after)?;
+                ready.push(verdict.and_then(|place| Ok((stage(change, &place, &content)?, place))));
+            }
+            let (mut written, mut has_failed) = (Vec::new(), false);
+            for (change, ready) in step.changes.into_iter().zip(all_or_none(ready)) {
+                let outcome = ready.and_then(|(staged, place)| match has_failed {
+                    true => Err(Reason::DatabaseIncomplete.into()),
+                    false => self.put_in_place(&change, &place, staged),
+                });
+                has_failed |= matches!(outcome, Err(Obstacle::Because(_)));
+                written.push((change, outcome));
+            }
+            for (change, outcome) in written {
+                if outcome.is_ok() && change.after.is_none() {
+                    self.remove_emptied_folders(&change.path);
+                }
+                restored.add(change, outcome);
             }
         }
         Ok(())
     }
 
-    fn add(&self, Place { path, found }: &Place, version: Version, staged: TempPath) -> io::Result<()> {
+    fn put_in_place(&self, change: &Change, place: &Place, staged: Staged) -> Written {
+        match (change.before, change.after) {
+            (Some(saved), None) => staged.remove(&place.path, saved),
+            (Some(saved), Some(_)) => staged.replace(&place.path, saved),
+            (None, _) => Ok(self.add(place, &staged)?),
+        }
+    }
+
+    fn add(&self, Place { path, found }: &Place, staged: &Staged) -> io::Result<()> {
         let new_folders = Vec::from_iter(path.ancestors().skip(1).take_while(|folder| !folder.exists()));
         fs::create_dir_all(path.parent().unwrap_or(self.root))?;
         new_folders
             .into_iter()
             .filter(|folder| self.private.contains(*folder))
             .try_for_each(platform::make_private)?;
-        if self.private.contains(path) && !version.is_link() {
-            platform::make_private(&staged)?;
+        if self.private.contains(path) && !staged.path().is_symlink() {
+            platform::make_private(staged.path())?;
         }
         if found.as_ref().is_some_and(Metadata::is_dir) {
             remove_empty(path)?;
         }
-        Ok(staged.persist_noclobber(path)?)
+        staged.add_as(path)
+    }
+
+    /// Only those go that came with their files.
+    fn remove_emptied_folders(&self, file: &[u8]) {
+        for folder in Vec::from_iter(with_folders(file)).into_iter().rev().skip(1) {
+            let path = self.root.join(folder.to_path_lossy());
+            let is_empty = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none());
+            let stays = !is_empty || self.seen_empty.contains(folder) || self.target_has_folder(folder);
+            if stays || fs::remove_dir(path).is_err() {
+                break;
+            }
+        }
+    }
+
+    fn target_has_folder(&self, path: &[u8]) -> bool {
+        self.reader
+            .find(self.target.tree, path)
+            .is_ok_and(|found| found.is_some_and(|found| found.is_folder()))
+    }
+
+    /// A folder that had to stay has kept its newer spelling so far.
+    fn respell_folders(&self, restored: &mut Restored) {
+        if self.judge.case == Case::Distinct {
+            return;
+        }
+        let added = restored.changed.iter().filter(|change| change.before.is_none());
+        let folders =
+            added.flat_map(|file| with_folders(&file.path).filter(|path| path.len() < file.path.len()));
+        for folder in BTreeSet::from_iter(folders) {
+            if let Err(error) = respell(&self.root.join(folder.to_path_lossy())) {
+                let reason = format!("the case of its name cannot be changed: {}", error.kind());
+                restored.skipped.push(crate::Skipped { path: folder.into(), reason });
+            }
+        }
     }
 }
 
-/// What was swapped out is looked at again, so that not even a write in this instant is lost.
-fn replace(file: &Path, saved: Version, staged: &Path) -> Written {
-    if platform::exchange(staged, file).is_err() {
-        fs::rename(staged, file)?;
-    } else if version_at(staged)? != Some(saved) {
-        platform::exchange(staged, file)?;
-        return Err(Reason::Changed.into());
+fn stage(change: &Change, place: &Place, content: &[u8]) -> io::Result<Staged> {
+    let staged = Staged::near(&place.path)?;
+    if let Some(after) = change.after {
+        create(staged.path(), after.kind, content, place.found.as_ref().filter(|found| found.is_file()))?;
     }
-    Ok(())
+    Ok(staged)
 }

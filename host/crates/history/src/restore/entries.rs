@@ -13,7 +13,9 @@ use crate::{STORE_DIR, Version, if_present, scan};
 /// A history may have come with a clone, and name any path.
 pub(super) fn is_safe(path: &BStr) -> bool {
     path.split_str("/").all(|name| {
-        scan::is_valid_name(name.as_bstr(), false) && !name.eq_ignore_ascii_case(STORE_DIR.as_bytes())
+        scan::is_valid_name(name.as_bstr(), false)
+            && !name.eq_ignore_ascii_case(STORE_DIR.as_bytes())
+            && !super::is_staged(name)
     })
 }
 
