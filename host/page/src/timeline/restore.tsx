@@ -24,7 +24,9 @@ export function RestoreDialog({ wish, onClose, onDone }: Props) {
   const close = () => dialog.current?.close();
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="restore-title">
-      <h2 id="restore-title">{range ? `Restore ${range.paths[0] ?? "all files"}` : `Undo ${undo ? "this" : "the last"} restore`}</h2>
+      <h2 id="restore-title">
+        {range ? `Restore ${range.paths[0] ?? "all files"}` : `Undo ${undo ? "this" : "the last"} restore`}
+      </h2>
       {range?.from && (
         <Switch
           label="Restore to"
