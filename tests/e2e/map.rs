@@ -99,3 +99,28 @@ fn wrong_numbers_are_refused_with_the_limit() {
     assert_contains(&client.call("get_code_context", json!({ "files": vec!["a"; 21] })).error(), "1 to 20");
     assert_contains(&client.call("get_map", json!({ "limit": 1001 })).error(), "1000");
 }
+
+#[test]
+fn no_dependents_is_said_only_without_a_mention_or_an_entry_point() {
+    let world = World::new();
+    let files = [
+        ("requirements.txt", "flask\n"),
+        ("shop/views.py", "@app.route('/')\ndef front(): pass\ndef net_price(): pass\n"),
+    ];
+    let (project, mut client) = (world.tracked("shop", &files), world.serve());
+    let mut lines = |name: &str| {
+        let text = client.call("get_code_context", json!({ "symbols": [{ "name": name }] })).ok().text;
+        let about_it = text.lines().skip_while(|line| !line.starts_with("function")).skip(1);
+        about_it.take_while(|line| !line.starts_with("Tests")).collect::<Vec<_>>().join("\n")
+    };
+    let unbound = "The map binds no use of it, but it may well be in use.";
+    assert_eq!(lines("front"), format!("{unbound}\nEntry point (route): Flask runs it."));
+    assert_eq!(lines("net_price"), "Dependents: none");
+    project.write("templates/cart.html", "<p>\n{{ net_price() }}\n");
+    assert_eq!(
+        lines("net_price"),
+        format!("{unbound}\nMentions, in text that the map does not bind: templates/cart.html:2")
+    );
+    project.write("templates/cart.html", "{{ net_prices }}\n");
+    assert_eq!(lines("net_price"), "Dependents: none");
+}

@@ -1,7 +1,9 @@
 //! What depends on a file or symbol, as prose.
 
 use shadowlens_api::Listed;
-use shadowlens_api::map::{Absence, Context, Dependent, FileTarget, Reach, SymbolTarget, Target};
+use shadowlens_api::map::{
+    Absence, Context, Dependent, EntryPoint, FileTarget, Place, Reach, SymbolTarget, Target,
+};
 
 use super::map::{by_area, near, symbol};
 use super::{count, join, listed, name, names, quoted, say, section};
@@ -53,12 +55,16 @@ fn symbol_target(text: &mut String, target: &SymbolTarget) {
     let found = &target.symbol;
     say!(text, "{} {}, {}", name(&found.kind), symbol(found), place(&found.area, Some(&found.layer)));
     section(text, "Dependents", &target.dependents, dependent);
-    let heading = if target.dependents.total == 0 { "Dependents" } else { "Dependents by area" };
-    say!(text, "{heading}: {}", by_area(&target.dependents_by_area));
+    let may_be_used = target.entry_point.is_some() || has_any(&target.mentions) || has_any(&target.possible);
+    match target.dependents.total {
+        0 if may_be_used => say!(text, "The map binds no use of it, but it may well be in use."),
+        0 => say!(text, "Dependents: {}", by_area(&target.dependents_by_area)),
+        _ => say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area)),
+    }
+    unbound(text, target.entry_point.as_ref(), target.mentions.as_ref());
     match &target.possible {
         Some(possible) if possible.total > 0 => {
-            let places = listed(possible, |it| format!("{}:{}", name(&it.file), it.line));
-            say!(text, "Possible uses, through a base type or a value of unknown type: {places}");
+            say!(text, "Possible uses, through a base type or a value of unknown type: {}", places(possible));
         }
         None if matches!(found.kind.as_str(), "method" | "property") => {
             say!(text, "That is a lower bound: a use through a value of unknown type is not counted.");
@@ -84,9 +90,39 @@ fn file_target(text: &mut String, target: &FileTarget) {
         listed(&target.symbols, |it| format!("{} {}:{}", name(&it.kind), name(&it.name), it.line))
     );
     say!(text, "Imports: {}", listed(&target.imports, |file| name(file)));
-    say!(text, "Imported by: {}", listed(&target.imported_by, |file| name(file)));
-    say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
+    let is_unused = target.imported_by.total == 0 && target.dependents_by_area.is_empty();
+    if is_unused && (target.entry_point.is_some() || has_any(&target.mentions)) {
+        say!(text, "The map binds no import of it, but it may well be in use.");
+    } else {
+        say!(text, "Imported by: {}", listed(&target.imported_by, |file| name(file)));
+        say!(text, "Dependents by area: {}", by_area(&target.dependents_by_area));
+    }
+    unbound(text, target.entry_point.as_ref(), target.mentions.as_ref());
     tests(text, target.tests.as_ref());
+}
+
+fn has_any(list: &Option<Listed<Place>>) -> bool {
+    list.as_ref().is_some_and(|list| list.total > 0)
+}
+
+pub fn places(all: &Listed<Place>) -> String {
+    listed(all, |place| format!("{}:{}", name(&place.file), place.line))
+}
+
+fn unbound(text: &mut String, entry_point: Option<&EntryPoint>, mentions: Option<&Listed<Place>>) {
+    match entry_point {
+        Some(EntryPoint { by, role, certain: true }) => say!(text, "Entry point ({role}): {by} runs it."),
+        Some(EntryPoint { by, role, .. }) if role == "decorated" => {
+            say!(text, "Perhaps an entry point: its decorator {} may register it.", name(by));
+        }
+        Some(EntryPoint { by, .. }) => {
+            say!(text, "Perhaps an entry point: {}, a base from outside the project, may use it.", name(by));
+        }
+        None => {}
+    }
+    if let Some(mentions) = mentions.filter(|mentions| mentions.total > 0) {
+        say!(text, "Mentions, in text that the map does not bind: {}", places(mentions));
+    }
 }
 
 fn tests(text: &mut String, tests: Option<&Listed<String>>) {

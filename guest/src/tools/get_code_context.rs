@@ -140,6 +140,7 @@ impl Shrink for Output {
                             &mut it.processes,
                             &mut it.tests,
                             &mut it.possible,
+                            &mut it.mentions,
                         ],
                     );
                     keep(
@@ -148,7 +149,16 @@ impl Shrink for Output {
                     );
                 }
                 Target::File(it) => {
-                    keep(items, [&mut it.symbols, &mut it.imports, &mut it.imported_by, &mut it.tests]);
+                    keep(
+                        items,
+                        [
+                            &mut it.symbols,
+                            &mut it.imports,
+                            &mut it.imported_by,
+                            &mut it.tests,
+                            &mut it.mentions,
+                        ],
+                    );
                     keep(items.max(1), [&mut it.dependents_by_area]);
                 }
                 Target::Ambiguous { matches, .. } => keep(items, [matches]),

@@ -73,7 +73,12 @@ export type MapAnswer = {
   rules?: RulesRead | null;
   rulesFailure?: string;
 };
-export type SymbolTarget = {
+/** What may reach a target though the map binds no use of it. */
+export type Unbound = {
+  mentions?: Listed<{ file: string; line: number }>;
+  entryPoint?: { by: string; role: string; certain: boolean };
+};
+export type SymbolTarget = Unbound & {
   kind: "symbol";
   symbol: CodeSymbol;
   uses: Listed<{ symbol: CodeSymbol }>;
@@ -82,7 +87,7 @@ export type SymbolTarget = {
   tests?: Listed<string>;
   possible?: Listed<{ file: string; line: number }>;
 };
-export type FileTarget = {
+export type FileTarget = Unbound & {
   kind: "file";
   file: string;
   area: string;

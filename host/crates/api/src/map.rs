@@ -247,6 +247,20 @@ answer_types! {
         /// Uses of its name on values of unknown type, or through an interface or base.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub possible: Option<Listed<Place>>,
+        /// Text that names it where the map binds nothing.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub mentions: Option<Listed<Place>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub entry_point: Option<EntryPoint>,
+    }
+
+    /// Something outside the project calls it.
+    pub struct EntryPoint {
+        /// A framework, or the decorator or base that may call it.
+        pub by: String,
+        /// Such as `route`, `page`, `command` or `migration`. If not certain, `decorated` or `override`.
+        pub role: String,
+        pub certain: bool,
     }
 
     pub struct Place {
@@ -273,6 +287,10 @@ answer_types! {
         pub dependents_by_area: Vec<AreaCount>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub tests: Option<Listed<String>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub mentions: Option<Listed<Place>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub entry_point: Option<EntryPoint>,
     }
 
     pub struct Candidate {

@@ -20,6 +20,7 @@ mod lang;
 mod layout;
 mod link;
 mod map;
+mod mentions;
 mod processes;
 mod query;
 mod resolve;
@@ -34,5 +35,6 @@ pub use lang::{
     Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_test_folder, language_name, read_source,
 };
 pub use map::{CodeMap, ContentId, Edit, Sources};
+pub use mentions::{ReadText, Texts};
 pub use query::{Defined, Disk, Imported, Page, Query, Usage, near};
 pub use tree::{file_name, is_under, parent};

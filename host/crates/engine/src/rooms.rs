@@ -36,6 +36,7 @@ fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feat
         Box::new(restore::Journal::new(home, listing)),
         Box::new(memory::ProjectMemory::default()),
         Box::new(memory::MinedSteps::default()),
+        Box::new(code::LastTexts::default()),
         Box::new(inspect::LastListing::default()),
         Box::new(inspect::Packs::new(home, listing)),
     ]

@@ -172,7 +172,23 @@ export function TargetPanel({ target, isFile }: { target: Target; isFile: boolea
   );
 }
 
-function SymbolPanel({ target: { symbol, dependents, reach, uses, tests, possible } }: { target: SymbolTarget }) {
+function Unbound({ target: { entryPoint, mentions } }: { target: SymbolTarget | FileTarget }) {
+  return (
+    <>
+      {entryPoint && (
+        <p class="quiet">
+          {entryPoint.certain ? `Entry point (${entryPoint.role})` : "Perhaps an entry point"}: {entryPoint.by}
+        </p>
+      )}
+      <Some title="Mentions, in text that the map does not bind" of={mentions} first={3}>
+        {({ file, line }) => <Path path={file} line={line} />}
+      </Some>
+    </>
+  );
+}
+
+function SymbolPanel({ target }: { target: SymbolTarget }) {
+  const { symbol, dependents, reach, uses, tests, possible } = target;
   return (
     <>
       <h1>{symbol.name}</h1>
@@ -194,6 +210,7 @@ function SymbolPanel({ target: { symbol, dependents, reach, uses, tests, possibl
       <Some title="Possible uses, on values of unknown type" of={possible} first={3}>
         {({ file, line }) => <Path path={file} line={line} />}
       </Some>
+      <Unbound target={target} />
       <Some title="Uses" of={uses}>
         {(used) => symbolLink(used.symbol)}
       </Some>
@@ -204,7 +221,8 @@ function SymbolPanel({ target: { symbol, dependents, reach, uses, tests, possibl
   );
 }
 
-function FilePanel({ target: { file, symbols, imports, importedBy, dependentsByArea } }: { target: FileTarget }) {
+function FilePanel({ target }: { target: FileTarget }) {
+  const { file, symbols, imports, importedBy, dependentsByArea } = target;
   return (
     <>
       <h1>{file}</h1>
@@ -215,6 +233,7 @@ function FilePanel({ target: { file, symbols, imports, importedBy, dependentsByA
       <Some title="Imported by" of={importedBy}>
         {fileLink}
       </Some>
+      <Unbound target={target} />
       <Some title="Imports" of={imports}>
         {fileLink}
       </Some>

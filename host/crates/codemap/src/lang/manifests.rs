@@ -30,3 +30,22 @@ pub fn declared_packages(path: &str, text: &str) -> Vec<String> {
     });
     named.collect()
 }
+
+/// Whether a manifest of any kind lists this package, and not just as its own name or in a comment.
+/// A package that ends in `*` stands for all that begin so.
+pub fn declares(text: &str, package: &str) -> bool {
+    let is_name = |letter: char| letter.is_alphanumeric() || "@/._-".contains(letter);
+    let is_package = |word: &str| match package.strip_suffix('*') {
+        Some(start) => word.starts_with(start),
+        None => word.eq_ignore_ascii_case(package),
+    };
+    let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#') && !line.starts_with("//"));
+    lines.flat_map(|line| line.split(", \"")).any(|entry| {
+        let mut words = entry.split(|letter| !is_name(letter)).filter(|word| !word.is_empty()).peekable();
+        let is_about_itself =
+            words.peek().is_some_and(|key| ABOUT_ITSELF.contains(key) || key.starts_with("Framework"));
+        !is_about_itself && words.any(is_package)
+    })
+}
+
+const ABOUT_ITSELF: [&str; 5] = ["name", "description", "keywords", "module", "authors"];

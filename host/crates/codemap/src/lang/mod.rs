@@ -5,6 +5,7 @@
 mod c;
 mod csharp;
 mod descriptor;
+mod framework;
 mod go;
 mod java;
 mod javascript;
@@ -24,6 +25,7 @@ mod test_paths;
 mod traits;
 
 pub use descriptor::{Ecosystem, Family, Language, Lexeme, Lexemes};
+pub use framework::{Entry, Framework};
 pub use manifests::{declared_packages, manifest_fault};
 pub use reading::read_source;
 pub use strictness::Members;

@@ -74,7 +74,7 @@ pub fn lexemes(language: tree_sitter::Language, source: &str) -> Lexemes {
         let lexeme = match cursor.node().kind() {
             kind if kind.contains("comment") => Some(Lexeme::Comment),
             kind if cursor.node().is_named()
-                && ["string", "char_literal", "rune", "heredoc", "regex"]
+                && ["string", "char_literal", "rune", "heredoc", "regex", "symbol_array"]
                     .iter()
                     .any(|it| kind.contains(it)) =>
             {

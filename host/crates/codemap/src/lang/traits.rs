@@ -1,5 +1,6 @@
 //! The rules of a language that linking and the queries go by.
 
+use super::framework::Framework;
 use super::strictness::Strictness;
 
 /// How a name that is not imported is found in other files.
@@ -64,6 +65,12 @@ pub struct Traits {
     pub accessors: Accessors,
     /// The path under which code sees this file's private names.
     pub private_within: fn(&str) -> &str,
+    /// The language's own ways in come last.
+    pub frameworks: &'static [&'static Framework],
+    /// Text that shows a file to be run as a program.
+    pub script_marks: &'static [&'static str],
+    /// Whether this file holds more than the code that is read, such as a template around it.
+    pub has_markup: fn(&str) -> bool,
     /// Whether this file is meant to be included by others.
     pub is_header: fn(&str) -> bool,
     /// Whether functions in this file may share a name.
@@ -88,6 +95,9 @@ impl Traits {
         extends_foreign_types: false,
         accessors: Accessors::Direct,
         private_within: |path| path,
+        frameworks: &[],
+        script_marks: &[],
+        has_markup: |_| false,
         is_header: |_| false,
         has_overloads: |_| true,
         strictness: Strictness::LENIENT,

@@ -87,6 +87,8 @@ impl Query<'_> {
             processes: self.processes_through(FEW, |other| *other == symbol),
             tests: Some(self.paths(OTHERS, self.tests(set.iter().copied()))),
             possible: Some(self.possible(symbol)),
+            mentions: None,
+            entry_point: None,
         })))
     }
 
@@ -115,6 +117,8 @@ impl Query<'_> {
             imported_by: self.paths(DEPENDENTS, map.files().filter(imports_it)),
             dependents_by_area: map.by_area(dependents.iter().map(|user| user.from.file)),
             tests: Some(self.paths(OTHERS, tests)),
+            mentions: None,
+            entry_point: None,
         }))
     }
 

@@ -1,10 +1,12 @@
 //! Answers about a map, in the shapes of the HTTP API.
 
 mod context;
+mod entry_points;
 mod index;
 mod links;
 mod search;
 mod summary;
+mod unbound;
 
 use std::cmp::Reverse;
 

@@ -12,6 +12,7 @@ mod go;
 mod javascript;
 mod jvm;
 mod links;
+mod mentions;
 mod php;
 mod python;
 mod queries;

@@ -31,6 +31,21 @@ pub fn map(project: &Project, asked: MapQuery) -> Result<Both<MapAnswer, RulesSo
 }
 
 pub fn context(project: &Project, asked: ContextQuery) -> Result<Both<ContextAnswer, RulesSource>> {
+    answer(project, asked, Depth::Bound)
+}
+
+pub fn with_mentions(project: &Project, asked: ContextQuery) -> Result<Both<ContextAnswer, RulesSource>> {
+    answer(project, asked, Depth::Mentioned)
+}
+
+/// How far to look for what reaches a target.
+#[derive(PartialEq)]
+enum Depth {
+    Bound,
+    Mentioned,
+}
+
+fn answer(project: &Project, asked: ContextQuery, depth: Depth) -> Result<Both<ContextAnswer, RulesSource>> {
     if asked.files.len() + asked.symbols.len() > MAX_TARGETS {
         return Err(Failure::bad_request(format!(
             "The engine takes at most {MAX_TARGETS} targets at once. Ask in parts."
@@ -42,8 +57,13 @@ pub fn context(project: &Project, asked: ContextQuery) -> Result<Both<ContextAns
         let found = present.root.join(path).symlink_metadata().ok().filter(|_| !path.starts_with(".."))?;
         Some(found.is_dir())
     };
+    let disk = Disk { root: &root, exists: &exists };
+    let mut context = present.query(page).context(&asked, &disk)?;
+    if depth == Depth::Mentioned {
+        super::mentions::add_unbound(project, &present, (&asked, &disk, page), &mut context)?;
+    }
     let first = ContextAnswer {
-        context: present.query(page).context(&asked, &Disk { root: &root, exists: &exists })?,
+        context,
         map_as_of: as_of(project, &present)?,
         gaps: gaps(&present, page),
         rules: None,

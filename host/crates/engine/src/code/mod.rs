@@ -3,6 +3,7 @@
 mod breaks;
 mod context;
 mod maps;
+mod mentions;
 mod present;
 mod rules;
 mod rules_file;
@@ -13,6 +14,7 @@ mod surroundings;
 pub use breaks::break_facts;
 pub use context::{context, map};
 pub use maps::Maps;
+pub use mentions::LastTexts;
 pub use present::present;
 pub use rules::link_facts;
 use shadowlens_api::map::{GetContextFacts, GetMapFacts};
@@ -24,7 +26,7 @@ use crate::server::Routes;
 
 pub fn routes(routes: &mut Routes) {
     routes.on::<GetMapFacts>(map);
-    routes.on::<GetContextFacts>(context);
+    routes.on::<GetContextFacts>(context::with_mentions);
     routes.on::<GetRulesFile>(rules::file);
     routes.on::<GetMeanings>(rules::meanings);
     routes.on::<GetLinks>(rules::links);

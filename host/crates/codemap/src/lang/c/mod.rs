@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::descriptor::Language;
+use super::framework::{Entry, Framework};
 use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
 use super::syntax::NodeExt;
 use super::traits::{Scoping, Traits};
@@ -32,6 +33,10 @@ pub static LANGUAGE: Language = Language {
 
 static GRAMMAR: Grammar = Grammar {
     traits: Traits {
+        frameworks: &[&Framework::of_language(
+            "the C runtime",
+            &[Entry::new("program").named("main wmain WinMain DllMain")],
+        )],
         links_by_reference: false,
         element_methods: &["at", "front", "back"],
         package_of: |name| name.split(['/', '.']).next().unwrap_or(name),

@@ -1,5 +1,7 @@
 //! C#: namespaces, usings of every kind, partial classes and extension methods.
 
+mod frameworks;
+
 use tree_sitter::Node;
 
 use super::descriptor::Language;
@@ -42,6 +44,7 @@ static GRAMMAR: Grammar = Grammar {
             "Dequeue",
         ],
         container_methods: &["Where", "ToList", "ToArray", "OrderBy"],
+        frameworks: frameworks::ALL,
         reopens_types: true,
         ..Traits::namespaced(Scoping::Nested, "constructor")
     },

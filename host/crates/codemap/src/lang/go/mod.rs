@@ -8,6 +8,7 @@ mod modules;
 use modules::Modules;
 
 use super::descriptor::{Ecosystem, Language};
+use super::framework::{Entry, Framework};
 use super::syntax::{self, Locals};
 use super::traits::Traits;
 use crate::builder::Builder;
@@ -28,6 +29,13 @@ pub static LANGUAGE: Language = Language {
 };
 
 const TRAITS: Traits = Traits {
+    frameworks: &[&Framework::of_language(
+        "Go",
+        &[
+            Entry::new("program").named("main"),
+            Entry::new("hook").named("init String Error Unwrap ServeHTTP Marshal* Unmarshal*"),
+        ],
+    )],
     links_by_reference: true,
     folder_is_scope: true,
     package_of: modules::module_of,

@@ -1,5 +1,7 @@
 //! Java: packages, single, wildcard and static imports.
 
+mod frameworks;
+
 use tree_sitter::Node;
 
 use super::descriptor::Language;
@@ -7,6 +9,7 @@ use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
 use super::syntax::NodeExt;
 use super::traits::{Accessors, Scoping, Traits};
 use crate::facts::Kind;
+use crate::tree::file_name;
 
 const STANDARD: &[&str] = &["java", "javax", "jdk", "kotlin"];
 
@@ -19,7 +22,7 @@ pub static LANGUAGE: Language = Language {
     facts: |path, source| GRAMMAR.facts(path, source),
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Namespaces::new(family, STANDARD, [])),
-    is_manifest: |_| false,
+    is_manifest: |path| matches!(file_name(path), "pom.xml" | "build.gradle" | "build.gradle.kts"),
     has_test_path: |_, path| is_test(path),
 };
 
@@ -32,6 +35,7 @@ pub const GRAMMAR: Grammar = Grammar {
             let end = dots.find(|(count, at)| *count == 2 || name[at + 1..].starts_with(char::is_uppercase));
             end.map_or(name, |(_, at)| &name[..at])
         },
+        frameworks: frameworks::ALL,
         accessors: Accessors::Methods,
         ..Traits::namespaced(Scoping::Flat, "constructor")
     },

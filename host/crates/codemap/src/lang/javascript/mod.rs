@@ -7,6 +7,7 @@ mod components;
 mod contracts;
 mod declarations;
 mod expressions;
+mod frameworks;
 mod functions;
 mod jsx;
 mod lexemes;
@@ -52,6 +53,9 @@ pub static LANGUAGE: Language = Language {
 
 const TRAITS: Traits = Traits {
     constructor: "constructor",
+    frameworks: frameworks::ALL,
+    script_marks: &["require.main === module", "import.meta.main"],
+    has_markup: components::is_component,
     element_methods: &["at", "find", "findLast", "get", "pop", "shift", "deref"],
     container_methods: &[
         "concat",

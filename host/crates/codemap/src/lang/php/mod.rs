@@ -1,5 +1,7 @@
 //! PHP. A class is found by its namespace, which is also what PSR-4 autoloading goes by.
 
+mod frameworks;
+
 use tree_sitter::Node;
 
 use super::descriptor::Language;
@@ -7,6 +9,7 @@ use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
 use super::syntax::NodeExt;
 use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
+use crate::tree::file_name;
 
 pub static LANGUAGE: Language = Language {
     dialects: &[("PHP", &["php"])],
@@ -17,7 +20,7 @@ pub static LANGUAGE: Language = Language {
     facts: |path, source| GRAMMAR.facts(path, source),
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Namespaces::new(family, &[], [])),
-    is_manifest: |_| false,
+    is_manifest: |path| file_name(path) == "composer.json",
     // A name such as `NullTest.php` says nothing alone: template engines and validators have those too.
     has_test_path: |_, path| {
         path.contains("Test/Unit/") || path.split('/').any(|name| matches!(name, "Tests" | "test"))
@@ -25,7 +28,11 @@ pub static LANGUAGE: Language = Language {
 };
 
 static GRAMMAR: Grammar = Grammar {
-    traits: Traits::namespaced(Scoping::FlatWithRoot, "__construct"),
+    traits: Traits {
+        frameworks: frameworks::ALL,
+        has_markup: |path| path.ends_with(".blade.php"),
+        ..Traits::namespaced(Scoping::FlatWithRoot, "__construct")
+    },
     parser: |_| tree_sitter_php::LANGUAGE_PHP.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),

@@ -4,6 +4,7 @@ mod annotations;
 mod arguments;
 mod contracts;
 mod expressions;
+mod frameworks;
 mod lexemes;
 mod roots;
 mod statements;
@@ -20,7 +21,7 @@ use super::syntax::Locals;
 use super::traits::Traits;
 use crate::builder::Builder;
 use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
-use crate::tree::file_name;
+use crate::tree::{file_name, parent};
 
 pub static LANGUAGE: Language = Language {
     dialects: &[("Python", &["py", "pyi"])],
@@ -31,12 +32,18 @@ pub static LANGUAGE: Language = Language {
     facts: |_, source| read(source),
     lexemes: |_, source| lexemes(source),
     resolver: |family| Box::new(Roots::new(family)),
-    is_manifest: |path| matches!(file_name(path), "pyproject.toml" | "setup.cfg" | "requirements.txt"),
+    is_manifest: |path| {
+        matches!(file_name(path), "pyproject.toml" | "setup.cfg" | "Pipfile")
+            || (path.ends_with(".txt")
+                && (file_name(path).starts_with("requirements") || file_name(parent(path)) == "requirements"))
+    },
     has_test_path: is_test,
 };
 
 const TRAITS: Traits = Traits {
     constructor: arguments::CONSTRUCTOR,
+    frameworks: frameworks::ALL,
+    script_marks: &["\nif __name__ =="],
     element_methods: &["get", "pop", "popleft", "setdefault"],
     container_methods: &["values", "copy"],
     package_of: roots::package_of,

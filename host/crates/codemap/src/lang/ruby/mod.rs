@@ -7,7 +7,9 @@ use super::shaped::{Brings, Grammar, Shape, Variable};
 use super::syntax::NodeExt;
 use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
+use crate::tree::file_name;
 
+mod frameworks;
 mod requires;
 
 use requires::Requires;
@@ -21,7 +23,7 @@ pub static LANGUAGE: Language = Language {
     facts: |path, source| GRAMMAR.facts(path, source),
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Requires::new(family.tree)),
-    is_manifest: |_| false,
+    is_manifest: |path| file_name(path) == "Gemfile" || path.ends_with(".gemspec"),
     has_test_path: |_, path| {
         path.ends_with("_spec.rb")
             || path.ends_with("_test.rb")
@@ -34,6 +36,7 @@ pub static LANGUAGE: Language = Language {
 
 static GRAMMAR: Grammar = Grammar {
     traits: Traits {
+        frameworks: frameworks::ALL,
         reopens_types: true,
         package_of: |name| name.split('/').next().unwrap_or(name),
         ..Traits::namespaced(Scoping::Constants, "initialize")

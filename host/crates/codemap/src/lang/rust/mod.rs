@@ -10,6 +10,7 @@ mod paths;
 use crates::Crates;
 
 use super::descriptor::{Ecosystem, Language};
+use super::framework::{Entry, Framework};
 use super::syntax::{self, Locals};
 use super::traits::Traits;
 use crate::builder::Builder;
@@ -30,6 +31,13 @@ pub static LANGUAGE: Language = Language {
 };
 
 const TRAITS: Traits = Traits {
+    frameworks: &[&Framework::of_language(
+        "Rust",
+        &[
+            Entry::new("program").named("main"),
+            Entry::new("hook").decorated("no_mangle export_name proc_macro* panic_handler"),
+        ],
+    )],
     links_by_reference: true,
     element_methods: &[
         "unwrap",

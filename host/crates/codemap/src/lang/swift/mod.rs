@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::descriptor::Language;
+use super::framework::{Entry, Framework};
 use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
 use super::syntax::NodeExt;
 use super::traits::{Scoping, Traits};
@@ -29,7 +30,14 @@ pub static LANGUAGE: Language = Language {
 };
 
 static GRAMMAR: Grammar = Grammar {
-    traits: Traits { extends_foreign_types: true, ..Traits::namespaced(Scoping::Flat, "init") },
+    traits: Traits {
+        frameworks: &[&Framework::of_language(
+            "Swift",
+            &[Entry::new("program").at("main.swift"), Entry::new("program").decorated("main")],
+        )],
+        extends_foreign_types: true,
+        ..Traits::namespaced(Scoping::Flat, "init")
+    },
     parser: |_| tree_sitter_swift::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| source.into(),

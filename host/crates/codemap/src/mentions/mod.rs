@@ -1,0 +1,249 @@
+//! Text that names a symbol or file where the map binds nothing: templates, config, strings, scripts
+//! and other languages.
+//!
+//! Invariant: a mention is never a use. It is searched for when asked, and no link rests on it.
+
+mod spellings;
+mod texts;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use memchr::memmem;
+use rayon::prelude::*;
+use shadowlens_api::map::Place;
+use spellings::{Form, Spelling, is_plain_word};
+pub use texts::{ReadText, Texts};
+use texts::{Text, WordFilter, text_of};
+
+use crate::error::Error;
+use crate::facts::{Expr, TOP};
+use crate::lang::{Language, Lexeme};
+use crate::link::Sym;
+use crate::map::{CodeMap, workers};
+use crate::resolve::Target;
+use crate::tree::{FileId, file_name};
+
+const PROSE_ENDINGS: [&str; 7] = ["md", "markdown", "rst", "txt", "adoc", "po", "pot"];
+/// How much of a line is looked at on either side, so that one long line costs no more than many short ones.
+const CONTEXT_BYTES: usize = 200;
+
+/// What to look for. It may come from another map than the one that it is looked for in.
+pub struct Sought {
+    spellings: Vec<Spelling>,
+    language: &'static Language,
+    home: String,
+    /// The bytes of its home that are the thing itself.
+    own_text: Vec<Range<usize>>,
+}
+
+/// The likeliest to be run comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    Code,
+    Test,
+    Prose,
+}
+
+impl Sought {
+    pub fn symbol(map: &CodeMap, symbol: Sym) -> Self {
+        let facts = map.facts(symbol.file);
+        let spans = facts.spans.iter().filter(|span| span.def == symbol.def);
+        Self {
+            spellings: spellings::of_symbol(map, symbol),
+            language: map.layout.language(symbol.file),
+            home: map.path(symbol.file).to_owned(),
+            own_text: spans.map(|span| span.start as usize..span.end as usize).collect(),
+        }
+    }
+
+    /// A file that nothing imports may still be reached by the name of a symbol in it.
+    pub fn file(map: &CodeMap, file: FileId, is_imported: bool) -> Self {
+        let (facts, path) = (map.facts(file), map.path(file));
+        let stem = file_name(path).split('.').next().unwrap_or_default().replace(['_', '-'], "");
+        let stands_for_it = |symbol: &Sym| {
+            let def = facts.def(symbol.def);
+            let name = facts.name(def.name);
+            let is_telling = !is_plain_word(name) || (def.is_type && name.eq_ignore_ascii_case(&stem));
+            def.parent == TOP && def.owner.is_none() && is_telling && !is_imported
+        };
+        let named =
+            map.symbols(file).filter(stands_for_it).flat_map(|symbol| spellings::of_symbol(map, symbol));
+        Self {
+            spellings: spellings::of_path(map, file).into_iter().chain(named).collect(),
+            language: map.layout.language(file),
+            home: path.to_owned(),
+            own_text: std::iter::once(0..usize::MAX).collect(),
+        }
+    }
+}
+
+impl CodeMap {
+    /// For each, its mentions in `texts`, which are the files of this map's tree.
+    pub(crate) fn mentions(
+        &self,
+        sought: &[Sought],
+        texts: &Texts,
+        read: &ReadText<'_>,
+    ) -> Result<Vec<Vec<Place>>, Error> {
+        let may_mention = |text: &Text| {
+            let mut spellings = sought.iter().flat_map(|one| &one.spellings);
+            spellings.any(|spelling| text.words.get().is_none_or(|words| words.may_hold(&spelling.text)))
+        };
+        let candidates = Vec::from_iter(texts.files.iter().filter(|(_, text)| may_mention(text)));
+        let search = |(path, known): &(&std::sync::Arc<str>, &std::sync::Arc<Text>)| {
+            let bytes = read(path, known.content)?;
+            let text = text_of(&bytes);
+            let words = known.words.get_or_init(|| WordFilter::of(&text));
+            let file = Searched { map: self, path, text: &text, known, source: self.layout.tree.file(path) };
+            Ok(Vec::from_iter(sought.iter().map(|one| file.lines(one, words))))
+        };
+        let found: Vec<_> =
+            workers()?.install(|| candidates.par_iter().map(search).collect::<Result<_, Error>>())?;
+        let of_one = |at: usize| {
+            let in_files = candidates.iter().zip(&found).flat_map(|((path, _), lines)| {
+                lines[at].iter().map(move |(line, weight)| (*weight, &***path, *line))
+            });
+            let mut all = Vec::from_iter(in_files);
+            all.sort_unstable();
+            all.into_iter().map(|(_, file, line)| Place { file: file.to_owned(), line }).collect()
+        };
+        Ok((0..sought.len()).map(of_one).collect())
+    }
+}
+
+struct Searched<'a> {
+    map: &'a CodeMap,
+    path: &'a str,
+    text: &'a str,
+    known: &'a Text,
+    /// `None` if it is not on the map.
+    source: Option<FileId>,
+}
+
+impl Searched<'_> {
+    fn lines(&self, sought: &Sought, words: &WordFilter) -> BTreeMap<u32, Weight> {
+        let (mut found, text) = (BTreeMap::new(), self.text);
+        let source = self.source.filter(|file| self.map.facts(*file).skipped.is_none());
+        for spelling in sought.spellings.iter().filter(|spelling| words.may_hold(&spelling.text)) {
+            let (mut line, mut counted, mut bound) = (1, 0, None);
+            for at in memmem::find_iter(text.as_bytes(), &spelling.text).filter(|_| !spelling.text.is_empty())
+            {
+                line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..at]).count() as u32;
+                counted = at;
+                let end = at + spelling.text.len();
+                let before = &text[text.ceil_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at];
+                let before = before.rsplit('\n').next().unwrap_or_default();
+                let after = &text[end..text.floor_char_boundary(end + CONTEXT_BYTES)];
+                let is_itself =
+                    self.path == sought.home && sought.own_text.iter().any(|own| own.contains(&at));
+                if is_itself || !spelling.fits(self.path, before, after) {
+                    continue;
+                }
+                let counts = source.map_or(!matches!(spelling.form, Form::Folder), |file| {
+                    let bound = bound.get_or_insert_with(|| self.bound(file, sought, spelling));
+                    bound.lines.binary_search(&line).is_err()
+                        && self.is_unbound(file, at, before, bound.code_counts)
+                });
+                if counts {
+                    let weight = self.weight(spelling, before, after);
+                    found
+                        .entry(line)
+                        .and_modify(|known: &mut Weight| *known = weight.min(*known))
+                        .or_insert(weight);
+                }
+            }
+        }
+        found
+    }
+
+    fn weight(&self, spelling: &Spelling, before: &str, after: &str) -> Weight {
+        let is_in_sentence = is_plain_word(&spelling.text)
+            && (before.strip_suffix(' ').is_some_and(|start| start.ends_with(char::is_alphabetic))
+                || after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic)));
+        let is_prose = self.path.rsplit_once('.').is_some_and(|(_, ending)| PROSE_ENDINGS.contains(&ending));
+        let is_test = self.source.map_or_else(
+            || crate::lang::is_test_folder(self.path),
+            |file| self.map.layout.is_test[file as usize],
+        );
+        match (is_in_sentence || is_prose, is_test) {
+            (true, _) => Weight::Prose,
+            (_, true) => Weight::Test,
+            _ => Weight::Code,
+        }
+    }
+
+    fn is_unbound(&self, file: FileId, at: usize, before: &str, code_counts: bool) -> bool {
+        let lexemes = self.known.lexemes.get_or_init(|| {
+            let mut all = (self.map.layout.language(file).lexemes)(self.path, self.text);
+            all.retain(|(range, _)| !range.is_empty());
+            all.sort_by_key(|(range, _)| range.start);
+            all.shrink_to_fit();
+            all
+        });
+        let nearest = lexemes[..lexemes.partition_point(|(range, _)| range.start <= at)].last();
+        match nearest.filter(|(range, _)| range.contains(&at)).map(|(_, lexeme)| lexeme) {
+            Some(Lexeme::Literal) => true,
+            // Tools read the types and annotations that follow a tag.
+            Some(Lexeme::Comment) => {
+                before.split_once('@').is_some_and(|(_, tag)| tag.split(' ').count() <= 2) && code_counts
+            }
+            // A word such as `:save` is a name held as data.
+            _ => {
+                code_counts
+                    || before.strip_suffix(':').is_some_and(|start| start.ends_with([' ', '(', '[', '&']))
+            }
+        }
+    }
+
+    fn bound(&self, file: FileId, sought: &Sought, spelling: &Spelling) -> Bound {
+        let (map, layout) = (self.map, &self.map.layout);
+        let (facts, language, name) = (map.facts(file), layout.language(file), spelling.text.as_str());
+        let is_named =
+            |symbol: Sym| map.facts(symbol.file).name(map.facts(symbol.file).def(symbol.def).name) == name;
+        let edges = map.links[file as usize].edges.iter();
+        let mut lines = Vec::from_iter(edges.filter(|edge| is_named(edge.to)).map(|edge| edge.line));
+        let has_own = !lines.is_empty()
+            || facts.defs.iter().any(|def| facts.name(def.name) == name)
+            || facts.bound(TOP, name).next().is_some();
+        let is_path = matches!(spelling.form, Form::Path(_));
+        let settled = facts.imports.iter().filter(|import| {
+            let specifier = facts.name(import.specifier);
+            specifier.contains(name)
+                && match layout.resolver(file).import(&layout.tree, file, specifier) {
+                    Target::Module(..) | Target::Folder(_) | Target::Data(_) => true,
+                    // It may be an alias that the map does not know.
+                    Target::External { .. } | Target::Missing | Target::Asset => !is_path,
+                }
+        });
+        lines.extend(settled.map(|import| import.line));
+        lines.sort_unstable();
+
+        let is_free = || {
+            facts.references.iter().any(|reference| match facts.expr(reference.expr) {
+                Expr::Lookup(_, used) => facts.name(*used).trim_end_matches('!') == name,
+                Expr::Visible(used) => used.qualifier.is_none() && facts.name(used.name) == name,
+                _ => false,
+            })
+        };
+        let has_markup = (language.traits.has_markup)(self.path);
+        let code_counts = match spelling.form {
+            Form::Name { is_member } => {
+                let is_beyond_the_map =
+                    language.family() != sought.language.family() || has_markup || facts.has_syntax_errors;
+                !has_own && (is_beyond_the_map || (!is_member && is_free()))
+            }
+            Form::After(_) => has_markup && !has_own,
+            Form::Path(_) | Form::Folder => false,
+        };
+        Bound { lines, code_counts }
+    }
+}
+
+/// What the map has made of a spelling in one source.
+struct Bound {
+    /// Sorted. On these it leads to a symbol or a module.
+    lines: Vec<u32>,
+    /// It binds the name nowhere in this file, and code here could mean the thing.
+    code_counts: bool,
+}

@@ -1,0 +1,125 @@
+//! Every text file of a tree, with what earlier searches have learnt of each.
+//!
+//! Nothing is read until a search asks. From then on a search reads only the files that may hold its words.
+
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHasher;
+use shadowlens_api::text::decode;
+
+use crate::error::Error;
+use crate::lang::{self, Lexemes};
+use crate::map::{ContentId, Edit};
+use crate::tree::file_name;
+
+const NO_TEXT: &str = "7z a avif bin bmp class dll dylib eot exe gif gz ico jar jpeg jpg mo mov mp3 mp4 o ogg otf pdf png pyc \
+    so sqlite tgz ttf wasm wav webm webp woff woff2 xz zip";
+/// What a tool wrote from other files, which are searched in its place.
+const DERIVED: [&str; 9] = [
+    ".lock",
+    "-lock.json",
+    "-lock.yaml",
+    ".lock.json",
+    ".lockb",
+    "go.sum",
+    ".map",
+    ".min.css",
+    ".tsbuildinfo",
+];
+/// Where git looks for a zero byte, too.
+const SNIFFED_BYTES: usize = 8000;
+const BITS_FOR_A_WORD: usize = 16;
+
+/// Gives the file at a path. The id is missing for a file that only the disk has.
+pub type ReadText<'a> = dyn Fn(&str, Option<ContentId>) -> Result<Vec<u8>, Error> + Sync + 'a;
+
+#[derive(Clone, Default)]
+pub struct Texts {
+    pub(super) files: BTreeMap<Arc<str>, Arc<Text>>,
+}
+
+#[derive(Default)]
+pub(super) struct Text {
+    pub content: Option<ContentId>,
+    pub words: OnceLock<WordFilter>,
+    /// Of a source, in their order.
+    pub lexemes: OnceLock<Lexemes>,
+}
+
+impl Texts {
+    pub fn on_disk(paths: impl IntoIterator<Item = String>) -> Self {
+        let searched = paths.into_iter().filter(|path| is_searched(path));
+        Self { files: searched.map(|path| (path.into(), Arc::default())).collect() }
+    }
+
+    pub fn update(&mut self, edits: &[Edit]) {
+        for Edit { path, content } in edits.iter().filter(|edit| is_searched(&edit.path)) {
+            match content {
+                Some(_) => self
+                    .files
+                    .insert(path.as_str().into(), Arc::new(Text { content: *content, ..Text::default() })),
+                None => self.files.remove(path.as_str()),
+            };
+        }
+    }
+}
+
+fn is_searched(path: &str) -> bool {
+    let name = file_name(path);
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    !NO_TEXT.split_whitespace().any(|binary| binary.eq_ignore_ascii_case(ending))
+        && !DERIVED.iter().any(|end| name.ends_with(end))
+        && !lang::ALL.iter().any(|language| (language.is_generated)(name))
+}
+
+/// Empty for a binary file.
+pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ if bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0) => "".into(),
+        _ => decode(bytes),
+    }
+}
+
+/// Other letters part words here, so that a name is found in prose that has no spaces.
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+fn hashes(text: &str) -> impl Iterator<Item = u64> {
+    text.as_bytes().split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty()).map(|word| {
+        let mut hasher = FxHasher::default();
+        hasher.write(word);
+        hasher.finish()
+    })
+}
+
+/// A Bloom filter of a text's words, whose two bits for a word lie in one cell.
+pub(super) struct WordFilter(Box<[u64]>);
+
+impl WordFilter {
+    pub fn of(text: &str) -> Self {
+        // About one new word comes with each 32 bytes of code.
+        let mut filter = Self(vec![0; 1 + text.len() / 32 * BITS_FOR_A_WORD / 64].into());
+        for hash in hashes(text) {
+            let (cell, bits) = filter.place(hash);
+            filter.0[cell] |= bits;
+        }
+        filter
+    }
+
+    pub fn may_hold(&self, words: &str) -> bool {
+        hashes(words).map(|hash| self.place(hash)).all(|(cell, bits)| self.0[cell] & bits == bits)
+    }
+
+    fn place(&self, hash: u64) -> (usize, u64) {
+        let cell = ((hash >> 32) * self.0.len() as u64) >> 32;
+        (cell as usize, 1 << (hash & 63) | 1 << (hash >> 6 & 63))
+    }
+}

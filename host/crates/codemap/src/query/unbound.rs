@@ -1,0 +1,50 @@
+//! What may reach a target though the map binds no use of it: text that names it, and frameworks.
+
+use shadowlens_api::map::{Context, ContextQuery, Target};
+
+use super::{Disk, Query};
+use crate::error::Error;
+use crate::facts::TOP;
+use crate::link::Sym;
+use crate::mentions::{ReadText, Sought, Texts};
+
+const MENTIONS: usize = 5;
+
+impl Query<'_> {
+    /// Completes what `context` answered to the same question.
+    pub fn add_unbound(
+        &self,
+        context: &mut Context,
+        (asked, disk): (&ContextQuery, &Disk<'_>),
+        texts: &Texts,
+        read: &ReadText<'_>,
+    ) -> Result<(), Error> {
+        let map = self.map;
+        let files = asked
+            .files
+            .iter()
+            .map(|typed| map.find_file(typed, disk).ok().map(|file| Sym { file, def: TOP }));
+        let symbols =
+            asked.symbols.iter().map(|wanted| map.find_symbol(wanted, disk).ok().map(|found| found[0]));
+        let (mut sought, mut lists) = (Vec::new(), Vec::new());
+        for (target, found) in context.targets.iter_mut().zip(files.chain(symbols)) {
+            match (target, found) {
+                (Target::Symbol(target), Some(symbol)) => {
+                    target.entry_point = map.entry_point(symbol, self.sources)?;
+                    sought.push(Sought::symbol(map, symbol));
+                    lists.push(&mut target.mentions);
+                }
+                (Target::File(target), Some(file)) => {
+                    target.entry_point = map.entry_point(file, self.sources)?;
+                    sought.push(Sought::file(map, file.file, target.imported_by.total > 0));
+                    lists.push(&mut target.mentions);
+                }
+                _ => {}
+            }
+        }
+        for (list, places) in lists.into_iter().zip(map.mentions(&sought, texts, read)?) {
+            *list = Some(self.page.of(MENTIONS, places, |place| place));
+        }
+        Ok(())
+    }
+}
