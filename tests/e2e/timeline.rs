@@ -179,6 +179,7 @@ fn a_checkpoint_keeps_its_title_after_an_automatic_snapshot() {
         rows(&world);
     }
     assert!(call(&world, "checkpoint", json!({ "title": "Back again" }))["commit"].is_string());
+    assert_eq!(told(&world, &["-n", "1"])[0], "Back again (changed 1: a.txt)");
     assert_eq!(call(&world, "checkpoint", json!({ "title": "Again" }))["commit"], Value::Null);
     for title in ["Thirty lines", "Back again"] {
         project.write("a.txt", "broken\n");

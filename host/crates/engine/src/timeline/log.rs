@@ -91,7 +91,8 @@ fn work(reader: &Reader, Step { snapshot, base, .. }: &Step) -> Result<Option<Wo
     let is_earlier = |start: &Snapshot| base.as_ref().is_some_and(|base| base.id != start.id);
     let Some(start) = reader.start_of_work(snapshot)?.filter(is_earlier) else { return Ok(None) };
     let changes = reader.changes(Some(start.tree), Some(snapshot.tree))?;
-    Ok(Some(Work { base: start.id.to_string(), files: changes.len() as u64, summary: summary(&changes) }))
+    let work = Work { base: start.id.to_string(), files: changes.len() as u64, summary: summary(&changes) };
+    Ok(Some(work).filter(|work| work.files > 0))
 }
 
 fn logged_session(Session { id, description, started_by, base, head, .. }: Session) -> LoggedSession {
