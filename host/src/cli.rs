@@ -52,15 +52,12 @@ pub enum Command {
     )]
     Connect(commands::connect::Options),
     /// Start taking snapshots of a project, or take one over from ShadowGit
-    Track {
-        #[arg(value_name = "DIR", default_value = ".")]
-        folder: PathBuf,
-    },
+    Track(commands::tracking::Options),
     /// Stop taking snapshots of a project, and keep its history
     Untrack {
         #[arg(value_name = "DIR", default_value = ".")]
         folder: PathBuf,
-        /// Delete the history and its mirror too
+        /// Delete the history too. DIR may then be a history that `doctor` names
         #[arg(long)]
         delete: bool,
         /// Do not ask before deleting

@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod first_use;
 mod logging;
 mod mcp;
 mod output;
@@ -48,7 +49,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         None if std::io::stdin().is_terminal() => Cli::command().print_help()?,
         None => mcp::serve(home, &serving).await?,
-        Some(Command::Track { folder }) => commands::tracking::track(home, &folder).await?,
+        Some(Command::Track(options)) => commands::tracking::track(home, &options).await?,
         Some(Command::Untrack { folder, delete: false, .. }) => {
             commands::tracking::untrack(home, &folder).await?
         }

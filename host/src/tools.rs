@@ -8,13 +8,14 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use shadowlens_home::Home;
-use shadowlens_home::paths::{self, Place, StartFolder};
+use shadowlens_home::paths::{self, MAX_PATH_BYTES, Place, StartFolder};
 use shadowlens_home::projects::{Catalog, Owner};
 use shadowlens_sandbox::{Answer, Binary, Caller, LoadError, Policy, Sandbox, Toolbox};
 use tokio::sync::{Mutex, watch};
 
 use crate::cli::Serving;
 use crate::commands::tracking;
+use crate::first_use;
 use crate::swap::WatchedFile;
 
 static EMBEDDED: &[u8] = include_bytes!(env!("SHADOWLENS_COMPONENT"));
@@ -73,7 +74,7 @@ fn refuse_policy_in_project(sandbox: &Sandbox, typed: Option<&Path>, tracks: boo
         .chain([sandbox.home().dir()])
         .any(|it| start.holds(&Place::of(it)));
     let catalog = Catalog::load(sandbox.home())?;
-    if places.iter().any(|it| catalog.holding(it).is_some() || (tracks && !is_too_wide && start.holds(it))) {
+    if places.iter().any(|it| catalog.around(it).is_some() || (tracks && !is_too_wide && start.holds(it))) {
         bail!(
             "The policy {} lies in a project, where an assistant can edit it. Move it out, or to the state folder.",
             file.display()
@@ -143,11 +144,15 @@ impl Tools {
         name: &str,
         arguments: &Map<String, Value>,
     ) -> Result<Answer, String> {
-        let untracked = match &self.tracked {
-            Some(tracked) => self.track_once(&mut *tracked.lock().await).await.err(),
-            None => None,
+        let mut outcome = self.track_at_first_use(arguments).await;
+        if let Some(tracked) = self.tracked.as_ref().filter(|_| outcome.is_ok()) {
+            outcome = self.track_once(&mut *tracked.lock().await).await;
+        }
+        let Err(untracked) = outcome else {
+            let answer = self.current().call(caller, name, arguments).await;
+            return answer.map(|answer| self.naming_stand_in(answer, name, arguments));
         };
-        let Some(untracked) = untracked else { return self.current().call(caller, name, arguments).await };
+        let tracking = if self.tracked.is_some() { "--track" } else { "Tracking this folder" };
         // A client that starts in the home folder can still name other projects. A call that names
         // none gets an error from the tool, since no project stands in under `--track`.
         if self.sandbox.visible_projects().is_ok_and(|catalog| catalog.projects.is_empty()) {
@@ -156,7 +161,40 @@ impl Tools {
         self.current()
             .call(caller, name, arguments)
             .await
-            .map_err(|error| format!("{error}\n--track failed: {untracked}"))
+            .map_err(|error| format!("{error}\n{tracking} failed: {untracked}"))
+    }
+
+    /// The only project stands in where the client started in none. A change to it is not made unannounced.
+    fn naming_stand_in(&self, mut answer: Answer, tool: &str, arguments: &Map<String, Value>) -> Answer {
+        let start = &self.sandbox.start_folder().path;
+        if arguments.get("repo").is_none_or(Value::is_null)
+            && self
+                .current()
+                .tools()
+                .any(|known| known.name == tool && known.annotations.read_only_hint != Some(true))
+            && shadowlens_history::check_root(start, paths::user_home().as_deref()).is_ok()
+            && let Ok(catalog) = self.sandbox.visible_projects()
+            && let [only] = &catalog.projects[..]
+            && catalog.around(&Place::of(start)).is_none()
+        {
+            let (start, only) = (paths::display(start), paths::display(only.listing.root()));
+            answer.text +=
+                &format!("\n{start} is not tracked, so this was done in {only}, the only project.");
+        }
+        answer
+    }
+
+    /// For the folder that a call names, or else the start folder.
+    async fn track_at_first_use(&self, arguments: &Map<String, Value>) -> Result<()> {
+        let named = arguments.get("repo").and_then(Value::as_str).filter(|repo| repo.len() <= MAX_PATH_BYTES);
+        let named = named.map(|repo| paths::expand_home(Path::new(repo))).filter(|path| path.is_absolute());
+        let folder = named.map_or_else(|| self.sandbox.start_folder().path, |path| paths::real(&path));
+        let policy = self.sandbox.policy();
+        // The tool itself reports a list that cannot be read.
+        match first_use::root_to_track(self.sandbox.home(), &folder) {
+            Ok(Some(root)) if !policy.read_only && policy.shows(&Place::of(&root)) => self.track(&root).await,
+            _ => Ok(()),
+        }
     }
 
     pub fn work_in(&self, folder: PathBuf) {
@@ -178,7 +216,7 @@ impl Tools {
             self.sandbox.policy().shows(&Place::of(folder)),
             "The policy's `projects` does not include the start folder."
         );
-        if Catalog::load(self.sandbox.home())?.holding(&Place::of(folder)).is_some() {
+        if first_use::is_tracked(self.sandbox.home(), &Catalog::load(self.sandbox.home())?, folder) {
             return Ok(());
         }
         ensure!(
@@ -191,6 +229,10 @@ impl Tools {
         );
         // The start folder may have moved since the policy was loaded.
         refuse_policy_in_project(&self.sandbox, self.typed_policy.as_deref(), true)?;
+        self.track(folder).await
+    }
+
+    async fn track(&self, folder: &Path) -> Result<()> {
         let tracking =
             tokio::time::timeout(TRACKING_PATIENCE, tracking::request(self.sandbox.engine(), folder));
         tracking.await.map_err(|_| {

@@ -54,7 +54,6 @@ fn files_are_listed_and_read_now_and_as_they_were() {
     all.push(files(json!({ "action": "read", "path": "src/tax/rate.ts", "end_line": 99 })));
     insta::assert_snapshot!(all.join("\n\n"), @r"
     .gitignore
-    .shadowgit-ignore
     README.md
     compose.yaml
     package.json

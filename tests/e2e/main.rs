@@ -11,6 +11,7 @@ mod git_import;
 mod inspect;
 mod judgement;
 mod lens;
+mod locations;
 mod manual;
 mod map;
 mod memory;

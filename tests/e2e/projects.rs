@@ -86,7 +86,7 @@ fn untracking_saves_pending_edits_and_keeps_the_history() {
     world.run(&["untrack", "shop"]).ok();
     assert_contains(&resolved(&world, Some("shop")).unwrap_err(), "No project is tracked");
     assert_contains(&project.git(&["log", "--all", "-p"]), "+two");
-    assert_contains(&world.run(&["track", "shop"]).ok(), "Tracking shop (~/shop): 2 files in snapshot ");
+    assert_contains(&world.run(&["track", "shop"]).ok(), "Tracking shop (~/shop): 1 file in snapshot ");
     assert_eq!(project.git(&["show", "HEAD~1:id", "HEAD:id"]), "onetwo");
     assert_contains(&world.run(&["track", "shop"]).ok(), "Already tracking shop");
 }
@@ -146,7 +146,7 @@ fn a_shadowgit_project_is_adopted_only_by_the_command_and_once_the_app_is_closed
     );
 
     assert_contains(&world.run(&["track"]).ok(), "Took over from ShadowGit");
-    assert_eq!(project.git(&["rev-parse", "HEAD^"]), theirs);
+    assert_eq!(project.git(&["rev-parse", "HEAD"]), theirs);
     let listed = world.serve().call("list_repos", json!({})).ok().structured;
     assert_eq!((listed["repos"].as_array().unwrap().len(), &listed["app_running"]), (1, &json!(true)));
 }

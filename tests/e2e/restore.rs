@@ -24,6 +24,15 @@ pub fn shop(world: &mut World, files: &[(&str, &str)]) -> Project {
     project
 }
 
+/// With its history inside it, and so with a mirror.
+fn mirrored_shop(world: &mut World, files: &[(&str, &str)]) -> Project {
+    let project = world.project("shop");
+    files.iter().for_each(|(file, text)| project.write(file, text));
+    world.run(&["track", "--in-project", project.path()]).ok();
+    world.cwd = project.root.clone();
+    project
+}
+
 #[test]
 fn the_tool_restores_exactly_the_named_paths_and_can_be_taken_back() {
     let mut world = World::new();
@@ -98,7 +107,7 @@ fn undo_takes_back_the_restore_and_keeps_later_work() {
 #[test]
 fn a_copy_of_a_project_restores_only_itself() {
     let mut world = World::new();
-    let project = shop(&mut world, &[("a", "1")]);
+    let project = mirrored_shop(&mut world, &[("a", "1")]);
     let first = project.git(&["rev-parse", "HEAD"]);
     project.write("a", "2");
     assert!(
@@ -127,7 +136,7 @@ fn the_log_and_bisect_see_snapshots_within_a_session() {
     let snapshots = Vec::from_iter(snapshots);
     let log = world.run(&["log"]).ok();
     assert_contains(&log, &format!("Session \"Count\" by Test Client, open\n  {}", snapshots[8]));
-    assert_eq!(log.matches(" 1 file ").count(), 9);
+    assert_eq!(log.matches(" 1 file ").count(), 10);
 
     let test =
         "echo >> node_modules/junk; n=$(cat n); [ $n = 7 ] && exit 125; [ $n -lt $(cat node_modules/limit) ]";
@@ -143,7 +152,7 @@ fn the_log_and_bisect_see_snapshots_within_a_session() {
 #[test]
 fn the_mirror_brings_back_a_deleted_store_or_project() {
     let mut world = World::new();
-    let project = shop(&mut world, &[("a", "1"), ("src/b", "1")]);
+    let project = mirrored_shop(&mut world, &[("a", "1"), ("src/b", "1")]);
     project.write("a", "2");
     let saved = checkpoint(&world, "Two");
     fs::remove_dir_all(project.store()).unwrap();
@@ -177,7 +186,8 @@ fn the_mirror_brings_back_a_deleted_store_or_project() {
 #[test]
 fn purge_leaves_no_trace_and_keeps_sessions_and_words() {
     let mut world = World::new();
-    let project = shop(&mut world, &[("a.ts", "export const a = 1;"), ("config/[key].txt", "first secret")]);
+    let project =
+        mirrored_shop(&mut world, &[("a.ts", "export const a = 1;"), ("config/[key].txt", "first secret")]);
     let mut client = world.serve();
     client.call("start_session", json!({ "description": "Leak" })).ok();
     project.write("config/[key].txt", "second secret");

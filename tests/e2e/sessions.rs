@@ -54,7 +54,7 @@ fn the_main_job() {
 #[test]
 fn a_session_stays_open_until_its_last_live_participant_ends_it() {
     let world = World::new();
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     let [mut first, mut second, mut third] = [(); 3].map(|()| world.serve());
     let starts = [&mut first, &mut second, &mut third]
         .map(|client| (client.start_call("start_session", json!({ "description": "a" })), client));
@@ -80,7 +80,7 @@ fn a_session_stays_open_until_its_last_live_participant_ends_it() {
 #[test]
 fn checkpoints_at_the_same_moment_lose_nothing() {
     let world = World::new();
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     std::thread::scope(|threads| {
         for assistant in 0..4 {
             let (mut client, project) = (world.serve(), &project);
@@ -101,7 +101,7 @@ fn checkpoints_at_the_same_moment_lose_nothing() {
 #[test]
 fn sessions_and_checkpoints_survive_the_engine_being_killed() {
     let world = World::new();
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     let mut client = world.serve();
     let id = client.call("start_session", json!({ "description": "a" })).ok().structured["session_id"].take();
     project.write("a", "1");
@@ -119,7 +119,7 @@ fn sessions_and_checkpoints_survive_the_engine_being_killed() {
 fn an_idle_session_expires_and_its_edits_are_saved() {
     let world = World::new();
     world.write_state("settings.toml", "interval_seconds = 0.05");
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     let mut client = world.serve();
     client.call("start_session", json!({ "description": "Forgotten" })).ok();
     project.write("a", "1");
@@ -135,7 +135,7 @@ fn an_idle_session_expires_and_its_edits_are_saved() {
 fn a_checkpoint_lists_what_it_skipped() {
     let world = World::new();
     world.write_state("settings.toml", "max_file_bytes = 2000");
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     project.write("dump.sql", "x".repeat(2001));
     let saved = world.serve().call("checkpoint", json!({ "title": "a" })).ok();
     assert_contains(

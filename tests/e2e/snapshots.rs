@@ -22,7 +22,7 @@ fn wait_until_in_head(project: &Project, file: &str) {
 fn a_large_change_goes_to_head_at_once_and_a_small_one_after_the_wait() {
     let world = World::new();
     world.write_state("settings.toml", QUICK);
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     project.write("small", "one line\n");
     wait_until_saved_somewhere(&project, "one line");
     assert_eq!(project.git(&["rev-list", "--count", "HEAD"]), "1");
@@ -40,7 +40,7 @@ fn a_large_change_goes_to_head_at_once_and_a_small_one_after_the_wait() {
 fn during_a_session_snapshots_go_on_beside_head() {
     let world = World::new();
     world.write_state("settings.toml", QUICK);
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     let mut client = world.serve();
     client.call("start_session", json!({ "description": "a" })).ok();
     project.write("large", "in session\n".repeat(100));
@@ -100,7 +100,7 @@ fn ignored_folders_are_not_watched() {
 fn without_a_watcher_edits_are_found_by_polling() {
     let world = World::new();
     world.write_state("settings.toml", &format!("\u{feff}{QUICK}watch = false\r\n"));
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     project.write("a", "polled\n");
     wait_until_saved_somewhere(&project, "polled");
     assert_contains(&world.run(&["status"]).ok(), "polling for edits, because watch is false");
@@ -109,7 +109,7 @@ fn without_a_watcher_edits_are_found_by_polling() {
 #[test]
 fn edits_made_while_the_engine_was_stopped_are_saved_when_a_server_starts() {
     let world = World::new();
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     project.write("a", "before the stop\n");
     world.run(&["stop"]).ok();
     assert_contains(&project.git(&["log", "--all", "-p"]), "+before the stop");
@@ -123,7 +123,7 @@ fn edits_made_while_the_engine_was_stopped_are_saved_when_a_server_starts() {
 fn a_failure_shows_in_status_until_snapshots_work_again() {
     let world = World::new();
     world.write_state("settings.toml", QUICK);
-    let project = world.tracked("shop", &[]);
+    let project = world.tracked("shop", &[("readme", "")]);
     let status = || world.run(&["status", "--json"]).json()["projects"][0].take();
     project.write(".shadowgit-ignore", b"\xff\xfea\0");
     eventually("the error shows", || {
@@ -154,7 +154,7 @@ fn the_projects_own_repository_gains_one_line_and_nothing_else() {
     world.set_env("GIT_INDEX_FILE", project.root.join(".git/index"));
     world.set_env("LC_ALL", "de_DE.UTF-8");
     let mut expected = crate::support::contents(&project.root.join(".git"));
-    expected.entry(project.root.join(".git/info/exclude")).or_default().extend(b".shadowgit.git/\n");
+    expected.entry(project.root.join(".git/info/exclude")).or_default().extend(b".shadowgit.git\n");
 
     world.run(&["track", "shop"]).ok();
     project.write("a", "b");

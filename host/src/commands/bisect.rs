@@ -78,7 +78,8 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
     };
     let (copy, kept) =
         (scratch.path().join("own/work").join(&project.listing.name), scratch.path().join("own/kept"));
-    let carried: Vec<_> = Filter::load(root)?.left_out()?.into_iter().filter(is_needed).collect();
+    let carried: Vec<_> =
+        Filter::load(&project.location)?.left_out()?.into_iter().filter(is_needed).collect();
     carried.iter().try_for_each(|path| {
         copy_all(&root.join(path), &kept.join(path), (root, &copy))
             .with_context(|| format!("Cannot copy {}", path.display()))
@@ -86,7 +87,7 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
     let bench = Bench {
         options: &options,
         root,
-        reader: Reader::open(root)?,
+        reader: Reader::open(&project.location)?,
         start: copy.join(project.paths(&[".".to_owned()]).concat()),
         copy,
         kept,

@@ -48,7 +48,7 @@ async fn run(home: Home, serving: &Serving, options: &Options) -> Result<u8> {
     ensure!(folder.is_dir(), "{} is not a folder. Name the project's.", folder.display());
     let root = folder.ancestors().find(|it| it.join(RULES_FILE).symlink_metadata().is_ok());
     let root = root.with_context(|| format!("There is no {RULES_FILE} in or above {}. Write one, with a line such as `src/ui never depends on src/db`.", folder.display()))?;
-    let project = Listing { name: "checkout".to_owned(), path: root.to_string_lossy().into_owned() };
+    let project = Listing::new("checkout", &root.to_string_lossy());
     let arguments = json!({ "repo": project.name, "base": options.base });
     let endpoint = shadowlens_engine::serve_checkout(&home, project.clone()).await?;
     let tools = Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?;

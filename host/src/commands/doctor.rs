@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use shadowlens_api::projects::ListProjects;
 use shadowlens_api::projects::ProjectStatus;
 use shadowlens_api::route::Nothing;
-use shadowlens_history::Reader;
+use shadowlens_history::{Reader, Standing};
 use shadowlens_home::projects::{Catalog, Owner, Project};
 use shadowlens_home::{EngineClient, Home, paths};
 
@@ -54,8 +54,10 @@ pub async fn doctor(home: Home, serving: &Serving) -> Result<ExitCode> {
         } else {
             "until you log out; `shadowlens service install` starts it at login"
         };
-        let asked =
-            EngineClient::new(home)?.ask::<ListProjects>(&Nothing {}).await.map(|it| statuses = it.projects);
+        let asked = EngineClient::new(home.clone())?
+            .ask::<ListProjects>(&Nothing {})
+            .await
+            .map(|it| statuses = it.projects);
         report("engine", asked.map(|()| format!("running, {at_login}")).map_err(Into::into))?;
     }
     if let Some(limit) =
@@ -70,7 +72,11 @@ pub async fn doctor(home: Home, serving: &Serving) -> Result<ExitCode> {
     }
     for project in &projects {
         let status = statuses.iter().find(|it| it.repo_path == project.listing.path);
-        report(&paths::display(project.listing.root()), history(project, status))?;
+        report(&paths::display(project.listing.root()), history(&home, project, status))?;
+    }
+    // A list that cannot be read was reported above.
+    for orphan in super::orphans::describe(&home).unwrap_or_default() {
+        report("left behind", Ok(orphan))?;
     }
     Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -93,11 +99,18 @@ fn git() -> Result<String> {
 }
 
 /// Reads every snapshot's commit, and looks for each file of the newest.
-fn history(project: &Project, status: Option<&ProjectStatus>) -> Result<String> {
+fn history(home: &Home, project: &Project, status: Option<&ProjectStatus>) -> Result<String> {
+    let location = shadowlens_engine::location(home, &project.listing);
+    if project.listing.shared_memory.is_some() && location.standing() == Standing::Gone {
+        return Ok(
+            "a worktree that was removed; `shadowlens restore --project` with its path brings it back"
+                .to_owned(),
+        );
+    }
     if let Some(error) = status.and_then(|it| it.error.as_ref()) {
         bail!("{}", error.message);
     }
-    let reader = Reader::open(project.listing.root())?;
+    let reader = Reader::open(&location)?;
     let all = reader.timeline()?.collect::<Result<Vec<_>, _>>()?;
     let (newest, _) = all.first().context("It has no snapshot. Run `shadowlens track` there.")?;
     reader
@@ -111,8 +124,15 @@ fn history(project: &Project, status: Option<&ProjectStatus>) -> Result<String> 
     let skipped = (!newest.skipped.is_empty()).then(|| {
         format!("; {} not saved, see `shadowlens status`", count(newest.skipped.len() as u64, "path"))
     });
+    let advice = if location.is_in_project() && project.owner == Owner::Engine {
+        "; the history is inside the project, where `npm pack` or `COPY . .` can publish it, and `shadowlens track --move` there takes it out"
+    } else if !location.is_in_project() && shadowlens_history::store_is_tracked(&location.root) {
+        "; the project's own git tracks the pointer to the history, and `git rm --cached .shadowgit.git` there ends that"
+    } else {
+        ""
+    };
     Ok(format!(
-        "{}, the last {}{}{}",
+        "{}, the last {}{}{}{advice}",
         count(all.len() as u64, "snapshot"),
         ago(newest.time),
         polling.unwrap_or_default(),

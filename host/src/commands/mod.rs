@@ -10,6 +10,7 @@ pub mod connect;
 pub mod doctor;
 pub mod lens;
 pub mod memory;
+mod orphans;
 pub mod pack;
 mod project;
 pub mod restore;

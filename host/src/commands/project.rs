@@ -8,6 +8,7 @@ use clap::Args;
 use serde::de::DeserializeOwned;
 use shadowlens_api::route::Route;
 use shadowlens_api::times::Zone;
+use shadowlens_history::Location;
 use shadowlens_home::paths::{self, Place};
 use shadowlens_home::projects::{self, Catalog, Listing, Owner};
 use shadowlens_home::{EngineClient, Home};
@@ -21,6 +22,7 @@ pub struct Chosen {
 
 pub struct Project {
     pub listing: Listing,
+    pub location: Location,
     engine: EngineClient,
     /// Where typed paths start.
     base: PathBuf,
@@ -40,13 +42,19 @@ impl Chosen {
         paths::real(&self.project.as_ref().map_or_else(here, |it| here().join(paths::expand_home(it))))
     }
 
-    /// Whoever owns it.
+    /// Whoever owns it. A worktree or a moved project is tracked first, if that is due.
     pub fn find(&self, home: &Home) -> Result<projects::Project> {
         let (catalog, folder) = (Catalog::load(home)?, self.folder());
         let mut named =
             catalog.projects.iter().filter(|it| self.project.as_deref() == Some(Path::new(&it.listing.name)));
-        let found =
-            named.next().filter(|_| named.next().is_none()).or_else(|| catalog.holding(&Place::of(&folder)));
+        if let Some(only) = named.next().filter(|_| named.next().is_none()) {
+            return Ok(only.clone());
+        }
+        if let Some(root) = crate::first_use::root_to_track(home, &folder)? {
+            super::tracking::track_unasked(home, &root)?;
+        }
+        let catalog = Catalog::load(home)?;
+        let found = catalog.holding(&Place::of(&folder));
         found.cloned().with_context(|| {
             format!(
                 "{} is not in a tracked project. `shadowlens status` lists them, and --project names one.",
@@ -68,7 +76,8 @@ impl Chosen {
             .filter(|_| self.project.is_none())
             .map(Path::to_owned)
             .unwrap_or_default();
-        Ok(Project { listing: found.listing.clone(), engine: EngineClient::new(home)?, base })
+        let location = shadowlens_engine::location(&home, &found.listing);
+        Ok(Project { listing: found.listing.clone(), location, engine: EngineClient::new(home)?, base })
     }
 }
 

@@ -62,7 +62,7 @@ pub async fn status(home: Home, json: bool) -> Result<()> {
         let reported = statuses.iter().find(|status| status.repo_path == project.listing.path).cloned();
         let session = sessions.iter().find(|session| session.repo_path == project.listing.path);
         Row::new(
-            reported.unwrap_or_else(|| shadowlens_engine::status_on_disk(&project.listing)),
+            reported.unwrap_or_else(|| shadowlens_engine::status_on_disk(&home, &project.listing)),
             project.owner,
             session,
         )

@@ -7,6 +7,7 @@ mod accuracy;
 mod bench;
 mod history;
 mod inspect;
+mod kills;
 mod language_server;
 mod languages;
 mod lens;
@@ -35,6 +36,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("memory", memory::run),
     ("inspect", inspect::run),
     ("safety", safety::run),
+    ("kills", kills::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),
     ("languages", languages::links),

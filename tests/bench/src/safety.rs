@@ -167,7 +167,8 @@ pub fn disk(bench: &Bench) -> Result<()> {
     std::thread::sleep(Duration::from_secs(15));
     bench.stop_engine()?;
     let megabytes = || -> Result<f64> {
-        let usage = run_command(&mut bench.command("du", &project, &["-sk", ".shadowgit.git"]))?;
+        let store = shadow_git(bench, &project, &["rev-parse", "--absolute-git-dir"])?;
+        let usage = run_command(&mut bench.command("du", &project, &["-sk", store.trim_end()]))?;
         Ok(usage.split('\t').next().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6)
     };
     let ours = megabytes()?;

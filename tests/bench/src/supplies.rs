@@ -29,7 +29,7 @@ impl Supplies {
     pub fn prepare() -> Result<Self> {
         let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no checkout")?;
         let binary = match std::env::var_os("SHADOWLENS") {
-            Some(binary) => binary.into(),
+            Some(binary) => std::path::absolute(binary)?,
             None => {
                 run(Command::new("cargo").args(["build", "--release", "--locked"]).current_dir(checkout))?;
                 checkout.join("target/release/shadowlens")

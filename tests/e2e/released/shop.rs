@@ -138,6 +138,8 @@ pub fn track(world: &mut World) -> Project {
     project.own_git(&["init", "-q", "-b", "main"]);
     project.own_git(&["add", "-A"]);
     project.own_git(&["commit", "-q", "-m", "Open the shop"]);
+    // The release wrote this file when it tracked a project.
+    project.write(".shadowgit-ignore", include_str!("fixtures/shadowgit-ignore.txt"));
     world.cwd = project.root.clone();
     world.run(&["track"]).ok();
     project

@@ -31,8 +31,11 @@ impl Project {
         fs::read_to_string(self.root.join(file)).unwrap()
     }
 
+    /// The history's folder: where the pointer leads, or else in the project.
     pub fn store(&self) -> PathBuf {
-        self.root.join(".shadowgit.git")
+        let in_project = self.root.join(".shadowgit.git");
+        let pointer = fs::read_to_string(&in_project).unwrap_or_default();
+        pointer.strip_prefix("gitdir: ").map_or(in_project, |store| store.trim_end().into())
     }
 
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {

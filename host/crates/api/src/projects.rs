@@ -56,13 +56,22 @@ pub struct SkippedFile {
     pub reason: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Folder {
     pub repo_path: String,
     /// When untracking: delete the history and its mirror too.
     #[serde(default)]
     pub delete: bool,
+    /// When tracking: keep a new history in the project.
+    #[serde(default)]
+    pub in_project: bool,
+    /// When tracking: move a history that is in the project to the state folder.
+    #[serde(default)]
+    pub move_out: bool,
+    /// When tracking: go on with the history in this folder, whose own project is gone.
+    #[serde(default)]
+    pub history: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -71,4 +80,11 @@ pub struct Tracked {
     pub project: ProjectStatus,
     pub files: u64,
     pub already_tracked: bool,
+    /// The folder of its history.
+    #[serde(default)]
+    pub history: String,
+    /// The path that the project had until now.
+    pub moved_from: Option<String>,
+    /// The history of another project that had this path until now.
+    pub earlier_history: Option<String>,
 }

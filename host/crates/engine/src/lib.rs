@@ -23,5 +23,5 @@ mod sessions;
 mod timeline;
 
 pub use failure::Failure;
-pub use project::status_on_disk;
+pub use project::{location, moved_to, status_on_disk, to_delete};
 pub use rooms::{run, serve_checkout, serve_commits};

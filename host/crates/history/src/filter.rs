@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use shadowlens_platform as platform;
 
 use crate::own_repo::{OwnRepo, Tracked};
-use crate::{Error, Result, STORE_DIR, ignore_file, read_if_present};
+use crate::{Error, Location, Result, STORE_DIR, ignore_file, read_if_present};
 
 const CASE: Case = if platform::IGNORES_CASE { Case::Fold } else { Case::Sensitive };
 
@@ -116,11 +116,12 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn load(root: &Path) -> Result<Self> {
-        Self::reload(root, None)
+    pub fn load(location: &Location) -> Result<Self> {
+        Self::reload(location, None)
     }
 
-    pub(crate) fn reload(root: &Path, known: Option<&Self>) -> Result<Self> {
+    pub(crate) fn reload(location: &Location, known: Option<&Self>) -> Result<Self> {
+        let root = location.root.as_path();
         let own = Patterns::parse(ignore_file::patterns(root)?.as_bytes(), known.map(|known| &known.own));
         let mut above = Vec::new();
         if let Some((top, _)) = OwnRepo::around(root) {
@@ -140,7 +141,12 @@ impl Filter {
         if above.iter().any(ignores_project) {
             above.clear();
         }
-        Ok(Self { root: root.to_owned(), own, withheld: crate::withheld::WITHHELD.read(root)?, above })
+        Ok(Self {
+            root: root.to_owned(),
+            own,
+            withheld: crate::withheld::WITHHELD.read(&location.store_dir())?,
+            above,
+        })
     }
 
     /// `path` is from the project's root, and `within` is the verdict on its folder.
@@ -288,8 +294,8 @@ pub fn is_linked_worktree(folder: &Path) -> bool {
 }
 
 /// What plain git needs in `info/exclude` to pass over the files that snapshots leave out.
-pub fn exclude_patterns(root: &Path) -> Result<Vec<u8>> {
-    let filter = Filter::load(root)?;
+pub fn exclude_patterns(location: &Location) -> Result<Vec<u8>> {
+    let (root, filter) = (&location.root, Filter::load(location)?);
     let mut text = Vec::new();
     for (way, rules) in filter.above.iter().rev() {
         let sources = rules.repo.iter().map(|(excludes, _)| excludes).chain(&rules.gitignore);

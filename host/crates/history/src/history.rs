@@ -14,7 +14,7 @@ use crate::sink::Sink;
 use crate::snapshot::Note;
 use crate::store::Store;
 use crate::tree::Folder;
-use crate::{Error, Result, index};
+use crate::{Error, Location, Result, index, location};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Limits {
@@ -30,6 +30,7 @@ impl Default for Limits {
 
 pub struct History {
     pub(crate) root: PathBuf,
+    pub(crate) location: Location,
     pub limits: Limits,
     /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
     seen: Option<Seen>,
@@ -47,55 +48,64 @@ struct Seen {
 }
 
 impl History {
-    /// Does not touch the disk yet. `root` is a real path.
-    pub fn new(root: &Path, limits: Limits) -> Self {
+    /// Does not touch the disk yet.
+    pub fn new(location: &Location, limits: Limits) -> Self {
         Self {
-            root: root.to_owned(),
+            root: location.root.clone(),
+            location: location.clone(),
             limits,
             seen: None,
-            mirror: None,
+            mirror: location.mirror().map(|folder| Mirror(Store::at(folder.to_owned()))),
             mirror_is_current: false,
             mirror_error: None,
         }
     }
 
-    /// Keeps a second copy of the store in `folder`.
-    pub fn mirrored_in(self, folder: PathBuf) -> Self {
-        Self { mirror: Some(Mirror(Store::at(folder))), ..self }
-    }
-
     pub(crate) fn store(&self) -> Result<Store> {
-        Store::open(&self.root)
+        Store::open(&self.location)
     }
 
     pub(crate) fn forget(&mut self) {
         (self.seen, self.mirror_is_current) = (None, false);
     }
 
-    /// Brings back from the mirror what the store lacks, and the project's folder if that is gone too.
-    /// Returns whether there is a mirror of this history.
+    /// Makes the project's folder again if it is gone, and brings back from the mirror what the store lacks.
+    /// Returns whether there was a copy of this history to go on from.
     pub fn revive(&mut self) -> Result<bool> {
-        let Some((mirror, head)) = self.mirror.as_ref().and_then(|it| Some((it, it.head()?))) else {
+        self.refuse_another_project()?;
+        self.claim_folder()
+    }
+
+    /// As [`Self::revive`], whichever folder is at the project's path.
+    pub fn claim_folder(&mut self) -> Result<bool> {
+        let Some(head) = self.location.lasting_reader().and_then(|reader| reader.head().ok()?) else {
             return Ok(false);
         };
-        if Reader::open(&self.root).is_ok_and(|it| {
-            it.head().is_ok_and(|own| own.is_some()) && it.resolve(&head.to_string()).is_err()
+        if Reader::open(&self.location).is_ok_and(|own| {
+            own.head().is_ok_and(|head| head.is_some()) && own.resolve(&head.id.to_string()).is_err()
         }) {
             return Ok(false);
         }
         std::fs::create_dir_all(&self.root).map_err(Error::io(&self.root))?;
-        let store = Store::create(&self.root)?;
+        let store = Store::create(&self.location)?;
         let _writing = store.lock()?;
-        mirror.give_back(&store)?;
+        self.mirror.iter().try_for_each(|mirror| mirror.give_back(&store))?;
         self.forget();
         Ok(true)
     }
 
-    /// Reads the store, or else its mirror.
+    /// An empty folder at the project's path has nothing to lose.
+    fn refuse_another_project(&self) -> Result<()> {
+        match self.store() {
+            Err(error @ Error::Replaced { .. }) if !location::is_empty(&self.root) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads the store, or what outlives it and the project's folder.
     pub fn reader_or_mirror(&self) -> Result<Reader> {
-        Reader::open(&self.root).or_else(|error| {
-            self.mirror.as_ref().filter(|it| it.head().is_some()).map_or(Err(error), |it| Reader::of(&it.0))
-        })
+        self.refuse_another_project()?;
+        Reader::open(&self.location).or_else(|error| self.location.lasting_reader().ok_or(error))
     }
 
     /// Comes last in each write, under its lock.
@@ -112,7 +122,7 @@ impl History {
 
     /// Makes the store if there is none.
     pub fn create_store(&self) -> Result<()> {
-        Store::create(&self.root).map(drop)
+        Store::create(&self.location).map(drop)
     }
 
     /// Adds to `scope` the known files that were written in a way that no watcher reports, such as
@@ -151,8 +161,9 @@ impl History {
             }
         };
 
+        self.location.mark_folder(&store)?;
         let sink = Sink::new(&store);
-        let filter = Filter::reload(&self.root, known_filter.as_ref())?;
+        let filter = Filter::reload(&self.location, known_filter.as_ref())?;
         let same_rules = known_filter.as_ref() == Some(&filter);
         let tree = match known {
             Some(known) if same_rules && scope.is_empty() => known,
@@ -188,7 +199,7 @@ impl History {
             // Git may have converted line ends, so its stamps do not vouch for raw bytes.
             let index = store.dir.join("index");
             crate::if_present(std::fs::remove_file(&index)).map_err(Error::io(&index))?;
-            store.adopt(&self.root)?;
+            store.adopt(&self.location)?;
         }
         let reader = Reader::of(store)?;
         let Some(head) = reader.head()? else { return Ok(None) };

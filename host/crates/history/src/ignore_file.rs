@@ -1,38 +1,13 @@
-//! `.shadowgit-ignore`: its default content, and reading it as people type it.
+//! `.shadowgit-ignore`: the lines that are built in, and reading it as people type it.
 
-use std::io::Write;
 use std::path::Path;
 
 use shadowlens_api::text::BOM;
-use shadowlens_platform as platform;
 
-use crate::{Error, IGNORE_FILE, Result, read_if_present, store};
+use crate::{Error, IGNORE_FILE, Result, read_if_present};
 
 const DEFAULT: &str = include_str!("default-ignore.txt");
 const CLUTTER_HEADING: &str = "# Dependencies";
-
-/// Writes the default file. One from ShadowGit, which names no secrets, keeps its lines below ours,
-/// where they have the last word.
-pub(crate) fn install(root: &Path) -> Result<()> {
-    let path = root.join(IGNORE_FILE);
-    let existing = read_text(&path)?;
-    if existing
-        .as_ref()
-        .is_some_and(|text| text.lines().any(|line| Some(line.trim()) == DEFAULT.lines().next()))
-    {
-        return Ok(());
-    }
-    let write = || {
-        let mut file = store::temporary_in(&root.join(crate::STORE_DIR))?;
-        file.write_all(DEFAULT.as_bytes())?;
-        if let Some(existing) = &existing {
-            write!(file, "\n{existing}")?;
-        }
-        platform::set_mode(file.path(), 0o644)?;
-        store::publish(file, &path)
-    };
-    write().map_err(Error::io(&path))
-}
 
 /// Adds a line for this path, so that no snapshot stores it again.
 pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
@@ -40,16 +15,15 @@ pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
         .chars()
         .flat_map(|letter| "#![]? ".contains(letter).then_some('\\').into_iter().chain([letter]))
         .collect();
-    if !root.join(IGNORE_FILE).exists() {
-        install(root)?;
-    }
     crate::own_repo::ensure_line(&root.join(IGNORE_FILE), &format!("/{}", escaped.replace('*', "[*]")))
 }
 
-/// The file's patterns in git's syntax, one on each line. With no file, the defaults apply.
+/// The built-in patterns and then the file's, in git's syntax, one on each line.
 pub(crate) fn patterns(root: &Path) -> Result<String> {
-    let text = read_text(&root.join(IGNORE_FILE))?;
-    let lines = text.as_deref().unwrap_or(DEFAULT).split(['\n', '\r']);
+    let text = read_text(&root.join(IGNORE_FILE))?.unwrap_or_default();
+    // A file that began as a copy of the defaults stands in for them, so that a deleted line stays deleted.
+    let is_copy = text.lines().any(|line| Some(line.trim()) == DEFAULT.lines().next());
+    let lines = DEFAULT.lines().filter(|_| !is_copy).chain(text.split(['\n', '\r']));
     Ok(lines.filter_map(pattern).map(|pattern| pattern + "\n").collect())
 }
 

@@ -1,6 +1,6 @@
 //! Records a project's files as commits in a shadow git directory, and reads them back.
 //!
-//! Invariant: but for a restore, it writes only inside that directory. The project's own repository stays as
+//! Invariant: but for a restore, it writes only that directory and the pointer to it. The project's own repository stays as
 //! it was but for one line in `info/exclude`, and no configuration of either is obeyed.
 //!
 //! A ref moves last, once its objects are on disk. A crash can strand objects, but cannot publish
@@ -16,7 +16,9 @@ mod filter;
 mod history;
 mod ignore_file;
 mod index;
+mod location;
 mod mirror;
+mod moving;
 mod own_commits;
 mod own_repo;
 mod pack;
@@ -44,8 +46,10 @@ pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use gix::ObjectId;
 pub use history::{History, Limits};
+pub use location::{Location, Standing, holds_store};
+pub use moving::{copy_store, remove_old_store};
 pub use own_commits::OwnCommits;
-pub use own_repo::exclude_store;
+pub use own_repo::{exclude_store, store_is_tracked};
 pub use purge::Purged;
 pub use reader::{Change, ChangeKind, Reader, Version};
 pub use repack::Repacker;
@@ -69,13 +73,17 @@ pub enum Error {
     ProjectGone { root: PathBuf },
     #[error("{} has no history ({STORE_DIR} is missing). Run `shadowlens track` there, which brings back the mirror if there is one.", root.display())]
     NoStore { root: PathBuf },
+    #[error("{} is not the folder that was tracked at this path, so the earlier one's history is not used for it. Run `shadowlens track` there to start its own. If it is the same project, `shadowlens track --history {}` there goes on with that history.", root.display(), history.display())]
+    Replaced { root: PathBuf, history: PathBuf },
+    #[error("The history of {}, {}, is missing. Run `shadowlens track` there to start a new one.", root.display(), store.display())]
+    StoreGone { root: PathBuf, store: PathBuf },
     #[error("Cannot track {}: it is {what}. Name the folder of one project.", root.display())]
     TooWide { root: PathBuf, what: &'static str },
     #[error("The history {} cannot be used: {why}. It was left as it is. Move it away and run `shadowlens track` to start a new one.", store.display())]
     Untrusted { store: PathBuf, why: String },
     #[error("The history {} has format version {found}, which is newer than this Shadowlens. Update Shadowlens.", store.display())]
     NewerFormat { store: PathBuf, found: String },
-    #[error("The history {} is damaged: {cause}. Run `shadowlens track` there to mend it from its mirror. If that fails, `git fsck` in it shows what is missing, and `shadowlens untrack --delete` lets you start anew.", store.display())]
+    #[error("The history {} is damaged: {cause}. Run `shadowlens track` there to mend it from the project's files, and its mirror if it has one. If that fails, `git fsck` in it shows what is missing, and `shadowlens untrack --delete` lets you start anew.", store.display())]
     Damaged { store: PathBuf, cause: String },
     #[error("{} is not UTF-8 text, so what to leave out of snapshots is unknown and none is taken. Save it as UTF-8.", path.display())]
     IgnoreFileEncoding { path: PathBuf },

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use shadowlens_platform as platform;
 
+use crate::location::FOLDER_MARK;
 use crate::purge::REWRITTEN;
 use crate::store::{self, Store};
 use crate::withheld::{PRIVATE, PURGED, WITHHELD};
@@ -26,10 +27,19 @@ fn files(store: &Path) -> io::Result<Vec<PathBuf>> {
         for entry in if_present(fs::read_dir(store.join(&folder)))?.into_iter().flatten() {
             let entry = entry?;
             let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
-            let is_kept =
-                ["objects", "refs", "HEAD", "packed-refs", WITHHELD.0, PURGED.0, PRIVATE.0, REWRITTEN]
-                    .iter()
-                    .any(|it| path.starts_with(it));
+            let is_kept = [
+                "objects",
+                "refs",
+                "HEAD",
+                "packed-refs",
+                WITHHELD.0,
+                PURGED.0,
+                PRIVATE.0,
+                REWRITTEN,
+                FOLDER_MARK,
+            ]
+            .iter()
+            .any(|it| path.starts_with(it));
             if is_kept
                 && !entry.file_name().as_encoded_bytes().starts_with(store::TEMPORARY.as_bytes())
                 && !kind.is_symlink()

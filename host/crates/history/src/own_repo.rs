@@ -43,11 +43,11 @@ impl OwnRepo {
         Ok(read_if_present(&self.common_dir.join("info/exclude"))?.unwrap_or_default())
     }
 
-    /// Keeps `git add -A` and `git stash -a` away from the store.
+    /// Keeps `git status` and `git add -A` away from the store or its pointer.
     pub fn exclude_store(&self) -> Result<()> {
         let info = self.common_dir.join("info");
         fs::create_dir_all(&info).map_err(Error::io(&info))?;
-        ensure_line(&info.join("exclude"), &format!("{STORE_DIR}/"))
+        ensure_line(&info.join("exclude"), STORE_DIR)
     }
 
     /// What the index lists. `known` is reused while the file is the same.
@@ -70,6 +70,28 @@ pub fn exclude_store(root: &Path) {
     if let Some((_, repo)) = OwnRepo::around(root) {
         let _ = repo.exclude_store();
     }
+}
+
+/// Whether the project's own git tracks its store or pointer, which every clone then has.
+pub fn store_is_tracked(root: &Path) -> bool {
+    OwnRepo::around(root).is_some_and(|(top, repo)| repo.tracked(None).covers(&store_path(top, root)))
+}
+
+/// Whether the newest stash holds the project's pointer among its untracked files.
+pub(crate) fn store_is_stashed(root: &Path) -> bool {
+    let with_stash =
+        OwnRepo::around(root).filter(|(_, repo)| repo.common_dir.join("logs/refs/stash").is_file());
+    with_stash.is_some_and(|(top, _)| {
+        let wanted = [b"refs/stash^3:", store_path(top, root).as_slice()].concat();
+        gix::open_opts(top, gix::open::Options::isolated())
+            .is_ok_and(|repo| repo.rev_parse_single(wanted.as_bstr()).is_ok())
+    })
+}
+
+/// From the top of the repository, as git writes it.
+fn store_path(top: &Path, root: &Path) -> BString {
+    let path = root.strip_prefix(top).unwrap_or(root).join(STORE_DIR);
+    gix::path::to_unix_separators_on_windows(path.as_os_str().as_encoded_bytes().as_bstr()).into_owned()
 }
 
 /// The paths in a repository's index, sorted.

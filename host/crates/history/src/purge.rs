@@ -74,7 +74,7 @@ impl History {
         }
 
         ignore_file::leave_out(&self.root, path)?;
-        crate::withheld::PURGED.add(&store, &self.root, [path.into()])?;
+        crate::withheld::PURGED.add(&store, [path.into()])?;
         self.forget();
         let names: Vec<_> = path.split('/').collect();
         commits.into_iter().try_for_each(|(id, commit)| rewriter.commit(id, commit, &names))?;

@@ -1,7 +1,6 @@
 //! Reads snapshots, trees and files from a store, with no lock and no configuration.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
 
 use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
@@ -76,8 +75,8 @@ impl Clone for Reader {
 }
 
 impl Reader {
-    pub fn open(root: &Path) -> Result<Self> {
-        Self::of(&Store::open(root)?)
+    pub fn open(location: &crate::Location) -> Result<Self> {
+        Self::of(&Store::open(location)?)
     }
 
     pub(crate) fn of(store: &Store) -> Result<Self> {

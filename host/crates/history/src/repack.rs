@@ -30,7 +30,7 @@ pub struct Repacker {
 
 impl History {
     pub fn repacker(&self) -> Result<Repacker> {
-        Ok(Repacker { store: Store::open(&self.root)?, mirror: self.mirror.clone() })
+        Ok(Repacker { store: self.store()?, mirror: self.mirror.clone() })
     }
 }
 

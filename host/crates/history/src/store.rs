@@ -12,7 +12,7 @@ use shadowlens_api::text::decode;
 use shadowlens_platform as platform;
 use tempfile::NamedTempFile;
 
-use crate::{Error, Result, STORE_DIR, if_present, ignore_file, own_repo, read_if_present};
+use crate::{Error, Location, Result, STORE_DIR, Standing, if_present, own_repo, read_if_present};
 
 const FORMAT_FILE: &str = "shadowlens-format";
 const FORMAT: &str = "1";
@@ -39,11 +39,24 @@ pub fn check_root(root: &Path, user_home: Option<&Path>) -> Result<()> {
 }
 
 /// The project's store, if it is the user's own and leads nowhere else.
-pub fn check_store(root: &Path) -> Result<PathBuf> {
-    let store = root.join(STORE_DIR);
+pub fn check_store(location: &Location) -> Result<PathBuf> {
+    let (root, store) = (location.root.clone(), location.store_dir());
+    match location.standing() {
+        Standing::Present => {}
+        Standing::Gone => return Err(Error::ProjectGone { root }),
+        Standing::Replaced => {
+            return Err(Error::Replaced {
+                root,
+                history: location.lasting_dir().unwrap_or(&store).to_owned(),
+            });
+        }
+    }
     let Some(found) = if_present(fs::symlink_metadata(&store)).map_err(Error::io(&store))? else {
-        let root = root.to_owned();
-        return Err(if root.is_dir() { Error::NoStore { root } } else { Error::ProjectGone { root } });
+        return Err(if location.is_in_project() {
+            Error::NoStore { root }
+        } else {
+            Error::StoreGone { root, store }
+        });
     };
     let untrusted = |why: &str| Err(Error::Untrusted { store: store.clone(), why: why.to_owned() });
     if !found.is_dir() {
@@ -79,8 +92,8 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn open(root: &Path) -> Result<Self> {
-        check_store(root).map(Self::at)
+    pub fn open(location: &Location) -> Result<Self> {
+        check_store(location).map(Self::at)
     }
 
     pub fn at(dir: PathBuf) -> Self {
@@ -102,10 +115,25 @@ impl Store {
         if_present(fs::remove_file(self.dir.join(name))).map(drop).map_err(Error::io(&self.dir))
     }
 
-    pub fn create(root: &Path) -> Result<Self> {
-        let dir = root.join(STORE_DIR);
-        create_folder(&dir).map_err(Error::io(&dir))?;
-        Self::open(root)
+    /// Makes it if need be, and takes the folder at the project's path to be the project.
+    pub fn create(location: &Location) -> Result<Self> {
+        let store = Self::at(location.store_dir());
+        let make = || {
+            if !location.is_in_project() {
+                return platform::private_folder_builder().recursive(true).create(&store.dir);
+            }
+            if store.dir.symlink_metadata().is_ok_and(|pointer| pointer.is_file()) {
+                fs::remove_file(&store.dir)?;
+            }
+            create_folder(&store.dir)
+        };
+        make().map_err(Error::io(&store.dir))?;
+        if !location.is_in_project() {
+            let _writing = store.lock()?;
+            location.mark_folder(&store)?;
+            store.dir.parent().map_or(Ok(()), platform::sync_folder).map_err(Error::io(&store.dir))?;
+        }
+        Self::open(location)
     }
 
     /// Waits for other writers. The system lets go of the lock however the process ends.
@@ -125,7 +153,7 @@ impl Store {
     }
 
     /// Completes a new store or one that ShadowGit made. Safe to repeat after a crash.
-    pub fn adopt(&self, root: &Path) -> Result<()> {
+    pub fn adopt(&self, location: &Location) -> Result<()> {
         self.check_extensions()?;
         platform::set_mode(&self.dir, 0o700).map_err(Error::io(&self.dir))?;
         self.folder("objects/pack")?;
@@ -135,12 +163,13 @@ impl Store {
                 self.replace(name, content.as_bytes())?;
             }
         }
-        // This makes the store look like a nested repository, which `git clean -fdx` spares.
-        self.replace(".git", b"gitdir: .\n")?;
+        if location.is_in_project() {
+            // This makes the store look like a nested repository, which `git clean -fdx` spares.
+            self.replace(".git", b"gitdir: .\n")?;
+        }
         self.folder("info")?;
         own_repo::ensure_line(&self.dir.join("info/attributes"), ATTRIBUTES)?;
-        own_repo::ensure_line(&self.dir.join("info/exclude"), &format!("/{STORE_DIR}/"))?;
-        ignore_file::install(root)?;
+        own_repo::ensure_line(&self.dir.join("info/exclude"), &format!("/{STORE_DIR}"))?;
         self.replace(FORMAT_FILE, format!("{FORMAT}\n").as_bytes())
     }
 
@@ -247,6 +276,10 @@ pub(crate) fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
 pub(crate) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
     platform::sync_content(file.as_file())?;
     platform::persist(file, path)
+}
+
+pub(crate) fn remove_folder(folder: &Path) -> Result<()> {
+    if_present(fs::remove_dir_all(folder)).map(drop).map_err(Error::io(folder))
 }
 
 fn create_folder(path: &Path) -> io::Result<()> {

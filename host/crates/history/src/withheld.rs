@@ -11,10 +11,9 @@ use shadowlens_platform as platform;
 use crate::filter::Filter;
 use crate::restore::version_at;
 use crate::store::Store;
-use crate::{Change, Reader, Result, STORE_DIR, Snapshot, read_if_present};
+use crate::{Change, Location, Reader, Result, Snapshot, read_if_present};
 
-pub(crate) const REASON: &str =
-    "it was ignored before a restore; to save it, take its line out of .shadowgit.git/shadowlens-withheld";
+pub(crate) const REASON: &str = "it was ignored before a restore; to save it, take its line out of shadowlens-withheld in the history's folder";
 
 /// A file of the store, with a quoted path on each line.
 #[derive(Clone, Copy)]
@@ -25,8 +24,8 @@ pub(crate) const PURGED: PathList = PathList("shadowlens-purged");
 pub(crate) const PRIVATE: PathList = PathList("shadowlens-private");
 
 impl PathList {
-    pub fn read(self, root: &Path) -> Result<BTreeSet<BString>> {
-        let text = read_if_present(&root.join(STORE_DIR).join(self.0))?.unwrap_or_default();
+    pub fn read(self, store_dir: &Path) -> Result<BTreeSet<BString>> {
+        let text = read_if_present(&store_dir.join(self.0))?.unwrap_or_default();
         let paths = text
             .lines()
             .filter_map(|line| Some(gix::quote::ansi_c::undo(line.trim().as_bstr()).ok()?.0.into_owned()));
@@ -37,25 +36,25 @@ impl PathList {
         store.replace(self.0, paths.iter().map(|path| quote_path(path) + "\n").collect::<String>().as_bytes())
     }
 
-    pub fn add(self, store: &Store, root: &Path, paths: impl IntoIterator<Item = BString>) -> Result<()> {
-        let (known, new) = (self.read(root)?, BTreeSet::from_iter(paths));
+    pub fn add(self, store: &Store, paths: impl IntoIterator<Item = BString>) -> Result<()> {
+        let (known, new) = (self.read(&store.dir)?, BTreeSet::from_iter(paths));
         if new.is_subset(&known) { Ok(()) } else { self.write(store, &(&known | &new)) }
     }
 }
 
 /// Comes before any ignore file changes, so that a crash exposes nothing.
-pub(crate) fn hold_all_ignored(store: &Store, root: &Path) -> Result<()> {
-    let ignored = Filter::load(root)?
+pub(crate) fn hold_all_ignored(store: &Store, location: &Location) -> Result<()> {
+    let ignored = Filter::load(location)?
         .survey()?
         .into_iter()
         .filter(|(_, verdict)| !verdict.is_stored())
         .map(|(path, _)| path);
-    WITHHELD.add(store, root, ignored.chain(PURGED.read(root)?))
+    WITHHELD.add(store, ignored.chain(PURGED.read(&store.dir)?))
 }
 
 /// Keeps only what would now let in a file that `target` does not hold byte for byte anyway. Returns those.
-pub(crate) fn release_harmless(store: &Store, root: &Path, target: &Snapshot) -> Result<Vec<String>> {
-    let (reader, mut filter) = (Reader::of(store)?, Filter::load(root)?);
+pub(crate) fn release_harmless(store: &Store, location: &Location, target: &Snapshot) -> Result<Vec<String>> {
+    let (reader, mut filter) = (Reader::of(store)?, Filter::load(location)?);
     let (held, mut exposing) = (std::mem::take(&mut filter.withheld), BTreeSet::new());
     for (file, _) in filter.survey()?.into_iter().filter(|(_, verdict)| verdict.is_stored()) {
         let mut above = file.find_iter("/").chain([file.len()]).map(|end| &file[..end]);
@@ -64,11 +63,11 @@ pub(crate) fn release_harmless(store: &Store, root: &Path, target: &Snapshot) ->
             continue;
         };
         let saved = reader.find(target.tree, &file)?;
-        if saved.is_none() || version_at(&root.join(file.to_path_lossy())).ok().flatten() != saved {
+        if saved.is_none() || version_at(&location.root.join(file.to_path_lossy())).ok().flatten() != saved {
             exposing.insert(BString::from(entry));
         }
     }
-    WITHHELD.write(store, &(&exposing | &PURGED.read(root)?))?;
+    WITHHELD.write(store, &(&exposing | &PURGED.read(&store.dir)?))?;
     Ok(exposing.iter().map(ToString::to_string).collect())
 }
 
@@ -85,7 +84,6 @@ pub(crate) fn note_private<'a>(
     let is_private = |found| platform::is_private(&found);
     PRIVATE.add(
         store,
-        root,
         paths
             .into_iter()
             .filter(|it| root.join(it.to_path_lossy()).symlink_metadata().is_ok_and(is_private))

@@ -9,6 +9,7 @@ pub mod presence;
 pub mod projects;
 mod rotated;
 pub mod shadowgit;
+pub mod worktrees;
 
 use std::io;
 use std::path::{Path, PathBuf};

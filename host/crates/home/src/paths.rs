@@ -4,6 +4,11 @@ use std::path::{Component, Path, PathBuf};
 
 use shadowlens_platform as platform;
 
+use crate::worktrees::Worktree;
+
+/// No system has longer paths, and resolving one costs a system call for each of its parts.
+pub const MAX_PATH_BYTES: usize = 4096;
+
 pub fn user_home() -> Option<PathBuf> {
     dirs::home_dir().map(|home| real(&home))
 }
@@ -55,6 +60,10 @@ impl Place {
         Self(if platform::IGNORES_CASE { real.to_string_lossy().to_lowercase().into() } else { real })
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
     /// Whether `other` is this folder or lies below it.
     pub fn holds(&self, other: &Self) -> bool {
         other.0.starts_with(&self.0)
@@ -71,8 +80,13 @@ pub struct StartFolder {
 
 impl StartFolder {
     pub fn from_env() -> Self {
-        let named = from_env("CLAUDE_PROJECT_DIR");
-        Self { is_named: named.is_some(), path: real(named.as_deref().unwrap_or(Path::new("."))) }
+        let here = real(Path::new("."));
+        let Some(named) = from_env("CLAUDE_PROJECT_DIR").map(|named| real(&named)) else {
+            return Self { is_named: false, path: here };
+        };
+        // The variable goes on naming the main checkout when a client enters a worktree.
+        let entered = Worktree::around(&here).and_then(|worktree| worktree.counterpart_of(&named));
+        Self { is_named: true, path: entered.unwrap_or(named) }
     }
 
     /// The client left a variable such as `${workspaceFolder}` as it was.

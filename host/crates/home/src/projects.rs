@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Stored;
 use crate::paths::Place;
+use crate::worktrees::Worktree;
 use crate::{Error, Home, shadowgit};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -19,15 +20,46 @@ pub enum Owner {
 
 /// An entry of either list.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Listing {
     pub name: String,
     pub path: String,
+    /// Without one, it comes from the path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(default)]
+    pub storage: Storage,
+    /// For a linked worktree: the key of its main checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_memory: Option<String>,
+}
+
+/// Where a history is. Each name is that of a folder in `histories`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Storage {
+    #[default]
+    InProject,
+    /// In the project, and partly copied out.
+    Leaving(String),
+    /// In the state folder, and not yet removed from the project.
+    Arrived(String),
+    StateFolder(String),
 }
 
 impl Listing {
-    /// Names the project's files in the state folder.
+    pub fn new(name: &str, path: &str) -> Self {
+        let (name, path) = (name.to_owned(), path.to_owned());
+        Self { name, path, key: None, storage: Storage::InProject, shared_memory: None }
+    }
+
+    /// Names the project's files in the state folder. It stays the same when the project moves.
     pub fn key(&self) -> String {
-        Self::key_of(&self.path)
+        self.key.clone().unwrap_or_else(|| Self::key_of(&self.path))
+    }
+
+    pub fn memory_key(&self) -> String {
+        self.shared_memory.clone().unwrap_or_else(|| self.key())
     }
 
     pub fn key_of(path: &str) -> String {
@@ -37,16 +69,36 @@ impl Listing {
     pub fn root(&self) -> &Path {
         Path::new(&self.path)
     }
+
+    pub fn is_at(&self, folder: &Path) -> bool {
+        Place::of(self.root()) == Place::of(folder)
+    }
+
+    /// `None` if the history is in the project.
+    pub fn outside_store(&self, home: &Home) -> Option<PathBuf> {
+        match &self.storage {
+            Storage::InProject | Storage::Leaving(_) => None,
+            Storage::Arrived(name) | Storage::StateFolder(name) => Some(home.file("histories").join(name)),
+        }
+    }
+
+    /// Only a history in the project has one.
+    pub fn mirror(&self, home: &Home) -> PathBuf {
+        home.file("mirrors").join(self.key())
+    }
 }
 
 /// The engine's list. Only the engine writes it.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct EngineProjects {
     pub projects: Vec<Listing>,
+    /// Those that were untracked, or whose path another project took. The newest comes first.
+    #[serde(default)]
+    pub former: Vec<Listing>,
 }
 
 impl Stored for EngineProjects {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl EngineProjects {
@@ -56,6 +108,32 @@ impl EngineProjects {
 
     pub fn save(&self, home: &Home) -> Result<(), Error> {
         self.write(&Self::path(home))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Listing> {
+        self.projects.iter().chain(&self.former)
+    }
+
+    /// Replaces the listing that has this key.
+    pub fn update(&mut self, listing: &Listing) {
+        let all = self.projects.iter_mut().chain(&mut self.former);
+        all.filter(|known| known.key() == listing.key()).for_each(|known| *known = listing.clone());
+    }
+
+    /// Lists it as tracked, in place of any other at its path.
+    pub fn enter(&mut self, listing: &Listing) {
+        let key = listing.key();
+        let others = self.projects.extract_if(.., |other| other.key() != key && other.is_at(listing.root()));
+        self.former.splice(..0, others);
+        self.former.retain(|other| other.key() != key);
+        self.update(listing);
+        if self.projects.iter().all(|other| other.key() != key) {
+            self.projects.push(listing.clone());
+        }
+    }
+
+    pub fn retire(&mut self, key: &str) {
+        self.former.splice(..0, self.projects.extract_if(.., |listing| listing.key() == key));
     }
 
     fn path(home: &Home) -> PathBuf {
@@ -97,8 +175,24 @@ impl Catalog {
         Ok(Self { projects, owners: owners.into_iter().flatten().collect() })
     }
 
-    /// The deepest project that holds `place`.
+    /// The project that `place` belongs to. A linked worktree is no part of a project around it.
     pub fn holding(&self, place: &Place) -> Option<&Project> {
+        let worktree = Worktree::around(place.path()).map(|worktree| Place::of(&worktree.root));
+        self.around(place).filter(|project| worktree.is_none_or(|worktree| worktree.holds(&project.place)))
+    }
+
+    /// The deepest project at or above `place`.
+    pub fn around(&self, place: &Place) -> Option<&Project> {
         self.projects.iter().filter(|project| project.place.holds(place)).max_by_key(|project| &project.place)
+    }
+
+    /// For a folder in a linked worktree: the engine's project that has the same folder of the main
+    /// checkout, and the root that stands for it in the worktree.
+    pub fn main_checkout_of(&self, folder: &Path) -> Option<(&Project, PathBuf)> {
+        let worktree = Worktree::around(folder)?;
+        let main = worktree.main()?;
+        let same_folder = main.join(folder.strip_prefix(&worktree.root).ok()?);
+        let project = self.holding(&Place::of(&same_folder)).filter(|found| found.owner == Owner::Engine)?;
+        Some((project, worktree.counterpart_of(project.listing.root()).unwrap_or(worktree.root)))
     }
 }

@@ -11,11 +11,18 @@ use crate::{Error, files, paths};
 
 const DEFAULT_API: &str = "http://localhost:45289/api";
 
+#[derive(serde::Deserialize)]
+struct Repo {
+    name: String,
+    path: String,
+}
+
 /// The projects in `repos.json`, or `None` if there is no such file.
 pub fn repos() -> Result<Option<Vec<Listing>>, Error> {
     let Some(path) = storage_dir().map(|dir| dir.join("repos.json")) else { return Ok(None) };
     let Some(text) = files::read_text(&path)? else { return Ok(None) };
-    let repos: Vec<Listing> = files::parse_json(&path, &text)?;
+    let repos: Vec<Repo> = files::parse_json(&path, &text)?;
+    let repos = Vec::from_iter(repos.iter().map(|repo| Listing::new(&repo.name, &repo.path)));
     match repos.iter().find(|repo| !repo.root().is_absolute()) {
         Some(repo) => {
             Err(Error::Malformed { path, cause: format!("the path {:?} is not absolute.", repo.path) })

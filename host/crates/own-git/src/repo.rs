@@ -4,7 +4,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use shadowlens_history::Filter;
+use shadowlens_history::{Filter, Location};
 use shadowlens_home::paths;
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -35,6 +35,7 @@ const FIXED: [(&str, &str); 13] = [
 pub struct Repo {
     /// The project's folder.
     pub root: PathBuf,
+    pub history: Location,
     /// The repository's working tree, at or below it.
     pub top: PathBuf,
     /// The file that was given as the path, from `top`.
@@ -51,7 +52,7 @@ pub struct Repo {
 impl Repo {
     /// The folder of the target, whether or not it is a repository.
     pub fn at(Target { home, project, path, allowed }: &Target) -> Result<Self> {
-        let root = paths::real(project);
+        let (root, history) = (project.root.clone(), project.clone());
         let inside = Path::new(path).strip_prefix(&root).ok().and_then(Path::to_str).unwrap_or(path);
         let top = paths::real(&root.join(relative(inside)?));
         if !top.starts_with(&root) || !top.exists() {
@@ -63,7 +64,18 @@ impl Repo {
             .and_then(tempfile::tempdir_in)
             .map_err(Error::CannotPrepare)?;
         let (git_dir, hooks, config, overrides) = Default::default();
-        Ok(Self { root, top, file: None, git_dir, hooks, config, allowed: *allowed, overrides, scratch })
+        Ok(Self {
+            root,
+            history,
+            top,
+            file: None,
+            git_dir,
+            hooks,
+            config,
+            allowed: *allowed,
+            overrides,
+            scratch,
+        })
     }
 
     pub async fn open(target: &Target) -> Result<Self> {
@@ -181,7 +193,7 @@ impl Repo {
 
     /// Those of these files that the project's ignore file keeps back.
     pub fn kept_back(&self, mut files: Vec<String>) -> Result<Vec<String>> {
-        let filter = Filter::load(&self.root)?;
+        let filter = Filter::load(&self.history)?;
         files.retain(|file| filter.keeps_back(&self.in_project(file)));
         check_spelling(&files)?;
         Ok(files)

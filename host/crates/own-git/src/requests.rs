@@ -1,14 +1,13 @@
 //! What can be asked of a repository. Paths are from its root, and one with `*` or `?` is a pattern.
 
-use std::path::PathBuf;
-
+use shadowlens_history::Location;
 use shadowlens_home::Home;
 
 /// Which repository is meant, and what may run there.
 pub struct Target {
     /// Holds the scratch files.
     pub home: Home,
-    pub project: PathBuf,
+    pub project: Location,
     /// A file or folder of the project, or empty for its root. It picks the nearest repository that holds it.
     pub path: String,
     pub allowed: Allowed,

@@ -126,7 +126,7 @@ impl Repo {
 
     /// Fails unless the snapshot holds whatever is now where those files will go.
     fn check_saved(&self, commit: &str, files: &[String]) -> Result<()> {
-        let reader = Reader::open(&self.root)?;
+        let reader = Reader::open(&self.history)?;
         let tree = reader.resolve(commit)?.tree;
         for (levels_up, path) in files.iter().flat_map(|file| Path::new(file).ancestors().enumerate()) {
             let Ok(found) = self.top.join(path).symlink_metadata() else { continue };

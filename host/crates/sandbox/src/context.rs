@@ -4,17 +4,16 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use shadowlens_home::paths::{self, Place};
+use shadowlens_history::STORE_DIR;
+use shadowlens_home::paths::{self, MAX_PATH_BYTES, Place};
 use shadowlens_home::projects::{Catalog, Owner, Project};
+use shadowlens_home::worktrees::Worktree;
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use crate::Sandbox;
 use crate::bindings::calls;
 use crate::call::{CallState, Caller};
-
-/// No system has longer paths, and resolving one costs a system call for each of its parts.
-const MAX_PATH_BYTES: usize = 4096;
 
 impl Sandbox {
     /// The projects that the policy lets a component see.
@@ -83,8 +82,11 @@ impl calls::HostContext for CallState {
         let start_folder = self.sandbox.start_folder();
         // No other project may stand in for one that the policy hides.
         let start = Place::of(&start_folder.path);
-        let is_in_project = || Catalog::load(home).is_ok_and(|all| all.holding(&start).is_some());
-        Ok(start_folder.is_named || (!policy.shows_every_project() && is_in_project()))
+        let is_in_project = || Catalog::load(home).is_ok_and(|all| all.around(&start).is_some());
+        // Nor for a worktree or a copy, whose files look like its own.
+        let is_lookalike = Worktree::around(&start_folder.path).is_some()
+            || start_folder.path.ancestors().any(|folder| folder.join(STORE_DIR).exists());
+        Ok(start_folder.is_named || is_lookalike || (!policy.shows_every_project() && is_in_project()))
     }
 
     fn client_name(&mut self, caller: Resource<Caller>) -> Result<String> {
@@ -138,9 +140,12 @@ impl calls::HostProject for CallState {
     fn holds_start_folder(&mut self, project: Resource<Project>) -> Result<bool> {
         let place = &self.table.get(&project)?.place;
         let start = Place::of(&self.sandbox.start_folder().path);
-        Ok(self
-            .catalog()
-            .is_ok_and(|catalog| catalog.holding(&start).is_some_and(|deepest| deepest.place == *place)))
+        let Ok(catalog) = self.catalog() else { return Ok(false) };
+        // A read-only server cannot track a worktree, and reads it through the project around it.
+        let found = catalog
+            .holding(&start)
+            .or_else(|| catalog.around(&start).filter(|_| self.sandbox.policy.read_only));
+        Ok(found.is_some_and(|deepest| deepest.place == *place))
     }
 
     fn drop(&mut self, project: Resource<Project>) -> Result<()> {

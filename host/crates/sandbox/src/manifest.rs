@@ -39,7 +39,7 @@ pub struct Annotations {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    read_only_hint: Option<bool>,
+    pub read_only_hint: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     destructive_hint: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]

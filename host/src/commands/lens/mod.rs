@@ -108,7 +108,7 @@ async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Too
     let root =
         options.project.find(&home).map_or_else(|_| options.project.folder(), |it| it.listing.path.into());
     let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let project = Listing { name, path: root.to_string_lossy().into_owned() };
+    let project = Listing::new(&name, &root.to_string_lossy());
     let head = options.head.as_deref().unwrap_or("HEAD");
     let endpoint = shadowlens_engine::serve_commits(&home, project.clone(), base, head).await;
     let endpoint = endpoint.map_err(|error| anyhow!("{no_snapshots}{error}"))?;

@@ -29,6 +29,6 @@ pub fn break_facts(span: &Span<'_>) -> Result<BreakFacts> {
         blobs.with(|reader| versions(reader, path)).map_err(|error| Error::Unreadable(error.to_string()))
     };
     let mended = comparison.past_syntax_errors(blobs, &earlier)?;
-    let surroundings = OutsideTheMap::new(span.project.root(), &span.head, blobs);
+    let surroundings = OutsideTheMap::new(span.project.location(), &span.head, blobs);
     Ok(mended.as_ref().unwrap_or(&comparison).break_facts(blobs, &surroundings)?)
 }

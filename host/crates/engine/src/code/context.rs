@@ -130,14 +130,16 @@ mod tests {
     fn snapshots_taken_since_the_map_are_counted_with_their_files() {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap();
-        let mut history = History::new(&root, Limits::default());
+        let mut history = History::new(&shadowlens_history::Location::in_project(&root), Limits::default());
         history.create_store().unwrap();
         let [mapped, _, newest] = ["a.py", "b.py", "c.py"].map(|file| {
             std::fs::write(root.join(file), "x = 1\n").unwrap();
             let note = Note::new(Kind::Pending, "Pending edits");
             history.record(&Scope::Everything, &|_| {}, Line::Aside, &note).unwrap().latest
         });
-        let (behind, changed) = lag(&Reader::open(&root).unwrap(), &mapped, &newest).unwrap();
+        let (behind, changed) =
+            lag(&Reader::open(&shadowlens_history::Location::in_project(&root)).unwrap(), &mapped, &newest)
+                .unwrap();
         assert_eq!((behind, changed.items), (2, vec!["b.py".to_owned(), "c.py".to_owned()]));
     }
 }

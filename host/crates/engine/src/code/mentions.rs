@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use shadowlens_api::map::{Context, ContextQuery};
 use shadowlens_codemap::{Disk, Edit, Error, Page, Texts};
-use shadowlens_history::{Filter, ObjectId, Reader};
+use shadowlens_history::{Filter, Location, ObjectId, Reader};
 
 use super::present::Present;
 use super::sources::content_of;
@@ -54,7 +54,7 @@ pub fn add_unbound(
 ) -> Result<()> {
     let texts = match present.snapshot.as_ref().filter(|_| present.root == project.root()) {
         Some(snapshot) => project.feature::<LastTexts>().of_tree(snapshot.tree, &project.reader()?)?,
-        None => Arc::new(Texts::on_disk(Filter::load(&present.root)?.stored_files()?)),
+        None => Arc::new(Texts::on_disk(Filter::load(&Location::in_project(&present.root))?.stored_files()?)),
     };
     let (sources, root) = (&*present.sources, &present.root);
     let read = |path: &str, content| match content {

@@ -60,7 +60,7 @@ pub struct FolderFiles {
 impl FolderFiles {
     /// Reads the files that `is_wanted` picks. The others seem empty.
     pub fn read(root: &Path, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Result<Self> {
-        let paths = Filter::load(root)?.stored_files()?;
+        let paths = Filter::load(&shadowlens_history::Location::in_project(root))?.stored_files()?;
         let read = paths.par_iter().filter(|path| is_mapped(path)).map(|path| {
             let bytes = if is_wanted(path) {
                 shadowlens_codemap::read_source(&root.join(path))

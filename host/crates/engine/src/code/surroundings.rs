@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use shadowlens_codemap::{Surroundings, language_name, parent};
-use shadowlens_history::{Filter, Snapshot};
+use shadowlens_history::{Filter, Location, Snapshot};
 
 use super::sources::Blobs;
 
@@ -20,7 +20,7 @@ const VARIANTS: [&str; 10] =
     ["ios", "android", "native", "web", "browser", "node", "server", "client", "vue", "svelte"];
 
 pub struct OutsideTheMap<'a> {
-    root: &'a Path,
+    location: Location,
     head: &'a Snapshot,
     blobs: &'a Blobs,
     /// `None` if the rules cannot be read. Any file may then be ignored.
@@ -28,19 +28,19 @@ pub struct OutsideTheMap<'a> {
 }
 
 impl<'a> OutsideTheMap<'a> {
-    pub fn new(root: &'a Path, head: &'a Snapshot, blobs: &'a Blobs) -> Self {
-        Self { root, head, blobs, filter: OnceLock::new() }
+    pub fn new(location: Location, head: &'a Snapshot, blobs: &'a Blobs) -> Self {
+        Self { location, head, blobs, filter: OnceLock::new() }
     }
 
     /// Also true behind a link.
     fn is_left_out(&self, path: &str) -> bool {
-        let filter = self.filter.get_or_init(|| Filter::load(self.root).ok());
+        let filter = self.filter.get_or_init(|| Filter::load(&self.location).ok());
         filter.as_ref().is_none_or(|filter| !filter.would_store(Path::new(path)))
             || self.head.skipped.iter().any(|skipped| skipped.path == path)
     }
 
     fn files_in(&self, folder: &str) -> impl Iterator<Item = String> {
-        let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+        let entries = std::fs::read_dir(self.location.root.join(folder)).into_iter().flatten().flatten();
         entries.filter_map(move |entry| {
             let path = format!("{folder}/{}", entry.file_name().to_str()?).trim_start_matches('/').to_owned();
             (!entry.file_type().ok()?.is_dir()).then_some(path)
@@ -48,7 +48,7 @@ impl<'a> OutsideTheMap<'a> {
     }
 
     fn is_unmapped(&self, path: &str) -> bool {
-        language_name(path).is_none() || self.root.join(path).is_symlink() || self.is_left_out(path)
+        language_name(path).is_none() || self.location.root.join(path).is_symlink() || self.is_left_out(path)
     }
 
     fn is_stored_file(&self, path: &str) -> bool {
@@ -82,8 +82,8 @@ impl Surroundings for OutsideTheMap<'_> {
             || self.has_variant(stem)
             || self.has_variant(&format!("{stem}/index"))
             || self.has_variant(&format!("{stem}/__init__"))
-            || self.root.join(stem).join("package.json").exists()
-            || self.root.join(stem).is_symlink()
+            || self.location.root.join(stem).join("package.json").exists()
+            || self.location.root.join(stem).is_symlink()
     }
 
     fn has_unseen_siblings(&self, source: &str) -> bool {

@@ -55,7 +55,7 @@ pub fn inspect<'a>(project: &'a Project, asked: &At) -> Result<Inspected<'a>> {
     *lock(last_listing) = Some((tree, files.clone()));
     if !is_present {
         // An older snapshot may hold what has since been named a secret.
-        let filter = Filter::load(project.root())?;
+        let filter = Filter::load(&project.location())?;
         files = files.iter().filter(|file| !filter.keeps_back(&file.path)).cloned().collect();
     }
     Ok(Inspected { project, snapshot, blobs: Blobs::new(reader), files, is_present })
@@ -119,7 +119,7 @@ impl Store for Inspected<'_> {
                 skipped.reason.trim_end_matches('.')
             ));
         }
-        let filter = Filter::load(root).ok()?;
+        let filter = Filter::load(&self.project.location()).ok()?;
         if filter.keeps_back(path) {
             return Some(format!(
                 "{path:?} is named by {IGNORE_FILE}, and may be a secret, so it is not read. Ask the user."

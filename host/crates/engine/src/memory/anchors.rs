@@ -54,7 +54,7 @@ impl Files {
     }
 
     /// Only anchors in what changed since the last time, and those that are missing, are looked at.
-    pub fn update_anchors(&self, memory: &mut Memory) -> Result<()> {
+    pub fn update_anchors(&self, memory: &mut Memory, follows_renames: bool) -> Result<()> {
         let tree = self.snapshot.tree.to_string();
         if memory.followed() == Some(&tree) {
             return Ok(());
@@ -72,7 +72,9 @@ impl Files {
         memory.follow(tree, is_affected, |anchors| {
             let mut missing = self.set_states(anchors)?;
             missing.retain(|anchor| anchor.marks.is_some());
-            self.trace(&mut missing, changes.as_deref().unwrap_or_default())?;
+            if follows_renames {
+                self.trace(&mut missing, changes.as_deref().unwrap_or_default())?;
+            }
             self.set_states(missing)?.into_iter().for_each(|anchor| anchor.state = CodeState::Gone);
             Ok(())
         })

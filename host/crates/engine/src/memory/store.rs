@@ -1,6 +1,8 @@
 //! Opens a project's memory, `memory/KEY.sqlite` in the state folder.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use shadowlens_memory::Memory;
 
@@ -10,19 +12,31 @@ use crate::lock::lock;
 use crate::project::{Feature, Project};
 
 /// Opened on first need, and held for the whole of a request.
+type Shared = Mutex<Option<Memory>>;
+
 #[derive(Default)]
-pub struct ProjectMemory(Mutex<Option<Memory>>);
+pub struct ProjectMemory(OnceLock<Arc<Shared>>);
 
 impl Feature for ProjectMemory {}
 
 pub fn with_memory<T>(project: &Project, work: impl FnOnce(&mut Memory) -> Result<T>) -> Result<T> {
-    match &mut *lock(&project.feature::<ProjectMemory>().0) {
+    let file = project.home.file("memory").join(format!("{}.sqlite", project.listing.memory_key()));
+    match &mut *lock(project.feature::<ProjectMemory>().0.get_or_init(|| shared(&file))) {
         Some(memory) => work(memory),
         unopened => {
-            let file = project.home.folder("memory")?.join(format!("{}.sqlite", project.listing.key()));
+            project.home.folder("memory")?;
             work(unopened.insert(Memory::open(&file)?))
         }
     }
+}
+
+/// A checkout and its worktrees use one file, which must be open only once, since its entries are cached.
+fn shared(file: &Path) -> Arc<Shared> {
+    static OPEN: Mutex<BTreeMap<PathBuf, Weak<Shared>>> = Mutex::new(BTreeMap::new());
+    let mut open = lock(&OPEN);
+    let memory = open.get(file).and_then(Weak::upgrade).unwrap_or_default();
+    open.insert(file.to_owned(), Arc::downgrade(&memory));
+    memory
 }
 
 /// With its anchors brought up to the files as they are, which `work` is given too.
@@ -32,7 +46,9 @@ pub fn with_fresh_memory<T>(
 ) -> Result<T> {
     with_memory(project, |memory| {
         let files = Files::new(project.view()?);
-        files.update_anchors(memory)?;
+        // A rename in a worktree must not lead an anchor away from where the main checkout has it.
+        let follows_renames = project.listing.shared_memory.is_none();
+        files.update_anchors(memory, follows_renames)?;
         work(memory, &files)
     })
 }

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use shadowlens_history::{Change, Kind, Line, Note, Recorded};
@@ -32,12 +32,14 @@ impl Automatic {
         let (stop, stopped) = channel();
         let thread = std::thread::spawn(move || {
             let mut tidying = Tidying::default();
+            let mut without_pointer = None;
             loop {
                 let outcome = catch_unwind(AssertUnwindSafe(|| tick(&mut project.writer())));
                 if let Err(failure) = outcome.unwrap_or(Err(Failure::Panicked)) {
                     project.note_failure(&failure);
                 }
                 project.features().for_each(|feature| feature.tidy(false));
+                without_pointer = mend_pointer_once_quiet(&project, without_pointer);
                 tidying.start_if_due(&project);
                 if stopped.recv_timeout(project.settings().interval) != Err(RecvTimeoutError::Timeout) {
                     // Nothing watches from now on, and a failure is in the log.
@@ -56,6 +58,17 @@ impl Automatic {
         drop(self.stop);
         let _ = self.thread.join();
     }
+}
+
+/// A pointer that came back in the middle of `rm -rf` would make that fail, so the folder must first stay
+/// the same for a whole interval. Takes and gives the folder's time of change, while it lacks the pointer.
+fn mend_pointer_once_quiet(project: &Project, earlier: Option<SystemTime>) -> Option<SystemTime> {
+    let location = Some(project.location()).filter(|location| location.lacks_pointer())?;
+    let changed = location.root.metadata().and_then(|folder| folder.modified()).ok();
+    if changed == earlier {
+        location.mend_pointer();
+    }
+    changed
 }
 
 fn tick(writer: &mut Writer<'_>) -> Result<()> {

@@ -2,6 +2,8 @@
 //! one snapshot, and knows no feature.
 
 mod automatic;
+mod identity;
+mod moving;
 pub mod paths;
 mod registry;
 mod settings;
@@ -11,6 +13,7 @@ mod tidying;
 mod view;
 mod watch;
 
+pub use identity::{location, moved_to, to_delete};
 pub use registry::Registry;
 pub use state::{Feature, Forget, Origin, OwnBranch, Project, Search, Writer};
 pub use status::{skipped_file, skipped_files, stamp, status_on_disk};

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use shadowlens_api::projects::ProjectStatus;
-use shadowlens_history::{History, Kind, Limits, Line, Note, Reader, Recorded, Scope, Snapshot};
+use shadowlens_history::{History, Kind, Limits, Line, Location, Note, Reader, Recorded, Scope, Snapshot};
 use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
 
@@ -89,7 +89,9 @@ pub enum Search {
 }
 
 pub struct Project {
+    /// As it was when the project was opened. [`Self::location`] says where the history is now.
     pub listing: Listing,
+    location: Mutex<Location>,
     pub home: Home,
     pub origin: Origin,
     settings: Arc<SettingsFile>,
@@ -126,15 +128,20 @@ impl Project {
         features: Vec<Box<dyn Feature>>,
     ) -> Self {
         let is_watched = matches!(origin, Origin::Tracked) && settings.current().watch;
+        let location = super::location(home, &listing);
         Self {
             home: home.clone(),
             settings: settings.clone(),
             watch: Watch::start(listing.root(), home, is_watched),
             repacking: Mutex::default(),
             repack_error: Mutex::default(),
-            recorder: Mutex::new(Recorder { history: history(home, &listing), full_scan: None }),
+            recorder: Mutex::new(Recorder {
+                history: History::new(&location, Limits::default()),
+                full_scan: None,
+            }),
+            location: Mutex::new(location),
             published: Mutex::default(),
-            status: Mutex::new(status_on_disk(&listing)),
+            status: Mutex::new(status_on_disk(home, &listing)),
             features,
             origin,
             listing,
@@ -143,6 +150,10 @@ impl Project {
 
     pub fn root(&self) -> &Path {
         self.listing.root()
+    }
+
+    pub fn location(&self) -> Location {
+        lock(&self.location).clone()
     }
 
     pub fn settings(&self) -> Settings {
@@ -164,6 +175,7 @@ impl Project {
 
     pub fn note_request(&self) {
         if matches!(self.origin, Origin::Tracked) {
+            self.location().mend_pointer();
             self.features().for_each(|feature| feature.on_request(self));
         }
     }
@@ -198,14 +210,14 @@ impl Project {
     pub fn reader(&self) -> Result<Reader> {
         match &self.origin {
             Origin::Commits(branch) => Ok(lock(&branch.reader).clone()),
-            _ => Ok(Reader::open(self.root())?),
+            _ => Ok(Reader::open(&self.location())?),
         }
     }
 
-    /// For the way back: with unsaved edits saved if they can be, and from the mirror if the project is gone.
+    /// For the way back: with unsaved edits saved if they can be, and even if the project is gone.
     pub fn reader_even_if_lost(&self) -> Result<Reader> {
         let _ = self.caught_up();
-        Ok(history(&self.home, &self.listing).reader_or_mirror()?)
+        Ok(History::new(&self.location(), Limits::default()).reader_or_mirror()?)
     }
 
     pub fn writer(&self) -> Writer<'_> {
@@ -218,7 +230,8 @@ impl Project {
 
     pub fn status(&self) -> ProjectStatus {
         let trouble = || {
-            let of_store = shadowlens_history::check_store(self.root()).err().map(|error| error.to_string());
+            let of_store =
+                shadowlens_history::check_store(&self.location()).err().map(|error| error.to_string());
             of_store
                 .or_else(|| self.features().find_map(|feature| feature.trouble(self)))
                 .or_else(|| self.settings.read().err().map(|error| error.to_string()))
@@ -240,14 +253,12 @@ impl Project {
         error.get_or_insert_with(|| error_now("")).message = message;
     }
 
-    pub(super) fn mirror(&self) -> PathBuf {
-        mirror(&self.home, &self.listing)
-    }
-
     /// Those of earlier histories at this path.
     pub fn set_aside_mirrors(&self) -> Vec<PathBuf> {
         let entries = std::fs::read_dir(self.home.file("mirrors")).into_iter().flatten().flatten();
-        let is_ours = |path: &PathBuf| path.extension().is_some() && path.with_extension("") == self.mirror();
+        let is_ours = |path: &PathBuf| {
+            path.extension().is_some() && path.with_extension("") == self.listing.mirror(&self.home)
+        };
         entries.map(|entry| entry.path()).filter(is_ours).collect()
     }
 }
@@ -255,6 +266,11 @@ impl Project {
 impl Writer<'_> {
     pub fn history(&mut self) -> &mut History {
         &mut self.recorder.history
+    }
+
+    pub(super) fn relocate(&mut self, location: Location) {
+        self.recorder.history = History::new(&location, self.recorder.history.limits);
+        *lock(&self.project.location) = location;
     }
 
     pub(super) fn last_full_scan(&self) -> Option<(Instant, Duration)> {
@@ -322,6 +338,10 @@ impl Writer<'_> {
         if is_full {
             recorder.full_scan = Some((began, began.elapsed()));
         }
+        // A folder that was empty or gone has had no pointer.
+        if project.published().is_none_or(|last| last.files == 0) {
+            project.location().mend_pointer();
+        }
         *lock(&project.published) = outcome.as_ref().ok().cloned();
         project.watch.note_saved();
         let recorded = outcome.inspect_err(|error| project.note_failure(error))?;
@@ -338,14 +358,6 @@ impl Writer<'_> {
     }
 }
 
-fn mirror(home: &Home, listing: &Listing) -> PathBuf {
-    home.file("mirrors").join(listing.key())
-}
-
-fn history(home: &Home, listing: &Listing) -> History {
-    History::new(listing.root(), Limits::default()).mirrored_in(mirror(home, listing))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -357,7 +369,7 @@ mod tests {
         std::fs::create_dir(&root).unwrap();
         std::fs::write(root.join("a.txt"), "one").unwrap();
         let home = Home::open(&scratch.path().join("state")).unwrap();
-        let listing = Listing { name: "shop".to_owned(), path: root.to_str().unwrap().to_owned() };
+        let listing = Listing::new("shop", root.to_str().unwrap());
         let settings = Arc::new(SettingsFile::new(&home));
         let project = Arc::new(Project::new(listing, Origin::Tracked, &home, &settings, Vec::new()));
         let mut writer = project.writer();

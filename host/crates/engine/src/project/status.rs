@@ -4,13 +4,14 @@ use jiff::Timestamp;
 use shadowlens_api::Listed;
 use shadowlens_api::projects::{ProjectError, ProjectStatus, SkippedFile, SkippedFiles, SnapshotStamp};
 use shadowlens_history::{Reader, Skipped, Snapshot};
+use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
 
 const SKIPPED_LISTED: usize = 20;
 
 /// What a project's history tells without an engine.
-pub fn status_on_disk(listing: &Listing) -> ProjectStatus {
-    let latest = Reader::open(listing.root()).and_then(|reader| reader.latest());
+pub fn status_on_disk(home: &Home, listing: &Listing) -> ProjectStatus {
+    let latest = Reader::open(&super::location(home, listing)).and_then(|reader| reader.latest());
     let error = latest.as_ref().err().map(error_now);
     let latest = latest.ok().flatten();
     ProjectStatus {

@@ -16,7 +16,7 @@ pub fn routes(routes: &mut Routes) {
     routes.on_call::<ListProjects>(|call, _| {
         Ok(Projects { projects: call.projects().all().iter().map(|project| project.status()).collect() })
     });
-    routes.on_call::<Track>(|call, folder| call.projects().track(&folder.repo_path));
+    routes.on_call::<Track>(|call, folder| call.projects().track(&folder));
     routes.on_call::<Untrack>(|call, folder| call.projects().untrack(&folder.repo_path, folder.delete));
     routes.on_call::<Stop>(|call, _| {
         call.engine.stop.notify_one();

@@ -27,16 +27,16 @@ impl History {
         let changes_rules = plan.changes_rules();
         withheld::note_private(&store, &self.root, plan.files.iter().flat_map(|step| &step.changes))?;
         if changes_rules {
-            withheld::hold_all_ignored(&store, &self.root)?;
+            withheld::hold_all_ignored(&store, &self.location)?;
         }
         self.update_mirror(&store);
 
         let (mut writer, mut restored) = (Writer::new(self, &reader, &plan.target)?, Restored::default());
         writer.take_steps(plan.rules, &mut restored)?;
         if changes_rules {
-            restored.withheld = withheld::release_harmless(&store, &self.root, &plan.target)?;
+            restored.withheld = withheld::release_harmless(&store, &self.location, &plan.target)?;
         }
-        writer.judge.obey(Filter::load(&self.root)?);
+        writer.judge.obey(Filter::load(&self.location)?);
         writer.take_steps(plan.files, &mut restored)?;
         writer.take_steps(plan.late_rules, &mut restored)?;
         writer.respell_folders(&mut restored);
@@ -57,10 +57,10 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(history: &'a History, reader: &'a Reader, target: &'a Snapshot) -> Result<Self> {
-        let root = history.root.as_path();
+        let (root, store) = (history.root.as_path(), history.location.store_dir());
         let private =
-            withheld::PRIVATE.read(root)?.iter().map(|path| root.join(path.to_path_lossy())).collect();
-        let seen_empty = SEEN_EMPTY.read(root)?;
+            withheld::PRIVATE.read(&store)?.iter().map(|path| root.join(path.to_path_lossy())).collect();
+        let seen_empty = SEEN_EMPTY.read(&store)?;
         Ok(Self { root, reader, target, judge: Judge::new(root), private, seen_empty })
     }
 

@@ -15,7 +15,7 @@ pub(super) const SEEN_EMPTY: PathList = PathList("shadowlens-empty-folders");
 impl History {
     /// A failure here fails no snapshot, and the next one tries again.
     pub(crate) fn note_empty_folders(&self, store: &Store, tree: &Folder) {
-        let Ok(known) = SEEN_EMPTY.read(&self.root) else { return };
+        let Ok(known) = SEEN_EMPTY.read(&store.dir) else { return };
         let still_there = known.iter().filter(|folder| self.root.join(folder.to_path_lossy()).is_dir());
         let mut folders = still_there.cloned().collect();
         collect_empty(tree, &[], &mut folders);

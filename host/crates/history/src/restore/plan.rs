@@ -11,11 +11,11 @@ use super::entries::{is_safe, version_at};
 use super::judge::{Judge, Reason};
 use super::{Restored, database, is_ignore_file};
 use crate::filter::Filter;
-use crate::{Change, ChangeKind, History, Reader, Result, Snapshot};
+use crate::{Change, ChangeKind, History, Location, Reader, Result, Snapshot};
 
 /// The steps of a restore. Those in each list remove before they add.
 pub struct Plan {
-    root: PathBuf,
+    location: Location,
     pub(super) target: Snapshot,
     /// Ignore files come first, since they decide which other files may be written.
     pub(super) rules: Vec<Step>,
@@ -51,7 +51,7 @@ impl History {
         let judge = Judge::new(&self.root);
         let has_way = |change: &Change| judge.check_way(&change.path.to_path_lossy()).is_ok();
         let (rules, late_rules) = rules.into_iter().partition(|step| step.changes.iter().all(has_way));
-        Ok(Plan { root: self.root.clone(), target: target.clone(), rules, files, late_rules })
+        Ok(Plan { location: self.location.clone(), target: target.clone(), rules, files, late_rules })
     }
 
     /// Whether each of these files is still as it was before its change.
@@ -66,9 +66,9 @@ impl History {
 impl Plan {
     /// What applying it would do to the files as they are now. Ignore rules that it changes are not foreseen.
     pub fn preview(self) -> Result<Restored> {
-        let (mut judge, mut outcome) = (Judge::new(&self.root), Restored::default());
+        let (mut judge, mut outcome) = (Judge::new(&self.location.root), Restored::default());
         if !self.changes_rules() {
-            judge.obey(Filter::load(&self.root)?);
+            judge.obey(Filter::load(&self.location)?);
         }
         for step in self.rules.into_iter().chain(self.files).chain(self.late_rules) {
             let verdicts = judge.admit_all(&step);

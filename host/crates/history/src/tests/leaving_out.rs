@@ -12,7 +12,7 @@ fn secrets_and_dependencies_are_left_out_by_default() {
     let mut project = Project::with(&[]);
     left_out.iter().chain(&stored).for_each(|path| project.write(path, "x"));
     assert_eq!(project.saved_files(), stored);
-    let filter = Filter::load(&project.root).unwrap();
+    let filter = Filter::load(&project.history.location).unwrap();
     assert!(stored.iter().all(|path| filter.would_store(Path::new(path))));
     assert!(!left_out.iter().any(|path| filter.would_store(Path::new(path))));
 }
@@ -46,8 +46,8 @@ fn a_subfolder_obeys_the_repository_around_it() {
     git(project.root.parent().unwrap(), &["init", "-q"]);
     project.write("../.gitignore", "*.secret\n/project/local/\n");
     assert_eq!(project.saved_files(), ["a.ts"]);
-    assert_eq!(project.own_git(&["status", "--short", "-uall", "."]), "?? .shadowgit-ignore\n?? a.ts");
-    let excludes = String::from_utf8(crate::exclude_patterns(&project.root).unwrap()).unwrap();
+    assert_eq!(project.own_git(&["status", "--short", "-uall", "."]), "?? a.ts");
+    let excludes = String::from_utf8(crate::exclude_patterns(&project.history.location).unwrap()).unwrap();
     assert!(excludes.contains("\n*.secret\n/local/\n"), "{excludes}");
 
     project.write("../.gitignore", "*\n");
@@ -70,7 +70,7 @@ fn a_linked_worktree_is_a_project_of_its_own() {
     project.root.push("side");
     project.restart();
     assert_eq!(project.saved_files(), ["a.ts"]);
-    assert_eq!(project.own_git(&["status", "--short"]), "?? .shadowgit-ignore");
+    assert_eq!(project.own_git(&["status", "--short"]), "");
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn links_are_stored_and_never_followed() {
     std::os::unix::fs::symlink("../outside", project.root.join("link")).unwrap();
     assert_eq!(project.saved_files(), ["link"]);
     assert_eq!(project.stored_bytes("link"), b"../outside");
-    assert!(!Filter::load(&project.root).unwrap().would_store(Path::new("link/secret")));
+    assert!(!Filter::load(&project.history.location).unwrap().would_store(Path::new("link/secret")));
 }
 
 #[test]

@@ -23,7 +23,11 @@ impl Project {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("outer/project");
         fs::create_dir_all(&root).unwrap();
-        let project = Self { _scratch: scratch, history: History::new(&root, Limits::default()), root };
+        let project = Self {
+            _scratch: scratch,
+            history: History::new(&crate::Location::in_project(&root), Limits::default()),
+            root,
+        };
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
     }
@@ -35,7 +39,7 @@ impl Project {
     }
 
     pub fn restart(&mut self) {
-        self.history = History::new(&self.root, self.history.limits);
+        self.history = History::new(&crate::Location::in_project(&self.root), self.history.limits);
     }
 
     pub fn try_save(&mut self) -> crate::Result<Recorded> {

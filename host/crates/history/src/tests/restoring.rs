@@ -16,7 +16,8 @@ impl Project {
     ) -> Restored {
         let now = self.save().head;
         meanwhile(self);
-        let changes = Reader::open(&self.root).unwrap().changes(Some(now.tree), Some(target.tree)).unwrap();
+        let changes =
+            Reader::open(&self.history.location).unwrap().changes(Some(now.tree), Some(target.tree)).unwrap();
         let plan = self.history.plan_restore(changes, target).unwrap();
         if is_preview { plan.preview() } else { self.history.apply(plan) }.unwrap()
     }
@@ -179,14 +180,14 @@ fn undo_brings_back_private_files_as_private_and_withholds_nothing_that_was_save
 #[test]
 fn what_was_withheld_or_purged_stays_out_after_a_restore_and_a_lost_store() {
     let mut project = Project::with(&[("leak", "secret")]);
-    project.history = crate::History::new(&project.root, Default::default())
-        .mirrored_in(project.root.with_file_name("mirror"));
+    let location = crate::Location::mirrored(&project.root, project.root.with_file_name("mirror"));
+    project.history = crate::History::new(&location, Default::default());
     let first = project.save().head.id;
     project.history.purge("leak", false).unwrap();
     fs::remove_file(project.root.join("leak")).unwrap();
     project.write(".gitignore", "hidden");
     project.write("hidden", "secret");
-    project.restore(&Reader::open(&project.root).unwrap().resolve(&first.to_string()).unwrap());
+    project.restore(&Reader::open(&project.history.location).unwrap().resolve(&first.to_string()).unwrap());
     project.write("leak", "secret");
     fs::remove_dir_all(project.root.join(crate::STORE_DIR)).unwrap();
     assert!(project.history.revive().unwrap());
@@ -197,7 +198,7 @@ fn what_was_withheld_or_purged_stays_out_after_a_restore_and_a_lost_store() {
 fn a_crafted_snapshot_writes_nothing_outside_or_into_a_git_directory() {
     let mut project = Project::with(&[("a", "1")]);
     let head = project.save().head;
-    let file = Reader::open(&project.root).unwrap().find(head.tree, "a").unwrap();
+    let file = Reader::open(&project.history.location).unwrap().find(head.tree, "a").unwrap();
     let paths =
         ["../escaped", ".git/hooks/pre-commit", "sub/.GIT/config", ".shadowgit.git/config", "/tmp/absolute"];
     let changes = paths.map(|path| crate::Change { path: path.into(), before: None, after: file });
@@ -213,7 +214,8 @@ fn a_file_edited_between_plan_and_apply_is_kept() {
     let first = project.save().head;
     project.write("a", "2");
     let now = project.save().head;
-    let changes = Reader::open(&project.root).unwrap().changes(Some(now.tree), Some(first.tree)).unwrap();
+    let changes =
+        Reader::open(&project.history.location).unwrap().changes(Some(now.tree), Some(first.tree)).unwrap();
     let plan = project.history.plan_restore(changes, &first).unwrap();
     project.write("a", "3");
     let skipped = project.history.apply(plan).unwrap().skipped;

@@ -23,7 +23,7 @@ fn what_cannot_be_stored_is_listed_and_recorded() {
     let _socket = std::os::unix::net::UnixListener::bind(project.root.join("socket")).unwrap();
     assert_eq!(project.saved_files(), ["a.ts"]);
 
-    let skipped = Reader::open(&project.root).unwrap().head().unwrap().unwrap().skipped;
+    let skipped = Reader::open(&project.history.location).unwrap().head().unwrap().unwrap().skipped;
     assert_eq!(skipped, project.save().skipped);
     let listed: Vec<_> = skipped.iter().map(|it| format!("{}: {}", it.path, it.reason)).collect();
     let expected = [
@@ -55,7 +55,7 @@ fn the_store_survives_the_users_own_git() {
     let saved = project.save().head.id.to_string();
     project.own_git(&["add", "-A"]);
     project.own_git(&["commit", "-qm", "a"]);
-    assert_eq!(project.own_git(&["ls-files"]), ".shadowgit-ignore\na.ts");
+    assert_eq!(project.own_git(&["ls-files"]), "a.ts");
     project.write("new.ts", "new");
     project.own_git(&["stash", "-a"]);
     project.own_git(&["clean", "-fdx"]);
@@ -182,7 +182,7 @@ fn a_shadowgit_history_is_adopted_and_only_appended_to() {
         fs::metadata(project.root.join(".shadowgit.git")).unwrap().permissions().mode() & 0o777,
         0o700
     );
-    assert!(fs::read_to_string(project.root.join(".shadowgit-ignore")).unwrap().ends_with("\ndist/**\n"));
+    assert_eq!(fs::read_to_string(project.root.join(".shadowgit-ignore")).unwrap(), "dist/**\n");
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn eight_writers_at_once_lose_nothing() {
         for writer in 0..8 {
             let root = &project.root;
             threads.spawn(move || {
-                let mut history = History::new(root, Limits::default());
+                let mut history = History::new(&crate::Location::in_project(root), Limits::default());
                 for round in 0..5 {
                     let name = format!("{writer}-{round}");
                     fs::write(root.join(&name), &name).unwrap();
@@ -239,7 +239,7 @@ fn a_snapshot_tells_what_it_changed_in_a_folder() {
     ["src/edited", "src/new", "other"].iter().for_each(|path| project.write(path, "2"));
     std::fs::remove_file(project.root.join("src/gone")).unwrap();
     let second = project.save().head;
-    let reader = crate::Reader::open(&project.root).unwrap();
+    let reader = crate::Reader::open(&project.history.location).unwrap();
     let changed = |snapshot| {
         Vec::from_iter(
             reader

@@ -12,6 +12,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use gix::bstr::ByteSlice;
+use shadowlens_history::Location;
 use shadowlens_home::paths;
 use shadowlens_home::projects::{Owner, Project};
 use wasmtime::component::Resource;
@@ -105,8 +106,16 @@ impl CallState {
                 "The policy does not allow git {name}. It allows: {allowed}."
             )));
         }
-        working_files::check_named_files(&paths::real(project.listing.root()), &query)?;
+        working_files::check_named_files(&location(&self.sandbox, project), &query)?;
         Ok(query)
+    }
+}
+
+fn location(sandbox: &Sandbox, project: &Project) -> Location {
+    let root = paths::real(project.listing.root());
+    match project.listing.outside_store(&sandbox.home) {
+        Some(store) => Location::outside(&root, store),
+        None => Location::in_project(&root),
     }
 }
 
@@ -120,14 +129,14 @@ async fn in_time(
 }
 
 async fn run(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Output, RunError> {
-    let root = paths::real(project.listing.root());
-    let store = shadowlens_history::check_store(&root).map_err(unreadable)?;
-    let private = prepare(sandbox, &root, &store, query)?;
+    let location = location(sandbox, project);
+    let store = shadowlens_history::check_store(&location).map_err(unreadable)?;
+    let private = prepare(sandbox, &location, &store, query)?;
 
-    let git = Git::find(private.path(), &root, query.without_patterns)?;
+    let git = Git::find(private.path(), &location.root, query.without_patterns)?;
     let max_output = sandbox.policy.limits.git_output_kib as usize * 1024;
     let mut output = if query.quotes_working_files() {
-        working_files::run_withholding(&git, &root, query, max_output).await?
+        working_files::run_withholding(&git, &location, query, max_output).await?
     } else {
         git.run(query.subcommand, &query.arguments, max_output).await?
     };
@@ -144,10 +153,15 @@ async fn run(sandbox: &Sandbox, project: &Project, query: &Query) -> Result<Outp
     Ok(output)
 }
 
-fn prepare(sandbox: &Sandbox, root: &Path, store: &Path, query: &Query) -> Result<PrivateDir, RunError> {
+fn prepare(
+    sandbox: &Sandbox,
+    location: &Location,
+    store: &Path,
+    query: &Query,
+) -> Result<PrivateDir, RunError> {
     let lists_new_files = matches!(query.subcommand, "status" | "ls-files");
     let excludes = lists_new_files
-        .then(|| shadowlens_history::exclude_patterns(root))
+        .then(|| shadowlens_history::exclude_patterns(location))
         .transpose()
         .map_err(unreadable)?;
     let scratch = sandbox.home.scratch().map_err(|error| RunError::Failed(error.to_string()))?;
@@ -160,9 +174,11 @@ fn prepare(sandbox: &Sandbox, root: &Path, store: &Path, query: &Query) -> Resul
 }
 
 fn unreadable(error: shadowlens_history::Error) -> RunError {
-    use shadowlens_history::Error::{NoStore, ProjectGone};
+    use shadowlens_history::Error::{NoStore, ProjectGone, Replaced, StoreGone};
     match error {
-        ProjectGone { .. } | NoStore { .. } => RunError::NoHistory(error.to_string()),
+        ProjectGone { .. } | NoStore { .. } | Replaced { .. } | StoreGone { .. } => {
+            RunError::NoHistory(error.to_string())
+        }
         _ => RunError::Failed(error.to_string()),
     }
 }

@@ -39,7 +39,7 @@ fn target(sandbox: &Sandbox, project: &Project, path: String) -> Target {
         filters: allows(Program::Filters),
         signing: allows(Program::Signing),
     };
-    Target { home: sandbox.home.clone(), project: project.listing.root().to_owned(), path, allowed }
+    Target { home: sandbox.home.clone(), project: super::location(sandbox, project), path, allowed }
 }
 
 async fn take_snapshot(sandbox: Arc<Sandbox>, project: Project, action: &str) -> own_git::Result<String> {

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use gix::bstr::ByteSlice;
-use shadowlens_history::Filter;
+use shadowlens_history::{Filter, Location};
 
 use super::process::Git;
 use super::query::{Query, without_pathspec_magic};
@@ -22,7 +22,8 @@ const MAX_LISTING_BYTES: usize = 256 << 20;
 /// Keeps a command line short enough for every system.
 const PATHS_PER_COMMAND: usize = 64;
 
-pub fn check_named_files(root: &Path, query: &Query) -> Result<(), RunError> {
+pub fn check_named_files(location: &Location, query: &Query) -> Result<(), RunError> {
+    let root = &location.root;
     if !matches!(query.subcommand, "diff" | "blame") {
         return Ok(());
     }
@@ -35,7 +36,7 @@ pub fn check_named_files(root: &Path, query: &Query) -> Result<(), RunError> {
     if named.is_empty() {
         return Ok(());
     }
-    let filter = Filter::load(root).map_err(unreadable)?;
+    let filter = Filter::load(location).map_err(unreadable)?;
     match named.iter().find(|path| !filter.would_store(path) || !filter.would_store(&as_on_disk(root, path)))
     {
         Some(path) => Err(RunError::Denied(format!(
@@ -66,7 +67,7 @@ fn as_on_disk(root: &Path, path: &Path) -> PathBuf {
 /// Runs a query that may quote any changed file, with the newly ignored ones held back.
 pub async fn run_withholding(
     git: &Git<'_>,
-    root: &Path,
+    location: &Location,
     query: &Query,
     max_output: usize,
 ) -> Result<Output, RunError> {
@@ -75,8 +76,9 @@ pub async fn run_withholding(
     // There is hardly ever such a file, so the query does not wait for the search for one.
     let (output, changed) = if query.is_plain_patch() {
         let output = run().await?;
-        let quoted =
-            files_in_patch(&output.stdout).map(|files| newly_ignored(root, files.into_iter())).transpose()?;
+        let quoted = files_in_patch(&output.stdout)
+            .map(|files| newly_ignored(location, files.into_iter()))
+            .transpose()?;
         if quoted.is_some_and(|withheld| withheld.is_empty()) {
             return Ok(output);
         }
@@ -84,7 +86,7 @@ pub async fn run_withholding(
     } else {
         tokio::try_join!(run(), list_changed())?
     };
-    let withheld = newly_ignored(root, succeeded(changed)?.stdout.split_str("\0"))?;
+    let withheld = newly_ignored(location, succeeded(changed)?.stdout.split_str("\0"))?;
     if withheld.is_empty() {
         return Ok(output);
     }
@@ -112,10 +114,13 @@ fn files_in_patch(patch: &[u8]) -> Option<Vec<&[u8]>> {
     paths.collect()
 }
 
-fn newly_ignored<'a>(root: &Path, paths: impl Iterator<Item = &'a [u8]>) -> Result<Vec<OsString>, RunError> {
-    let filter = Filter::load(root).map_err(unreadable)?;
+fn newly_ignored<'a>(
+    location: &Location,
+    paths: impl Iterator<Item = &'a [u8]>,
+) -> Result<Vec<OsString>, RunError> {
+    let filter = Filter::load(location).map_err(unreadable)?;
     let changed = paths.filter(|name| !name.is_empty()).map(ByteSlice::to_path_lossy);
-    let withheld = changed.filter(|path| is_readable(root, path) && !filter.would_store(path));
+    let withheld = changed.filter(|path| is_readable(&location.root, path) && !filter.would_store(path));
     Ok(withheld.map(|path| path.into_owned().into_os_string()).collect())
 }
 

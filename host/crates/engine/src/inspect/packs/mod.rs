@@ -53,7 +53,7 @@ impl Feature for Packs {
 }
 
 pub fn read(project: &Project, asked: Read, counting: Counting) -> Result<ReadAnswer> {
-    let git = || OwnGit::open(project.root(), counting);
+    let git = || OwnGit::open(project.location(), counting);
     Ok(match asked {
         Read::Survey(at) => {
             let draft = draft(&inspect(project, &at)?, &git())?;
@@ -74,7 +74,7 @@ pub fn read(project: &Project, asked: Read, counting: Counting) -> Result<ReadAn
 pub fn write(project: &Project, asked: Write, counting: Counting) -> Result<Stored> {
     match asked {
         Write::Pack { basis, pages } => {
-            write_pack(project, basis, pages, &OwnGit::open(project.root(), counting))
+            write_pack(project, basis, pages, &OwnGit::open(project.location(), counting))
         }
         Write::Bundle { name, text } => {
             with_pack(project, |pack| pack.write_bundle(&name, &text).and_then(|()| pack.list()))

@@ -1,12 +1,11 @@
 //! What a pack tells of the project's own git and of its checkpoints.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use shadowlens_api::Listed;
 use shadowlens_api::pack::{Basis, Change, ChangedFile, Past};
-use shadowlens_history::{Filter, Kind, ObjectId, OwnCommits, Reader, Snapshot};
+use shadowlens_history::{Filter, Kind, Location, ObjectId, OwnCommits, Reader, Snapshot};
 use shadowlens_inspect::File;
 
 use crate::failure::Result;
@@ -27,18 +26,18 @@ enum Unread {
 }
 
 pub struct OwnGit {
-    root: PathBuf,
+    location: Location,
     /// With the commit that is checked out, or why it is not read.
     found: std::result::Result<Option<(OwnCommits, ObjectId)>, Unread>,
 }
 
 impl OwnGit {
-    pub fn open(root: &Path, counting: Counting) -> Self {
+    pub fn open(location: Location, counting: Counting) -> Self {
         let found = match counting {
-            Counting::OwnGitToo => OwnCommits::at_head(root).map_err(Unread::Failed),
+            Counting::OwnGitToo => OwnCommits::at_head(&location.root).map_err(Unread::Failed),
             Counting::Snapshots => Err(Unread::NotGranted),
         };
-        Self { root: root.to_owned(), found }
+        Self { location, found }
     }
 
     pub fn counting(&self) -> Counting {
@@ -73,7 +72,7 @@ impl OwnGit {
     pub fn past(&self, inspected: &Inspected<'_>) -> Result<Past> {
         let mut uncommitted = Listed::default();
         if let Some((own, head)) = self.head() {
-            let ((reader, folder), filter) = (own.reader(), Filter::load(&self.root)?);
+            let ((reader, folder), filter) = (own.reader(), Filter::load(&self.location)?);
             let mut committed = list(&reader, reader.folder(reader.snapshot(*head)?.tree, &folder)?)?;
             let is_unsaved = |path: &str| {
                 inspected.snapshot.skipped.iter().any(|skipped| skipped.path == path)
