@@ -239,12 +239,13 @@ impl<'a> Trial<'a> {
 
     /// Waits for up to `share` of the time of a checkpoint.
     fn killer(&mut self, share: f64) -> Result<Killer> {
-        let endpoint: Value = serde_json::from_slice(&fs::read(self.state.path().join("engine.json"))?)?;
-        let pid = endpoint["pid"].as_u64().context("no engine runs")?;
+        let state = self.state.path().to_owned();
+        let pid = engine_pid(&state).context("no engine runs")?;
         // It is started now, since that takes longer than some of the steps to hit.
         let mut shell = Command::new("sh");
         shell.args(["-c", &format!("read go && kill -KILL {pid}")]).stdin(Stdio::piped());
-        Ok(Killer { shell: shell.spawn()?, pid, delay: self.pace.mul_f64(share * self.random.f64().powi(2)) })
+        let delay = self.pace.mul_f64(share * self.random.f64().powi(2));
+        Ok(Killer { shell: shell.spawn()?, state, pid, delay })
     }
 
     fn edit(&mut self) -> Result<()> {
@@ -324,6 +325,7 @@ impl Drop for Trial<'_> {
 
 struct Killer {
     shell: std::process::Child,
+    state: PathBuf,
     pid: u64,
     delay: Duration,
 }
@@ -334,13 +336,19 @@ impl Killer {
         std::thread::sleep(self.delay);
         std::io::Write::write_all(self.shell.stdin.as_mut().context("no stdin")?, b"\n")?;
         ensure!(self.shell.wait()?.success(), "the engine had died by itself");
-        // The first thread is a zombie while others still hold the engine's lock.
-        let is_dead = || names(format!("/proc/{}/task", self.pid).as_ref()).len() <= 1;
+        // Its lock and port last until its last thread, and any child that it was starting, let go of them.
+        let lock = self.state.join("engine.lock");
+        let is_free = || fs::File::open(&lock).is_ok_and(|lock| lock.try_lock_shared().is_ok());
+        let is_dead = || is_free() || engine_pid(&self.state) != Some(self.pid);
         if !(0..30).any(|_| wait_until(is_dead)) {
             bail!("process {} outlived its kill", self.pid);
         }
         Ok(())
     }
+}
+
+fn engine_pid(state: &Path) -> Option<u64> {
+    serde_json::from_slice::<Value>(&fs::read(state.join("engine.json")).ok()?).ok()?["pid"].as_u64()
 }
 
 /// Whether it happened in time.
