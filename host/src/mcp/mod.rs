@@ -1,7 +1,9 @@
 //! The MCP server on stdio. It knows no tool by name: all come from the component.
 
+mod oversized;
 mod roots;
 mod stdin;
+mod transport;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,11 +33,9 @@ pub async fn serve(home: Home, serving: &Serving) -> Result<()> {
     });
     tokio::spawn(crate::swap::follow(tools.clone()));
     let (input, output) = rmcp::transport::io::stdio_pipes();
-    let (input, closed) = stdin::Watched::new(input);
+    let (transport, closed) = transport::Gated::new(input, output);
     let serving = async {
-        anyhow::Ok(
-            Server { tools, roots: roots::Roots::new() }.serve((input, output)).await?.waiting().await?,
-        )
+        anyhow::Ok(Server { tools, roots: roots::Roots::new() }.serve(transport).await?.waiting().await?)
     };
     tokio::select! {
         outcome = serving => if closed.has_happened() { Ok(()) } else { outcome.map(drop) },
