@@ -149,4 +149,7 @@ pub enum Command {
     /// Run the engine in this process. Other commands start it when they need it
     #[command(hide = true)]
     Engine,
+    /// Hold the scratch folder of `bisect`, and remove it when standard input ends
+    #[command(hide = true)]
+    KeepScratch,
 }

@@ -61,6 +61,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Undo(options)) => commands::restore::undo(home, options).await?,
         Some(Command::Purge(options)) => commands::restore::purge(home, options).await?,
         Some(Command::Bisect(options)) => commands::bisect::bisect(home, options).await?,
+        Some(Command::KeepScratch) => commands::scratch::keep()?,
         Some(Command::Service(action)) => commands::service::service(home, action).await?,
         Some(Command::Ui(options)) => commands::ui::ui(home, serving, options).await?,
         Some(Command::Lens(options)) => commands::lens::lens(home, &serving, &options).await?,

@@ -14,6 +14,7 @@ use shadowlens_home::Home;
 
 use super::browse::say_change;
 use super::project::{Chosen, utc_offset};
+use super::scratch::{self, Scratch};
 use crate::output::{ago, complain, say};
 
 /// As for `git bisect run`.
@@ -45,6 +46,7 @@ struct Bench<'a> {
     options: &'a Options,
     root: &'a Path,
     reader: Reader,
+    scratch: Scratch,
     /// The project's copy, and the folder in it where the command runs.
     copy: PathBuf,
     start: PathBuf,
@@ -54,8 +56,6 @@ struct Bench<'a> {
 }
 
 pub async fn bisect(home: Home, options: Options) -> Result<()> {
-    let scratch = tempfile::Builder::new().prefix("shadowlens-bisect-").tempdir()?;
-    shadowlens_home::files::create_private_dir(&scratch.path().join("own"))?;
     let project = options.project.open(home)?;
     let (root, browse) = (project.listing.root(), || Browse {
         utc_offset: utc_offset(),
@@ -76,12 +76,12 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
         }
         found => found.is_ok_and(|it| it.is_file() && it.len() <= MAX_SETTINGS_BYTES),
     };
-    let (copy, kept) =
-        (scratch.path().join("own/work").join(&project.listing.name), scratch.path().join("own/kept"));
+    let scratch = Scratch::create()?;
+    let (copy, kept) = (scratch.folder.join("work").join(&project.listing.name), scratch.folder.join("kept"));
     let carried: Vec<_> =
         Filter::load(&project.location)?.left_out()?.into_iter().filter(is_needed).collect();
     carried.iter().try_for_each(|path| {
-        copy_all(&root.join(path), &kept.join(path), (root, &copy))
+        copy_all(&root.join(path), &kept.join(path), (root, &copy), &scratch)
             .with_context(|| format!("Cannot copy {}", path.display()))
     })?;
     let bench = Bench {
@@ -91,10 +91,12 @@ pub async fn bisect(home: Home, options: Options) -> Result<()> {
         start: copy.join(project.paths(&[".".to_owned()]).concat()),
         copy,
         kept,
+        scratch,
         carried,
     };
 
     let (bad, good) = bench.search(&snapshots)?;
+    drop(bench);
     let first = &snapshots[bad].stamp;
     let unsure = if good > bad + 1 {
         format!(", or in one of the {} before it where it could not tell", good - bad - 1)
@@ -158,8 +160,12 @@ impl Bench<'_> {
             .stdin(Stdio::null())
             .stdout(output())
             .stderr(output());
-        let verdict = match command.status() {
-            Ok(status) => Some(status.success()).filter(|_| status.code() != Some(CANNOT_TELL)),
+        self.scratch.check()?;
+        let verdict = match command.spawn() {
+            Ok(child) => {
+                let status = self.scratch.wait_for(child)?;
+                Some(status.success()).filter(|_| status.code() != Some(CANNOT_TELL))
+            }
             // A script of the project may not exist yet in this snapshot.
             Err(_) if program.contains('/') => None,
             Err(error) => bail!("Cannot run {program:?}: {error}. For shell syntax, write `-- sh -c '…'`."),
@@ -170,7 +176,7 @@ impl Bench<'_> {
             verdict.map_or("cannot tell", |passes| if passes { "passes" } else { "fails" })
         ));
         self.move_carried(&self.copy, &self.kept)?;
-        fs::remove_dir_all(&self.copy)?;
+        scratch::remove(&self.copy)?;
         Ok(verdict)
     }
 
@@ -179,18 +185,21 @@ impl Bench<'_> {
         let mut present = self.carried.iter().filter(|path| from.join(path).symlink_metadata().is_ok());
         present.try_for_each(|path| {
             fs::create_dir_all(to.join(path).parent().unwrap_or(to))
-                .and_then(|()| fs::rename(from.join(path), to.join(path)))
+                .and_then(|()| shadowlens_platform::rename(from.join(path), to.join(path)))
         })
     }
 }
 
 /// A copy, not a link: the command may write there, and a workspace's links must lead into the copy.
-fn copy_all(from: &Path, to: &Path, (root, copy): (&Path, &Path)) -> io::Result<()> {
+fn copy_all(from: &Path, to: &Path, (root, copy): (&Path, &Path), scratch: &Scratch) -> io::Result<()> {
+    scratch.check()?;
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     match from.symlink_metadata()?.file_type() {
         kind if kind.is_dir() => fs::create_dir(to).and_then(|()| {
-            fs::read_dir(from)?.try_for_each(|it| {
-                it.and_then(|it| copy_all(&it.path(), &to.join(it.file_name()), (root, copy)))
+            fs::read_dir(from)?.try_for_each(|entry| {
+                entry.and_then(|entry| {
+                    copy_all(&entry.path(), &to.join(entry.file_name()), (root, copy), scratch)
+                })
             })
         }),
         kind if kind.is_symlink() && shadowlens_platform::HAS_LINKS => {

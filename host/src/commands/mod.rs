@@ -14,6 +14,7 @@ mod orphans;
 pub mod pack;
 mod project;
 pub mod restore;
+pub mod scratch;
 pub mod service;
 pub mod status;
 pub mod tracking;

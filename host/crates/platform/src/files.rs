@@ -91,6 +91,11 @@ pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     }
 }
 
+/// A relative path as git writes it. On Unix a backslash is part of a name, and stays.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// Opening then neither follows a link nor waits on a pipe.
 pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
     #[cfg(unix)]

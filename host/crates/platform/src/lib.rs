@@ -15,9 +15,11 @@ pub use access::{
     belongs_to_another_user, is_executable, is_private, make_private, private_file_options,
     private_folder_builder, set_mode,
 };
-pub use files::{Inode, Timestamp, create_file, create_link, exchange, is_remote, without_following};
+pub use files::{
+    Inode, Timestamp, create_file, create_link, exchange, is_remote, with_slashes, without_following,
+};
 pub use in_use::open_for_writing;
-pub use process::{leave_session, lower_thread_priority, spawn_detached, terminated};
+pub use process::{interrupted, leave_session, lower_thread_priority, spawn_detached, terminated};
 pub use regular::{
     is_special, open_regular, open_regular_with, read_regular, read_regular_text, without_waiting,
 };

@@ -52,6 +52,46 @@ pub async fn terminated() -> io::Result<()> {
     }
 }
 
+/// Catches the signals that ask a command to end, but for those that it was started to ignore, as by
+/// `nohup`. The future gives the exit code that a shell would report.
+#[cfg(unix)]
+pub fn interrupted() -> io::Result<impl Future<Output = i32> + Send> {
+    use std::task::Poll;
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut caught = Vec::new();
+    for number in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
+        if !is_ignored(number) {
+            caught.push((number, signal(SignalKind::from_raw(number))?));
+        }
+    }
+    Ok(std::future::poll_fn(move |task| {
+        let first = caught
+            .iter_mut()
+            .find_map(|(number, signal)| signal.poll_recv(task).is_ready().then_some(*number));
+        first.map_or(Poll::Pending, |number| Poll::Ready(128 + number))
+    }))
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "neither the standard library nor rustix tells how a signal is handled")]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Catches Ctrl-C. The future gives the exit code that a Unix shell would report.
+#[cfg(windows)]
+pub fn interrupted() -> io::Result<impl Future<Output = i32> + Send> {
+    let mut caught = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        caught.recv().await;
+        130
+    })
+}
+
 /// Only on Linux does a priority belong to one thread.
 pub fn lower_thread_priority() {
     #[cfg(target_os = "linux")]
