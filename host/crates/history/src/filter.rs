@@ -1,7 +1,8 @@
 //! Decides which paths a snapshot stores.
 //!
 //! A path is left out if `.shadowgit-ignore` names it, or if git's rules do (`.gitignore` files,
-//! `info/exclude`) and its repository does not track it. Git directories are always left out.
+//! `info/exclude`, the global ignore file) and its repository does not track it. Git directories are
+//! always left out.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,8 +13,12 @@ use rayon::prelude::*;
 use shadowlens_platform as platform;
 
 use crate::own_repo::{OwnRepo, Tracked};
-use crate::{Error, Location, Result, STORE_DIR, ignore_file, read_if_present};
+use crate::remembered::Remembered;
+use crate::store::Store;
+use crate::tree::{Folder, Node};
+use crate::{Error, IGNORE_FILE, Location, Result, STORE_DIR, global_ignore, ignore_file, read_if_present};
 
+const GITIGNORE: &str = ".gitignore";
 const CASE: Case = if platform::IGNORES_CASE { Case::Fold } else { Case::Sensitive };
 
 #[derive(Clone)]
@@ -36,6 +41,16 @@ impl Patterns {
             .pattern_matching_relative_path(path.as_bstr(), Some(is_folder), CASE)
             .map(|found| found.pattern)
     }
+
+    fn ignores(&self, path: &[u8], is_folder: bool) -> Option<bool> {
+        self.last_match(path, is_folder).map(|pattern| !pattern.is_negative())
+    }
+
+    /// For the patterns of `.shadowgit-ignore`: whether they name it even against the project's own git.
+    fn insist_on(&self, path: &[u8], is_folder: bool) -> bool {
+        let named = self.last_match(path, is_folder).filter(|pattern| !pattern.is_negative());
+        named.is_some_and(|pattern| !ignore_file::is_clutter(&pattern.to_string()))
+    }
 }
 
 impl PartialEq for Patterns {
@@ -48,24 +63,33 @@ impl PartialEq for Patterns {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct GitRules {
     gitignore: Option<Patterns>,
+    /// `gitignore` is only remembered.
+    is_gone: bool,
     /// Where a repository's working tree begins.
     repo: Option<(Patterns, Tracked)>,
 }
 
 impl GitRules {
     /// `has` tells whether the folder has an entry of that name, which spares most folders a read.
-    pub fn load(folder: &Path, has: impl Fn(&str) -> bool, known: Option<&Self>) -> Result<Self> {
+    /// `prefix` is its path from the project's root, with a closing slash.
+    pub fn load(
+        folder: &Path,
+        prefix: &[u8],
+        has: impl Fn(&str) -> bool,
+        remembered: &Remembered,
+        known: Option<&Self>,
+    ) -> Result<Self> {
         let mut rules = Self::default();
-        if has(".gitignore")
-            && let Some(text) = read_if_present(&folder.join(".gitignore"))?
-        {
-            rules.gitignore = Some(Patterns::parse(&text, known.and_then(|known| known.gitignore.as_ref())));
+        let present = if has(GITIGNORE) { read_if_present(&folder.join(GITIGNORE))? } else { None };
+        if let Some(text) = present.as_deref().or_else(|| remembered.text_of(&gitignore_in(prefix))) {
+            rules.is_gone = present.is_none();
+            rules.gitignore = Some(Patterns::parse(text, known.and_then(|known| known.gitignore.as_ref())));
         }
         if has(".git")
             && let Some(repo) = OwnRepo::at(folder)
         {
             let known = known.and_then(|known| known.repo.as_ref());
-            let excludes = Patterns::parse(&repo.excludes()?, known.map(|(excludes, _)| excludes));
+            let excludes = Patterns::parse(&repo.excludes(folder)?, known.map(|(excludes, _)| excludes));
             rules.repo = Some((excludes, repo.tracked(known.map(|(_, tracked)| tracked))));
         }
         Ok(rules)
@@ -73,9 +97,41 @@ impl GitRules {
 
     fn ignores(&self, path: &[u8], is_folder: bool) -> Option<bool> {
         let mut sources = self.gitignore.iter().chain(self.repo.iter().map(|(excludes, _)| excludes));
-        sources
-            .find_map(|patterns| patterns.last_match(path, is_folder))
-            .map(|pattern| !pattern.is_negative())
+        sources.find_map(|patterns| patterns.ignores(path, is_folder))
+    }
+
+    fn gitignore_text(&self, prefix: &[u8]) -> Option<(BString, Arc<[u8]>)> {
+        self.gitignore.as_ref().map(|patterns| (gitignore_in(prefix), patterns.text.clone()))
+    }
+}
+
+fn gitignore_in(prefix: &[u8]) -> BString {
+    [prefix, GITIGNORE.as_bytes()].concat().into()
+}
+
+/// The way from the project's root to a folder above it. The nearest is number 0.
+fn way_up(number: usize) -> Vec<u8> {
+    b"../".repeat(number + 1)
+}
+
+fn collect_gitignores(
+    folder: &Folder,
+    noted: Option<&Folder>,
+    prefix: &[u8],
+    found: &mut Vec<(BString, Arc<[u8]>)>,
+) {
+    if noted.is_some_and(|noted| std::ptr::eq(noted, folder)) {
+        return;
+    }
+    found.extend(folder.rules.as_ref().and_then(|(rules, _)| rules.gitignore_text(prefix)));
+    for (name, node) in &folder.entries {
+        if let Node::Folder(inner) = node {
+            let noted = match noted.and_then(|noted| noted.entry(name)) {
+                Some(Node::Folder(noted)) => Some(noted.as_ref()),
+                _ => None,
+            };
+            collect_gitignores(inner, noted, &[prefix, name, b"/"].concat(), found);
+        }
     }
 }
 
@@ -96,6 +152,8 @@ pub(crate) enum Verdict {
     LeftOut,
     /// See [`crate::withheld`].
     Withheld,
+    /// By an ignore file of this name that is gone. See [`crate::remembered`].
+    Remembered(&'static str),
 }
 
 impl Verdict {
@@ -109,6 +167,13 @@ impl Verdict {
 pub struct Filter {
     root: PathBuf,
     own: Patterns,
+    /// The text of `.shadowgit-ignore`.
+    own_file: Option<String>,
+    /// Those of a `.shadowgit-ignore` that is gone.
+    former_own: Option<Patterns>,
+    /// Where no repository brings the global ignore file with it.
+    global: Option<Patterns>,
+    pub(crate) remembered: Remembered,
     pub(crate) withheld: std::collections::BTreeSet<BString>,
     /// For a subfolder of a repository: the folders above, innermost first, each with the way from
     /// it down to the project.
@@ -122,7 +187,13 @@ impl Filter {
 
     pub(crate) fn reload(location: &Location, known: Option<&Self>) -> Result<Self> {
         let root = location.root.as_path();
-        let own = Patterns::parse(ignore_file::patterns(root)?.as_bytes(), known.map(|known| &known.own));
+        let remembered = Remembered::read(&location.store_dir())?;
+        let own_file = ignore_file::read(root)?;
+        let parse = |text: &str, known| Patterns::parse(ignore_file::patterns(text).as_bytes(), known);
+        let own = parse(own_file.as_deref().unwrap_or_default(), known.map(|known| &known.own));
+        let former_own = remembered.text_of(IGNORE_FILE.as_bytes()).filter(|_| own_file.is_none());
+        let former_own = former_own
+            .map(|text| parse(&text.to_str_lossy(), known.and_then(|known| known.former_own.as_ref())));
         let mut above = Vec::new();
         if let Some((top, _)) = OwnRepo::around(root) {
             let mut way = BString::default();
@@ -131,7 +202,8 @@ impl Filter {
             {
                 way = [inner.file_name().unwrap_or_default().as_encoded_bytes(), b"/", &way].concat().into();
                 let known = known.and_then(|known| known.above.get(above.len())).map(|(_, rules)| rules);
-                above.push((way.clone(), GitRules::load(folder, |_| true, known)?));
+                let rules = GitRules::load(folder, &way_up(above.len()), |_| true, &remembered, known)?;
+                above.push((way.clone(), rules));
             }
         }
         // A repository that ignores the project, as one of dotfiles ignores `*`, has no say in it.
@@ -141,12 +213,25 @@ impl Filter {
         if above.iter().any(ignores_project) {
             above.clear();
         }
-        Ok(Self {
-            root: root.to_owned(),
-            own,
-            withheld: crate::withheld::WITHHELD.read(&location.store_dir())?,
-            above,
-        })
+        let global = (above.is_empty() && OwnRepo::at(root).is_none()).then(|| {
+            Patterns::parse(&global_ignore::read(None), known.and_then(|known| known.global.as_ref()))
+        });
+        let withheld = crate::withheld::WITHHELD.read(&location.store_dir())?;
+        Ok(Self { root: root.to_owned(), own, own_file, former_own, global, remembered, withheld, above })
+    }
+
+    /// Notes the ignore files that `tree` was chosen by. Those of `noted` are known already.
+    pub(crate) fn remember(&mut self, store: &Store, tree: &Folder, noted: Option<&Folder>) -> Result<()> {
+        let above = self.above.iter().enumerate();
+        let mut seen =
+            Vec::from_iter(above.filter_map(|(number, (_, rules))| rules.gitignore_text(&way_up(number))));
+        seen.extend(self.own_file.iter().map(|text| (IGNORE_FILE.into(), text.as_bytes().into())));
+        collect_gitignores(tree, noted, &[], &mut seen);
+        self.remembered.update(store, &self.root, seen)
+    }
+
+    fn was_named(&self, path: &[u8], is_folder: bool) -> bool {
+        self.former_own.as_ref().is_some_and(|former| former.insist_on(path, is_folder))
     }
 
     /// `path` is from the project's root, and `within` is the verdict on its folder.
@@ -160,26 +245,39 @@ impl Filter {
         if own.is_some_and(|pattern| !ignore_file::is_clutter(&pattern.to_string())) {
             return Verdict::LeftOut;
         }
-        let is_ignored = own.is_some()
-            || within == Verdict::Tracked
-            || self.innermost(level, path, |rules, path| rules.ignores(path, is_folder)) == Some(true);
+        let by_git = || {
+            let ask = |rules: &GitRules, path: &[u8]| {
+                let is_remembered = rules.is_gone
+                    && rules
+                        .gitignore
+                        .as_ref()
+                        .is_some_and(|former| former.ignores(path, is_folder).is_some());
+                let verdict = if is_remembered { Verdict::Remembered(GITIGNORE) } else { Verdict::LeftOut };
+                rules.ignores(path, is_folder).map(|ignores| ignores.then_some(verdict))
+            };
+            let global = || self.global.as_ref()?.ignores(path, is_folder)?.then_some(Verdict::LeftOut);
+            self.innermost(level, path, ask).unwrap_or_else(global)
+        };
+        let ignored =
+            if own.is_some() || within == Verdict::Tracked { Some(Verdict::LeftOut) } else { by_git() };
         let is_tracked =
             || self.innermost(level, path, |rules, path| Some(rules.repo.as_ref()?.1.covers(path)));
-        match is_ignored {
-            false if self.withheld.contains(path) => Verdict::Withheld,
-            false => Verdict::Stored,
-            true if is_tracked() == Some(true) && !self.withheld.contains(path) => Verdict::Tracked,
-            true => Verdict::LeftOut,
+        match ignored {
+            Some(verdict) if is_tracked() != Some(true) || self.withheld.contains(path) => verdict,
+            _ if self.was_named(path, is_folder) => Verdict::Remembered(IGNORE_FILE),
+            Some(_) => Verdict::Tracked,
+            None if self.withheld.contains(path) => Verdict::Withheld,
+            None => Verdict::Stored,
         }
     }
 
     /// The answer of the nearest folder that has one. Each is asked with the path from itself.
-    fn innermost(
+    fn innermost<T>(
         &self,
         level: &Level<'_>,
         path: &[u8],
-        ask: impl Fn(&GitRules, &[u8]) -> Option<bool>,
-    ) -> Option<bool> {
+        ask: impl Fn(&GitRules, &[u8]) -> Option<T>,
+    ) -> Option<T> {
         let mut levels = std::iter::successors(Some(level), |level| level.outer);
         let inside = levels.find_map(|level| ask(level.rules, &path[level.path_len..]));
         inside.or_else(|| {
@@ -228,7 +326,7 @@ impl Filter {
         if outer.is_some() && has(".git") && is_linked_worktree(folder) {
             return Ok(Vec::new());
         }
-        let rules = GitRules::load(folder, has, None)?;
+        let rules = GitRules::load(folder, prefix, has, &self.remembered, None)?;
         let level = Level { rules: &rules, path_len: prefix.len(), outer };
         let found =
             entries.par_iter().filter(|(name, _)| name != ".git" && name != STORE_DIR).map(|(name, kind)| {
@@ -252,8 +350,8 @@ impl Filter {
     pub fn keeps_back(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(at, _)| (&path[..at], true));
         folders.chain([(path, false)]).any(|(path, is_folder)| {
-            let named = self.own.last_match(path.as_bytes(), is_folder).filter(|it| !it.is_negative());
-            named.is_some_and(|pattern| !ignore_file::is_clutter(&pattern.to_string()))
+            self.own.insist_on(path.as_bytes(), is_folder)
+                || self.was_named(path.as_bytes(), is_folder)
                 || self.withheld.contains(path.as_bytes())
                 || path.rsplit('/').next() == Some(STORE_DIR)
         })
@@ -273,7 +371,8 @@ impl Filter {
         outer: Option<&Level<'_>>,
         within: Verdict,
     ) -> bool {
-        let (Some((name, rest)), Ok(rules)) = (names.split_first(), GitRules::load(folder, |_| true, None))
+        let (Some((name, rest)), Ok(rules)) =
+            (names.split_first(), GitRules::load(folder, prefix, |_| true, &self.remembered, None))
         else {
             return false;
         };
@@ -281,7 +380,7 @@ impl Filter {
         let path = [prefix, name.as_encoded_bytes()].concat();
         let inner = folder.join(name);
         match self.judge(&level, within, &path, !rest.is_empty()) {
-            Verdict::LeftOut | Verdict::Withheld => false,
+            Verdict::LeftOut | Verdict::Withheld | Verdict::Remembered(_) => false,
             _ if rest.is_empty() => true,
             _ if inner.is_symlink() || is_linked_worktree(&inner) => false,
             verdict => self.admits(&inner, &[&path, b"/".as_slice()].concat(), rest, Some(&level), verdict),
@@ -308,7 +407,11 @@ pub fn exclude_patterns(location: &Location) -> Result<Vec<u8>> {
         }
     }
     if let Some(repo) = OwnRepo::at(root) {
-        text.extend(repo.excludes()?);
+        text.extend(repo.excludes(root)?);
+    }
+    text.extend(filter.global.iter().flat_map(|global| global.text.iter()));
+    if let Some(former) = &filter.former_own {
+        text.extend([b"\n".as_slice(), &former.text].concat());
     }
     Ok([&text, b"\n".as_slice(), &filter.own.text, STORE_DIR.as_bytes(), b"\n"].concat())
 }

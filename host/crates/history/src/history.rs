@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use gix::ObjectId;
 
@@ -13,8 +14,9 @@ use crate::scan::{Scan, Scope, Visit};
 use crate::sink::Sink;
 use crate::snapshot::Note;
 use crate::store::Store;
+use crate::thinning::{Thinning, Versions};
 use crate::tree::Folder;
-use crate::{Error, Location, Result, index, location};
+use crate::{Error, Location, Result, index, location, purge_journal};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Limits {
@@ -32,6 +34,9 @@ pub struct History {
     pub(crate) root: PathBuf,
     pub(crate) location: Location,
     pub limits: Limits,
+    /// For the next snapshot only.
+    pub versions: Versions,
+    thinning: Thinning,
     /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
     seen: Option<Seen>,
     pub(crate) mirror: Option<Mirror>,
@@ -54,6 +59,8 @@ impl History {
             root: location.root.clone(),
             location: location.clone(),
             limits,
+            versions: Versions::Present,
+            thinning: Thinning::default(),
             seen: None,
             mirror: location.mirror().map(|folder| Mirror(Store::at(folder.to_owned()))),
             mirror_is_current: false,
@@ -134,6 +141,11 @@ impl History {
         scope.add(Path::new(".git"));
     }
 
+    /// Whether such a snapshot would save a file that thinning has held back.
+    pub fn owes_versions(&self, versions: Versions) -> bool {
+        !self.thinning.owed(versions, Instant::now()).is_empty()
+    }
+
     /// Saves the files as they are now, unless that line has them already.
     ///
     /// Files outside `scope` are taken to be unchanged. `on_folder` is called with each folder
@@ -145,7 +157,7 @@ impl History {
         line: Line,
         note: &Note,
     ) -> Result<Recorded> {
-        let seen = self.seen.take();
+        let (seen, versions) = (self.seen.take(), std::mem::replace(&mut self.versions, Versions::Present));
         let store = self.store()?;
         let _writing = store.lock()?;
         let is_current = |seen: &Seen| {
@@ -157,20 +169,24 @@ impl History {
             Some(seen) => (Some(seen.tree), Some(seen.filter)),
             None => {
                 self.mirror_is_current = false;
+                self.thinning = Thinning::default();
                 (self.recover(&store)?.map(Arc::new), None)
             }
         };
 
         self.location.mark_folder(&store)?;
         let sink = Sink::new(&store);
-        let filter = Filter::reload(&self.location, known_filter.as_ref())?;
+        let scope = &mut scope.clone();
+        self.thinning.begin(&self.root, scope, versions, Instant::now());
+        let mut filter = Filter::reload(&self.location, known_filter.as_ref())?;
         let same_rules = known_filter.as_ref() == Some(&filter);
-        let tree = match known {
-            Some(known) if same_rules && scope.is_empty() => known,
+        let tree = match &known {
+            Some(known) if same_rules && scope.is_empty() => known.clone(),
             _ => {
                 // At each scan, since `git init` may come after tracking.
                 crate::exclude_store(&self.root);
-                let scan = Scan { filter: &filter, limits: self.limits, sink: &sink, on_folder };
+                let (limits, thinning) = (self.limits, &self.thinning);
+                let scan = Scan { filter: &filter, limits, sink: &sink, thinning, versions, on_folder };
                 let (folder, known) = (self.root.as_path(), known.as_deref());
                 let verdict = Verdict::Stored;
                 Arc::new(scan.root(Visit {
@@ -184,6 +200,8 @@ impl History {
                 })?)
             }
         };
+        filter.remember(&store, &tree, known.as_deref().filter(|_| same_rules))?;
+        self.thinning.end(&self.root, &tree.skipped);
         let recorded = commit(&store, sink, &tree, line, note)?;
         self.note_empty_folders(&store, &tree);
         self.seen = Some(Seen { latest: recorded.latest.id, tree, filter });
@@ -200,6 +218,10 @@ impl History {
             let index = store.dir.join("index");
             crate::if_present(std::fs::remove_file(&index)).map_err(Error::io(&index))?;
             store.adopt(&self.location)?;
+        }
+        if purge_journal::move_refs(store)? {
+            // A repack that fails stops no snapshot, and is tried again at the next start.
+            let _ = self.drop_purged_objects(store);
         }
         let reader = Reader::of(store)?;
         let Some(head) = reader.head()? else { return Ok(None) };

@@ -4,10 +4,23 @@ use std::path::Path;
 
 use shadowlens_api::text::BOM;
 
+use crate::remembered::Remembered;
+use crate::store::Store;
 use crate::{Error, IGNORE_FILE, Result, read_if_present};
 
 const DEFAULT: &str = include_str!("default-ignore.txt");
 const CLUTTER_HEADING: &str = "# Dependencies";
+
+/// Writes again a file that is gone, since a new one would let in what it named.
+pub(crate) fn bring_back(store: &Store, root: &Path) -> Result<()> {
+    let path = root.join(IGNORE_FILE);
+    match Remembered::read(&store.dir)?.text_of(IGNORE_FILE.as_bytes()) {
+        Some(text) if !path.exists() => {
+            shadowlens_platform::create_file(&path, text, false, None).map_err(Error::io(&path))
+        }
+        _ => Ok(()),
+    }
+}
 
 /// Adds a line for this path, so that no snapshot stores it again.
 pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
@@ -19,12 +32,11 @@ pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
 }
 
 /// The built-in patterns and then the file's, in git's syntax, one on each line.
-pub(crate) fn patterns(root: &Path) -> Result<String> {
-    let text = read_text(&root.join(IGNORE_FILE))?.unwrap_or_default();
+pub(crate) fn patterns(text: &str) -> String {
     // A file that began as a copy of the defaults stands in for them, so that a deleted line stays deleted.
     let is_copy = text.lines().any(|line| Some(line.trim()) == DEFAULT.lines().next());
     let lines = DEFAULT.lines().filter(|_| !is_copy).chain(text.split(['\n', '\r']));
-    Ok(lines.filter_map(pattern).map(|pattern| pattern + "\n").collect())
+    lines.filter_map(pattern).map(|pattern| pattern + "\n").collect()
 }
 
 /// Whether this is a default pattern that only guesses at what is no source, so that the project's
@@ -33,10 +45,11 @@ pub(crate) fn is_clutter(pattern: &str) -> bool {
     DEFAULT.lines().skip_while(|line| !line.starts_with(CLUTTER_HEADING)).any(|line| line == pattern)
 }
 
-fn read_text(path: &Path) -> Result<Option<String>> {
-    let Some(bytes) = read_if_present(path)? else { return Ok(None) };
+pub(crate) fn read(root: &Path) -> Result<Option<String>> {
+    let path = root.join(IGNORE_FILE);
+    let Some(bytes) = read_if_present(&path)? else { return Ok(None) };
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| Error::IgnoreFileEncoding { path: path.to_owned() })?;
+    let text = text.ok_or(Error::IgnoreFileEncoding { path })?;
     Ok(Some(text.replace(BOM, "")))
 }
 

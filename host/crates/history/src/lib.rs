@@ -13,6 +13,7 @@ mod attachments;
 mod commit;
 mod diff;
 mod filter;
+mod global_ignore;
 mod history;
 mod ignore_file;
 mod index;
@@ -23,8 +24,10 @@ mod own_commits;
 mod own_repo;
 mod pack;
 mod purge;
+mod purge_journal;
 mod reader;
 mod refs;
+mod remembered;
 mod repack;
 mod restore;
 mod scan;
@@ -34,6 +37,7 @@ mod stamp;
 mod store;
 #[cfg(test)]
 mod tests;
+mod thinning;
 mod timeline;
 mod tree;
 mod withheld;
@@ -59,6 +63,7 @@ pub use restore::{
 pub use scan::Scope;
 pub use snapshot::{Kind, Note, Skipped, Snapshot};
 pub use store::{check_root, check_store};
+pub use thinning::Versions;
 pub use timeline::Step;
 
 pub const STORE_DIR: &str = ".shadowgit.git";

@@ -37,6 +37,7 @@ fn files(store: &Path) -> io::Result<Vec<PathBuf>> {
                 PRIVATE.0,
                 REWRITTEN,
                 FOLDER_MARK,
+                crate::remembered::FILE,
             ]
             .iter()
             .any(|it| path.starts_with(it));

@@ -60,5 +60,5 @@ fn copy_file(source: &Path, target: &Path) -> io::Result<()> {
     if source.metadata()?.len() > 0 {
         io::copy(&mut fs::File::open(source)?, &mut copy)?;
     }
-    copy.sync_data()
+    platform::sync_content(&copy)
 }

@@ -1,6 +1,6 @@
 //! Reads commits of the project's own git as if they were snapshots of the project's folder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
@@ -15,7 +15,7 @@ pub struct OwnCommits {
     repo: gix::Repository,
     reader: Reader,
     /// The project's folder within the repository.
-    folder: PathBuf,
+    folder: String,
 }
 
 fn unknown(revision: &str, cause: impl ToString) -> Error {
@@ -24,12 +24,19 @@ fn unknown(revision: &str, cause: impl ToString) -> Error {
 
 impl OwnCommits {
     fn open(root: &Path, revision: &str) -> Result<Self> {
-        let (top, _) =
+        let (top, own) =
             OwnRepo::around(root).ok_or_else(|| unknown(revision, "the project is in no git repository"))?;
+        if let Some(file) = own.special_file() {
+            return Err(unknown(revision, format!("{} is a socket, pipe or device", file.display())));
+        }
         let repo =
             gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(revision, error))?;
         let reader = Reader::of(&Store::at(repo.common_dir().to_owned()))?;
-        Ok(Self { repo, reader, folder: root.strip_prefix(top).unwrap_or(root).to_owned() })
+        Ok(Self {
+            repo,
+            reader,
+            folder: shadowlens_platform::with_slashes(root.strip_prefix(top).unwrap_or(root)),
+        })
     }
 
     fn commit(&self, revision: &str) -> Result<ObjectId> {
@@ -40,7 +47,7 @@ impl OwnCommits {
     /// `None` if the commit lacks the project's folder.
     fn snapshot(&self, commit: ObjectId) -> Result<Option<Snapshot>> {
         let whole = self.reader.snapshot(commit)?;
-        let folder = self.reader.find(whole.tree, &*self.folder.to_string_lossy())?;
+        let folder = self.reader.find(whole.tree, self.folder.as_str())?;
         Ok(folder.filter(|it| it.kind == EntryKind::Tree).map(|it| Snapshot { tree: it.id, ..whole }))
     }
 }
@@ -77,7 +84,7 @@ impl OwnCommits {
 
     /// Of the whole repository, with the project's folder in it.
     pub fn reader(&self) -> (Reader, String) {
-        (self.reader.clone(), self.folder.to_string_lossy().into_owned())
+        (self.reader.clone(), self.folder.clone())
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use gix::bstr::{BString, ByteSlice};
 
 use crate::stamp::Stamp;
-use crate::{Error, HASH, Result, STORE_DIR, read_if_present};
+use crate::{Error, HASH, Result, STORE_DIR, global_ignore, read_if_present};
 
 pub(crate) struct OwnRepo {
     git_dir: PathBuf,
@@ -39,8 +39,20 @@ impl OwnRepo {
         self.git_dir != self.common_dir
     }
 
-    pub fn excludes(&self) -> Result<Vec<u8>> {
-        Ok(read_if_present(&self.common_dir.join("info/exclude"))?.unwrap_or_default())
+    /// A pipe, socket or device among the files that gix opens, on which it could wait for ever.
+    pub fn special_file(&self) -> Option<PathBuf> {
+        let names = ["config", "config.worktree", "packed-refs", "shallow", "objects/info", "refs"];
+        let folders =
+            [&self.git_dir].into_iter().chain(self.is_linked_worktree().then_some(&self.common_dir));
+        folders.flat_map(|folder| names.map(|name| folder.join(name))).find_map(special_file_within)
+    }
+
+    /// The global ignore file and then `info/exclude`, which so has the last word.
+    pub fn excludes(&self, top: &Path) -> Result<Vec<u8>> {
+        let Self { git_dir, common_dir } = self;
+        let global = global_ignore::read(Some(global_ignore::Repository { top, git_dir, common_dir }));
+        let own = read_if_present(&common_dir.join("info/exclude"))?.unwrap_or_default();
+        Ok([&global, b"\n".as_slice(), own.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&own)].concat())
     }
 
     /// Keeps `git status` and `git add -A` away from the store or its pointer.
@@ -65,6 +77,14 @@ impl OwnRepo {
     }
 }
 
+fn special_file_within(path: PathBuf) -> Option<PathBuf> {
+    if path.symlink_metadata().ok()?.is_dir() {
+        fs::read_dir(path).ok()?.flatten().find_map(|entry| special_file_within(entry.path()))
+    } else {
+        shadowlens_platform::is_special(&path).then_some(path)
+    }
+}
+
 /// Has the repository around a project ignore its store. A read-only `.git` is no reason to fail.
 pub fn exclude_store(root: &Path) {
     if let Some((_, repo)) = OwnRepo::around(root) {
@@ -81,7 +101,7 @@ pub fn store_is_tracked(root: &Path) -> bool {
 pub(crate) fn store_is_stashed(root: &Path) -> bool {
     let with_stash =
         OwnRepo::around(root).filter(|(_, repo)| repo.common_dir.join("logs/refs/stash").is_file());
-    with_stash.is_some_and(|(top, _)| {
+    with_stash.filter(|(_, repo)| repo.special_file().is_none()).is_some_and(|(top, _)| {
         let wanted = [b"refs/stash^3:", store_path(top, root).as_slice()].concat();
         gix::open_opts(top, gix::open::Options::isolated())
             .is_ok_and(|repo| repo.rev_parse_single(wanted.as_bstr()).is_ok())

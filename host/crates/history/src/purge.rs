@@ -12,7 +12,7 @@ use gix::objs::{Kind, WriteTo};
 
 use crate::attachments::put_tree;
 use crate::sink::Sink;
-use crate::{History, Reader, Result, Version, ignore_file, index, read_if_present, refs, snapshot};
+use crate::{History, Reader, Result, Version, ignore_file, purge_journal, read_if_present, refs, snapshot};
 
 pub(crate) const REWRITTEN: &str = "shadowlens-rewritten";
 
@@ -73,6 +73,7 @@ impl History {
             return Ok(purged);
         }
 
+        ignore_file::bring_back(&store, &self.root)?;
         ignore_file::leave_out(&self.root, path)?;
         crate::withheld::PURGED.add(&store, [path.into()])?;
         self.forget();
@@ -91,22 +92,15 @@ impl History {
         let renamed = all.iter().map(|(name, tip)| {
             (with_new_ids(name, &new_ids), new_ids.get(tip).copied().or(attachments).unwrap_or(*tip))
         });
-        reader.refs.replace_all(&renamed.collect())?;
-        // The log is the one place left that names the old snapshots.
-        let log = read_if_present(&store.dir.join("logs/HEAD"))?.unwrap_or_default();
-        let ours = log.lines_with_terminator().filter(|line| line.contains_str(" Shadowlens <> "));
-        let log: String = ours.map(|line| with_new_ids(&line.to_str_lossy(), &new_ids)).collect();
-        std::fs::remove_dir_all(store.dir.join("logs")).ok();
-        store.replace("logs/HEAD", log.as_bytes())?;
-        let reader = Reader::of(&store)?;
-        reader.head()?.map(|head| index::load(&store, &reader, head.tree)).transpose()?;
-        self.repacker()?.repack_now()?;
+        purge_journal::write(&store, &renamed.collect())?;
+        purge_journal::move_refs(&store)?;
+        self.drop_purged_objects(&store)?;
         Ok(purged)
     }
 }
 
 /// Replaces each whole hash in a text.
-fn with_new_ids(text: &str, new_ids: &HashMap<ObjectId, ObjectId>) -> String {
+pub(crate) fn with_new_ids(text: &str, new_ids: &HashMap<ObjectId, ObjectId>) -> String {
     let words = text.as_bytes().chunk_by(|a, b| a.is_ascii_hexdigit() == b.is_ascii_hexdigit());
     let new = |word: &[u8]| Some(new_ids.get(&ObjectId::from_hex(word).ok()?)?.to_string().into_bytes());
     words

@@ -53,14 +53,24 @@ impl Refs {
     }
 
     fn target(&self, name: &str) -> Result<Option<Target>> {
+        self.refuse_special(&[name, "packed-refs"])?;
         let find = || self.files.try_find(name).map_err(|error| self.store.damaged(error));
         // gix reads the packed refs first, and so can miss a ref that is being packed.
         let found = find()?.map_or_else(find, |found| Ok(Some(found)))?;
         Ok(found.map(|reference| reference.target))
     }
 
+    /// gix would wait for ever on a pipe.
+    fn refuse_special(&self, names: &[&str]) -> Result<()> {
+        match names.iter().find(|name| shadowlens_platform::is_special(&self.store.dir.join(name))) {
+            Some(name) => Err(self.store.damaged(format!("{name} is a socket, pipe or device"))),
+            None => Ok(()),
+        }
+    }
+
     /// Those that name an object, by name.
     pub fn all(&self) -> Result<BTreeMap<String, ObjectId>> {
+        self.refuse_special(&["packed-refs"])?;
         let platform = self.files.iter().map_err(|error| self.store.damaged(error))?;
         let all = platform
             .all()

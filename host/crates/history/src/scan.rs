@@ -9,7 +9,7 @@ use std::fs::{self, DirEntry, Metadata, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::{Entry, EntryKind};
@@ -22,6 +22,7 @@ use crate::filter::{self, Filter, GitRules, Level, Verdict};
 use crate::sink::Sink;
 use crate::snapshot::Skipped;
 use crate::stamp::Stamp;
+use crate::thinning::{self, Thinning, Versions};
 use crate::tree::{self, File, Folder, Node};
 use crate::{Error, Limits, Result, if_present};
 
@@ -71,6 +72,8 @@ pub(crate) struct Scan<'a> {
     pub filter: &'a Filter,
     pub limits: Limits,
     pub sink: &'a Sink,
+    pub thinning: &'a Thinning,
+    pub versions: Versions,
     /// Called before a folder is listed, so that a watch set there misses nothing.
     pub on_folder: &'a (dyn Fn(&Path) + Sync),
 }
@@ -92,6 +95,8 @@ pub(crate) struct Visit<'a> {
 enum Found {
     Node(Node),
     Skipped(String),
+    /// The version that was saved last stands in for it.
+    HeldBack(File),
     Nothing,
 }
 
@@ -117,7 +122,8 @@ impl Scan<'_> {
     fn folder(&self, mut visit: Visit<'_>, listing: Vec<(OsString, DirEntry)>) -> Result<Folder> {
         let known_rules = visit.known.and_then(|known| known.rules.as_ref());
         let has = |name: &str| listing.iter().any(|(listed, _)| listed == name);
-        let rules = GitRules::load(visit.folder, has, known_rules.map(|(rules, _)| rules))?;
+        let earlier = known_rules.map(|(rules, _)| rules);
+        let rules = GitRules::load(visit.folder, visit.prefix, has, &self.filter.remembered, earlier)?;
         visit.same_rules &=
             known_rules.is_some_and(|(known, verdict)| *known == rules && *verdict == visit.verdict);
         if !visit.same_rules {
@@ -139,6 +145,11 @@ impl Scan<'_> {
                 }
                 Found::Skipped(reason) => {
                     skipped.push(Skipped { path: [visit.prefix, &name].concat().into(), reason });
+                }
+                Found::HeldBack(file) => {
+                    let path = [visit.prefix, &name].concat().into();
+                    skipped.push(Skipped { path, reason: thinning::REASON.to_owned() });
+                    entries.push((name, Node::File(file)));
                 }
                 Found::Nothing => {}
             }
@@ -194,6 +205,8 @@ impl Scan<'_> {
                     return Ok(Found::Nothing);
                 } else if verdict == Verdict::Withheld {
                     return Ok(Found::Skipped(crate::withheld::REASON.to_owned()));
+                } else if let Verdict::Remembered(ignore_file) = verdict {
+                    return Ok(Found::Skipped(crate::remembered::reason(ignore_file)));
                 } else if !is_valid_name(name.as_encoded_bytes().as_bstr(), kind.is_symlink()) {
                     return Ok(Found::Skipped("git does not accept its name".to_owned()));
                 }
@@ -260,9 +273,17 @@ impl Scan<'_> {
             return Ok(Found::Node(Node::File(*file)));
         }
 
+        let (path, is_thinned) = (entry.path(), self.versions == Versions::Thinned);
+        if let Some(file) = known
+            && is_thinned
+            && self.thinning.holds_back(&path, found.len(), stamp, Instant::now())
+        {
+            return Ok(Found::HeldBack(File { stamp: None, ..*file }));
+        }
+
         // The stamp is from before the read, so a write during it shows at the next snapshot.
         let stamp = stamp.if_settled(SystemTime::now());
-        let content = match if_present(read(&entry.path(), &found, limit)) {
+        let content = match if_present(read(&path, &found, limit)) {
             Ok(Some(content)) if content.len() as u64 > limit => return Ok(too_large()),
             Ok(Some(content)) => content,
             Ok(None) => return Ok(Found::Nothing),
@@ -273,6 +294,9 @@ impl Scan<'_> {
         };
         if known.is_none_or(|file| file.id != id) {
             self.sink.put_hashed(id, Kind::Blob, &content).map_err(|error| self.sink.failed(error))?;
+            if known.is_some() && is_thinned {
+                self.thinning.note_rewrite(&path, found.len(), Instant::now());
+            }
         }
         Ok(Found::Node(Node::File(File { id, kind, stamp })))
     }

@@ -54,6 +54,8 @@ pub(crate) fn hold_all_ignored(store: &Store, location: &Location) -> Result<()>
 
 /// Keeps only what would now let in a file that `target` does not hold byte for byte anyway. Returns those.
 pub(crate) fn release_harmless(store: &Store, location: &Location, target: &Snapshot) -> Result<Vec<String>> {
+    // What they kept out is held by now.
+    crate::remembered::Remembered::read(&store.dir)?.forget_missing(store, &location.root)?;
     let (reader, mut filter) = (Reader::of(store)?, Filter::load(location)?);
     let (held, mut exposing) = (std::mem::take(&mut filter.withheld), BTreeSet::new());
     for (file, _) in filter.survey()?.into_iter().filter(|(_, verdict)| verdict.is_stored()) {

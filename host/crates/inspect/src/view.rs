@@ -77,9 +77,9 @@ impl<'a> View<'a> {
             }
             let target = String::from_utf8_lossy(&self.store.read(link.id)?).into_owned();
             let (from, rest) = match Path::new(&target).strip_prefix(self.root) {
-                Ok(inside) => ("", inside.to_string_lossy()),
+                Ok(inside) => ("", shadowlens_platform::with_slashes(inside)),
                 Err(_) if Path::new(&target).has_root() => return Err(Error::Refused(outward())),
-                Err(_) => (parent(&path), target.as_str().into()),
+                Err(_) => (parent(&path), target.clone()),
             };
             parts.extend(rest.rsplit('/').map(str::to_owned));
             path = from.to_owned();
@@ -127,7 +127,7 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn open(&self, file: &File) -> Result<Box<dyn Read>> {
-        Ok(match self.is_on_disk.then(|| std::fs::File::open(self.root.join(&file.path))) {
+        Ok(match self.is_on_disk.then(|| shadowlens_platform::open_regular(self.root.join(&file.path))) {
             Some(Ok(opened)) => Box::new(opened),
             _ => Box::new(Cursor::new(self.store.read(file.id)?)),
         })

@@ -94,7 +94,7 @@ impl Repo {
             .strip_prefix(&top)
             .ok()
             .filter(|_| repo.top.is_file())
-            .map(|file| file.to_string_lossy().into_owned());
+            .map(shadowlens_platform::with_slashes);
         repo.top = top;
         let (places, config) = tokio::try_join!(
             repo.list(
@@ -173,6 +173,7 @@ impl Repo {
     pub fn copy_of_index(&self) -> Result<PathBuf> {
         let (index, copy) = (self.git_dir.join("index"), self.scratch("index"));
         if let Ok(time) = index.metadata().and_then(|found| found.modified()) {
+            shadowlens_platform::open_regular(&index).map_err(Error::CannotPrepare)?;
             std::fs::copy(&index, &copy).map_err(Error::CannotPrepare)?;
             std::fs::File::options()
                 .write(true)
@@ -185,10 +186,7 @@ impl Repo {
 
     pub fn in_project(&self, path: &str) -> String {
         let full = self.top.join(path);
-        full.strip_prefix(&self.root)
-            .unwrap_or(&full)
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/")
+        shadowlens_platform::with_slashes(full.strip_prefix(&self.root).unwrap_or(&full))
     }
 
     /// Those of these files that the project's ignore file keeps back.

@@ -2,7 +2,6 @@
 //!
 //! Invariant: no argument, answer or output of git is written, so it holds no file's content.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::sync::Once;
 use std::time::Instant;
@@ -107,7 +106,9 @@ fn append(home: &Home, record: &Record) -> Result<(), Error> {
 pub fn read(home: &Home) -> Result<Vec<Option<Record>>, Error> {
     let mut records = Vec::new();
     for path in RotatedLog::audit(home).files() {
-        for line in BufReader::new(File::open(&path).map_err(Error::io(&path))?).split(b'\n') {
+        for line in
+            BufReader::new(shadowlens_platform::open_regular(&path).map_err(Error::io(&path))?).split(b'\n')
+        {
             records.push(serde_json::from_slice(&line.map_err(Error::io(&path))?).ok());
         }
     }

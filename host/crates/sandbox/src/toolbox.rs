@@ -267,7 +267,8 @@ pub(crate) async fn describe(
     digest: &str,
 ) -> Result<(Vec<Tool>, String), LoadError> {
     let cache = sandbox.home.folder("compiled")?.join(format!("{digest}.tools"));
-    let known = std::fs::read_to_string(&cache).ok().and_then(|text| manifest::parse(&text).ok());
+    let known =
+        shadowlens_platform::read_regular_text(&cache).ok().and_then(|text| manifest::parse(&text).ok());
     let described = within(sandbox, DESCRIBE_TIME, async {
         let mut store = CallState::new_store(sandbox, Grants::default(), "", Ledger::default());
         store.set_hostcall_fuel(MAX_DESCRIPTION_BYTES);

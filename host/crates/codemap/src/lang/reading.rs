@@ -1,6 +1,5 @@
 //! The limits within which a file is given to a parser.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::panic::catch_unwind;
 use std::path::Path;
@@ -33,7 +32,7 @@ impl Language {
 
 /// A file's content, or just enough of it to tell that it is too large.
 pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, limit) = (File::open(path)?, (MAX_SOURCE_MIB << 20) as u64 + 1);
+    let (file, limit) = (shadowlens_platform::open_regular(path)?, (MAX_SOURCE_MIB << 20) as u64 + 1);
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
     file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -178,7 +178,7 @@ impl Maps {
     }
 
     fn load(&self) -> Option<TreeMap> {
-        let bytes = std::fs::read(self.cache.as_ref()?).ok()?;
+        let bytes = shadowlens_platform::read_regular(self.cache.as_ref()?).ok()?;
         let (_, content) = bytes
             .split_first_chunk()
             .filter(|(sum, content)| u32::from_le_bytes(**sum) == crc32fast::hash(content))?;

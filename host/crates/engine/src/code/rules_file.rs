@@ -16,7 +16,7 @@ const MAX_BYTES: usize = 128 << 10;
 
 #[derive(Debug, thiserror::Error)]
 enum Unreadable {
-    #[error("{RULES_FILE} is a link or a folder. Make it a regular file.")]
+    #[error("{RULES_FILE} is a link, folder, pipe or device. Make it a regular file.")]
     NoRegularFile,
     #[error("{RULES_FILE} cannot be read: {0}.")]
     Io(#[from] std::io::Error),
@@ -30,7 +30,7 @@ fn read(path: &Path) -> std::result::Result<Option<String>, Unreadable> {
         return Err(Unreadable::NoRegularFile);
     }
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
+    shadowlens_platform::open_regular(path)?.take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
     if bytes.contains(&0) { Err(Unreadable::NoText) } else { Ok(Some(decode(&bytes).into_owned())) }
 }
 

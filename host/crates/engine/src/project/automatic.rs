@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
-use shadowlens_history::{Change, Kind, Line, Note, Recorded};
+use shadowlens_history::{Change, Kind, Line, Note, Recorded, Versions};
 
 use super::state::{Project, Search, Writer};
 use super::tidying::Tidying;
@@ -43,7 +43,7 @@ impl Automatic {
                 tidying.start_if_due(&project);
                 if stopped.recv_timeout(project.settings().interval) != Err(RecvTimeoutError::Timeout) {
                     // Nothing watches from now on, and a failure is in the log.
-                    let _ = project.writer().save_aside(Search::EveryFolder);
+                    let _ = save_all(&mut project.writer());
                     project.features().for_each(|feature| feature.tidy(true));
                     tidying.stop();
                     return;
@@ -71,6 +71,14 @@ fn mend_pointer_once_quiet(project: &Project, earlier: Option<SystemTime>) -> Op
     changed
 }
 
+fn save_all(writer: &mut Writer<'_>) -> Result<()> {
+    writer.save_aside(Search::EveryFolder)?;
+    if writer.history().owes_versions(Versions::Present) {
+        writer.save_aside(Search::KnownFiles)?;
+    }
+    Ok(())
+}
+
 fn tick(writer: &mut Writer<'_>) -> Result<()> {
     let project = writer.project;
     let latest = || project.published().map(|recorded| recorded.latest.id);
@@ -81,7 +89,9 @@ fn tick(writer: &mut Writer<'_>) -> Result<()> {
     });
     let saved = if scan_is_due {
         writer.save_aside(Search::EveryFolder).map(drop)
-    } else if before.is_some() && project.watch.has_unsaved() {
+    } else if before.is_some()
+        && (project.watch.has_unsaved() || writer.history().owes_versions(Versions::Thinned))
+    {
         writer.save_aside(Search::Reported).map(drop)
     } else {
         Ok(())

@@ -13,10 +13,10 @@ pub fn inside(root: &Path, typed: &str) -> Result<String> {
     // A backslash is a separator, unless a file really has one in its name.
     let path =
         if root.join(typed).symlink_metadata().is_ok() { typed.to_owned() } else { typed.replace('\\', "/") };
-    let relative = if path.starts_with('/') {
-        Path::new(&path).strip_prefix(root).map_err(|_| outside())?.to_string_lossy()
+    let relative = if Path::new(&path).has_root() {
+        shadowlens_platform::with_slashes(Path::new(&path).strip_prefix(root).map_err(|_| outside())?)
     } else {
-        path.as_str().into()
+        path
     };
     let mut parts = Vec::new();
     for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {

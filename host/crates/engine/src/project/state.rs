@@ -10,7 +10,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use shadowlens_api::projects::ProjectStatus;
-use shadowlens_history::{History, Kind, Limits, Line, Location, Note, Reader, Recorded, Scope, Snapshot};
+use shadowlens_history::{
+    History, Kind, Limits, Line, Location, Note, Reader, Recorded, Scope, Snapshot, Versions,
+};
 use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
 
@@ -82,7 +84,7 @@ impl OwnBranch {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Search {
     EveryFolder,
-    /// At every known file, and wherever the watcher reports once it has caught up.
+    /// At every known file, and wherever the watcher reports once it has caught up. Nothing is thinned out.
     KnownFiles,
     /// Where the watcher has reported any so far.
     Reported,
@@ -323,6 +325,9 @@ impl Writer<'_> {
             || project.published().is_none()
             || recorder.history.limits != limits;
         recorder.history.limits = limits;
+        if search != Search::KnownFiles && matches!(note.kind, Kind::Automatic | Kind::Pending) {
+            recorder.history.versions = Versions::Thinned;
+        }
         if is_full {
             scope = Scope::Everything;
         } else if search == Search::KnownFiles {

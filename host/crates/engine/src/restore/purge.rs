@@ -18,6 +18,8 @@ pub fn purge(project: &Project, asked: Purge) -> Result<Purged> {
     let _no_repack = lock(&project.repacking);
     if !asked.preview {
         writer.withdraw_view();
+        // Also before, since a purge that is killed is finished by the history alone.
+        project.forget(Forget::Contents)?;
     }
     let purged = writer.history().purge(&path, asked.preview)?;
     if !asked.preview {

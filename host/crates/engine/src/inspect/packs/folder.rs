@@ -117,7 +117,7 @@ impl PackFolder {
             )));
         };
         let file = self.home.join(if name.starts_with("bundles/") { "" } else { PACK }).join(name);
-        let content = fs::read(&file).map_err(Error::io(&file))?;
+        let content = shadowlens_platform::read_regular(&file).map_err(Error::io(&file))?;
         if manifest
             .iter()
             .flat_map(|manifest| &manifest.artifacts)
