@@ -168,7 +168,7 @@ impl<'a> Trial<'a> {
 
     fn kill_restore(&mut self) -> Result<bool> {
         let (commit, target) = self.acknowledged[self.random.usize(..self.acknowledged.len())].clone();
-        let (root, before, killer) = (self.project.path().to_owned(), self.files(), self.killer(0.2)?);
+        let (root, before, killer) = (self.project.path().to_owned(), self.files(), self.killer(2.0)?);
         let waits_for_a_write = self.random.bool();
         let answer = self.call_while("restore", json!({ "to": commit }), || {
             wait_until(|| !waits_for_a_write || files(&root) != before);
