@@ -409,3 +409,15 @@ fn only_real_ignore_files_make_a_snapshot_pass_for_a_deletion() {
     world.run(&["restore", "--project", "shop"]).ok();
     assert_eq!((project.read("a"), read(&project, "words-to-ignore")), ("2".into(), None));
 }
+
+#[test]
+fn the_route_refuses_an_unknown_field() {
+    let mut world = World::new();
+    let project = shop(&mut world, &[("a", "1"), ("b", "1")]);
+    let first = head(&project);
+    project.write("b", "2");
+    let engine = crate::released::http::Engine::of(&world, &project);
+    let (status, answer) = engine.ask("POST /restore", &json!({ "to": first, "path": "a" }));
+    assert_contains(answer["error"].as_str().unwrap(), "unknown field `path`");
+    assert_eq!((status, project.read("b")), (400, "2".into()));
+}

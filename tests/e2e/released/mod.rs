@@ -17,7 +17,7 @@ mod answers;
 mod commands;
 mod configuration;
 mod fixtures;
-mod http;
+pub mod http;
 mod routes;
 mod schemas;
 mod shop;
