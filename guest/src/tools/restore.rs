@@ -78,11 +78,12 @@ impl Tool for Restore {
 
 impl Shrink for Output {
     fn text(&self) -> String {
-        let Restored { to, preview, changed, skipped, undo, withheld, plan, .. } = &self.restored;
+        let Restored { to, preview, changed, skipped, undo, withheld, plan, branches, .. } = &self.restored;
         let (verb, files) =
             (if *preview { "Would restore" } else { "Restored" }, count(changed.total, "file"));
+        let warning = branches.as_ref().map(|branches| branches.warning() + "\n").unwrap_or_default();
         let mut text = format!(
-            "{verb} {files} in {} to {} {} ({}).",
+            "{warning}{verb} {files} in {} to {} {} ({}).",
             name(&self.repo),
             short(&to.snapshot),
             quoted(&to.title),

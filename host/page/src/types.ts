@@ -35,6 +35,7 @@ export type Restored = {
   undo: string | null;
   plan?: string;
   overwritten?: string[];
+  branches?: { snapshot: string; current: string };
 };
 
 export type CodeSymbol = { name: string; kind: string; file: string; line: number; area: string };

@@ -114,6 +114,7 @@ fn report(restored: &Restored, options: &Common) -> Result<()> {
 }
 
 fn describe(restored: &Restored) -> Result<()> {
+    restored.branches.iter().try_for_each(|branches| say(branches.warning()))?;
     let (to, files) = (&restored.to, count(restored.changed.total, "file"));
     say(format!(
         "{} {files} to {:.8} {:?}, {}.",

@@ -35,7 +35,7 @@ answer_types! {
         pub snapshot: String,
         /// ISO 8601, with an offset.
         pub time: String,
-        /// `checkpoint`, `automatic`, `pending`, `initial`, `session-start`, `session-end`, `restore` or `foreign`.
+        /// `checkpoint`, `automatic`, `pending`, `initial`, `session-start`, `session-end`, `restore`, `git` or `foreign`.
         pub kind: SnapshotKind,
         pub title: String,
         pub author: String,

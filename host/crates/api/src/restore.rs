@@ -41,6 +41,12 @@ pub struct Restore {
 }
 
 answer_types! {
+    /// A snapshot was taken on another branch than is checked out.
+    pub struct Branches {
+        pub snapshot: String,
+        pub current: String,
+    }
+
     pub struct Restored {
         pub to: Stamp,
         pub preview: bool,
@@ -57,6 +63,18 @@ answer_types! {
         /// For an undo: files that were edited after the restore. `undo` holds those edits.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub overwritten: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub branches: Option<Branches>,
+    }
+}
+
+impl Branches {
+    pub fn warning(&self) -> String {
+        let Self { snapshot, current } = self;
+        format!(
+            "That snapshot was taken on {snapshot}, and git is now on {current}. Its files become uncommitted changes \
+             there; no branch is switched."
+        )
     }
 }
 

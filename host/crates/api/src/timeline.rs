@@ -54,7 +54,7 @@ answer_types! {
 }
 
 open_enums! {
-    pub enum SnapshotKind { Initial, Automatic, Pending, SessionStart, Checkpoint, SessionEnd, Restore, Foreign }
+    pub enum SnapshotKind { Initial, Automatic, Pending, SessionStart, Checkpoint, SessionEnd, Restore, Foreign, Git }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -24,6 +24,8 @@ pub struct Recorded {
     pub head: Snapshot,
     /// Whether `head` was made just now.
     pub moved_head: bool,
+    /// Where the project's own git stood. It may have moved since `latest` without changing a file.
+    pub checkout: Option<crate::Checkout>,
     pub files: u64,
     pub skipped: Vec<Skipped>,
 }
@@ -44,6 +46,7 @@ pub(crate) fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note:
         latest,
         head,
         moved_head: moves_head,
+        checkout: note.checkout.clone(),
         files: tree.files,
         skipped: tree.skipped.clone(),
     };
@@ -55,7 +58,11 @@ pub(crate) fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note:
     }
 
     // Edits that were undone leave `HEAD` as it is, and still end the chain beside it.
-    let undone = Note { session: note.session.clone(), ..Note::new(Kind::Pending, "Pending edits") };
+    let undone = Note {
+        session: note.session.clone(),
+        checkout: note.checkout.clone(),
+        ..Note::new(Kind::Pending, "Pending edits")
+    };
     let note = if line == Line::Head && !moves_head { &undone } else { note };
     let parent = if moves_head { &head } else { &latest }.as_ref().map(|parent| parent.id);
     let id = snapshot::encode(tree.id, parent, note, &tree.skipped)

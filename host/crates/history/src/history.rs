@@ -8,6 +8,7 @@ use gix::ObjectId;
 
 use crate::commit::{Line, Recorded, commit};
 use crate::filter::{Filter, Verdict};
+use crate::git_moves::{Checkout, Look};
 use crate::mirror::Mirror;
 use crate::reader::Reader;
 use crate::scan::{Scan, Scope, Visit};
@@ -50,6 +51,7 @@ struct Seen {
     latest: ObjectId,
     tree: Arc<Folder>,
     filter: Filter,
+    checkout: Option<Checkout>,
 }
 
 impl History {
@@ -165,7 +167,9 @@ impl History {
                 .and_then(|reader| reader.latest())
                 .is_ok_and(|it| it.is_some_and(|it| it.id == seen.latest))
         };
-        let (known, known_filter) = match seen.filter(is_current) {
+        let seen = seen.filter(is_current);
+        let known_checkout = seen.as_ref().and_then(|seen| seen.checkout.clone());
+        let (known, known_filter) = match seen {
             Some(seen) => (Some(seen.tree), Some(seen.filter)),
             None => {
                 self.mirror_is_current = false;
@@ -175,8 +179,10 @@ impl History {
         };
 
         self.location.mark_folder(&store)?;
-        let sink = Sink::new(&store);
-        let scope = &mut scope.clone();
+        let mut git = Look::take(&self.root, &store, known_checkout)?;
+        // Git may have gone on writing after the scope was settled.
+        let scope = &mut if git.found_moves() { Scope::Everything } else { scope.clone() };
+        let mut sink = Sink::new(&store);
         self.thinning.begin(&self.root, scope, versions, Instant::now());
         let mut filter = Filter::reload(&self.location, known_filter.as_ref())?;
         let same_rules = known_filter.as_ref() == Some(&filter);
@@ -202,9 +208,14 @@ impl History {
         };
         filter.remember(&store, &tree, known.as_deref().filter(|_| same_rules))?;
         self.thinning.end(&self.root, &tree.skipped);
+        let note = &git.finish(note);
+        if git.found_moves() {
+            std::mem::replace(&mut sink, Sink::new(&store)).finish()?;
+            git.record(&store, &tree, (&filter, self.limits), note)?;
+        }
         let recorded = commit(&store, sink, &tree, line, note)?;
         self.note_empty_folders(&store, &tree);
-        self.seen = Some(Seen { latest: recorded.latest.id, tree, filter });
+        self.seen = Some(Seen { latest: recorded.latest.id, tree, filter, checkout: git.now });
         self.update_mirror(&store);
         Ok(recorded)
     }

@@ -23,7 +23,7 @@ fn unknown(revision: &str, cause: impl ToString) -> Error {
 }
 
 impl OwnCommits {
-    fn open(root: &Path, revision: &str) -> Result<Self> {
+    pub(crate) fn open(root: &Path, revision: &str) -> Result<Self> {
         let (top, own) =
             OwnRepo::around(root).ok_or_else(|| unknown(revision, "the project is in no git repository"))?;
         if let Some(file) = own.special_file() {
@@ -42,6 +42,17 @@ impl OwnCommits {
     fn commit(&self, revision: &str) -> Result<ObjectId> {
         let found = self.repo.rev_parse_single(format!("{revision}^{{commit}}").as_str());
         Ok(found.map_err(|_| unknown(revision, "there is no such commit"))?.detach())
+    }
+
+    pub(crate) fn objects(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// The project's folder in a commit or tree, if it has it.
+    pub(crate) fn tree(&self, revision: &str) -> Result<Option<ObjectId>> {
+        let whole = self.repo.rev_parse_single(format!("{revision}^{{tree}}").as_str());
+        let whole = whole.map_err(|error| unknown(revision, error))?.detach();
+        self.reader.folder(whole, &self.folder.to_string_lossy())
     }
 
     /// `None` if the commit lacks the project's folder.

@@ -11,9 +11,9 @@ use crate::stamp::Stamp;
 use crate::{Error, HASH, Result, STORE_DIR, global_ignore, read_if_present};
 
 pub(crate) struct OwnRepo {
-    git_dir: PathBuf,
+    pub git_dir: PathBuf,
     /// Differs from `git_dir` in a linked worktree.
-    common_dir: PathBuf,
+    pub common_dir: PathBuf,
 }
 
 impl OwnRepo {

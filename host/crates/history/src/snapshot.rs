@@ -11,6 +11,8 @@ use gix::bstr::{BStr, BString, ByteSlice};
 use gix::objs::{Commit, CommitRef, WriteTo};
 use shadowlens_api::text::quote_path;
 
+use crate::Checkout;
+
 const KIND: &str = "shadowlens-kind";
 /// Tells apart the two kinds that are both stored as `restore`, the only name that older readers know.
 const SIDE: &str = "shadowlens-restore";
@@ -18,6 +20,7 @@ const BEFORE: &str = "before";
 const AFTER: &str = "after";
 const SESSION: &str = "shadowlens-session";
 const SKIPPED: &str = "shadowlens-skipped";
+const CHECKOUT: &str = "shadowlens-git";
 const COMMITTER: &str = "Shadowlens";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,12 +37,14 @@ pub enum Kind {
     Restore,
     /// The files just after a restore.
     Restored,
+    /// What the project's own git brought, as by a switch, pull or stash.
+    Git,
     /// Made by ShadowGit or by hand.
     Foreign,
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 8] = [
+    const NAMES: [(Self, &str); 9] = [
         (Self::Initial, "initial"),
         (Self::Automatic, "automatic"),
         (Self::Pending, "pending"),
@@ -48,6 +53,7 @@ impl Kind {
         (Self::SessionEnd, "session-end"),
         (Self::Restore, "restore"),
         (Self::Restored, "restore"),
+        (Self::Git, "git"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -81,6 +87,8 @@ pub struct Note {
     pub body: String,
     pub author: String,
     pub session: Option<String>,
+    /// Where the project's own git stood. The history fills it in.
+    pub checkout: Option<Checkout>,
 }
 
 impl Note {
@@ -91,6 +99,7 @@ impl Note {
             body: String::new(),
             author: COMMITTER.to_owned(),
             session: None,
+            checkout: None,
         }
     }
 }
@@ -141,6 +150,7 @@ impl Snapshot {
                 body: body.trim().to_owned(),
                 author: commit.author().map(|author| author.name.to_string()).unwrap_or_default(),
                 session: header(SESSION).map(ToString::to_string),
+                checkout: header(CHECKOUT).map(|words| Checkout::decode(&words.to_str_lossy())),
             },
             skipped: skipped.collect(),
         }
@@ -163,6 +173,7 @@ pub(crate) fn encode(
     let mut headers = vec![(KIND.into(), note.kind.name().into())];
     headers.extend(note.kind.side().map(|side| (SIDE.into(), side.into())));
     headers.extend(note.session.iter().map(|session| (SESSION.into(), one_line(session).into())));
+    headers.extend(note.checkout.iter().map(|checkout| (CHECKOUT.into(), checkout.encode().into())));
     headers.extend(
         skipped
             .iter()

@@ -70,10 +70,18 @@ impl Reader {
 fn into_steps(
     timeline: impl Iterator<Item = Result<(Snapshot, bool)>>,
 ) -> impl Iterator<Item = Result<Step>> {
-    let mut newer_tree = None;
-    let has_row = move |read: &Result<(Snapshot, bool)>| match read {
-        Ok((snapshot, in_head)) => newer_tree.replace(snapshot.tree) != Some(snapshot.tree) || *in_head,
-        Err(_) => true,
+    let (mut newer_tree, mut precedes_git) = (None, false);
+    let has_row = move |read: &Result<(Snapshot, bool)>| {
+        let Ok((snapshot, in_head)) = read else { return true };
+        let is_git = snapshot.note.kind == Kind::Git;
+        // One that caught git partway is told by git's row.
+        if precedes_git && !in_head && !is_git && snapshot.note.checkout.as_ref().is_some_and(|git| git.is_busy) {
+            return false;
+        }
+        precedes_git = *in_head && (is_git || snapshot.is_before_git());
+        // A switch that changed no file must not take over the edits before it.
+        let taken_over = std::mem::replace(&mut newer_tree, (!is_git).then_some(snapshot.tree));
+        taken_over != Some(snapshot.tree) || *in_head || is_git
     };
     let mut rows = timeline.filter(has_row).peekable();
     std::iter::from_fn(move || {

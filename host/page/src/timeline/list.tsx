@@ -14,6 +14,7 @@ const LOAD_AHEAD_ROWS = 100;
 const KINDS: Record<string, string> = {
   checkpoint: "Checkpoint",
   foreign: "Commit",
+  git: "Git",
   restore: "Restore",
   initial: "First snapshot",
   "session-start": "Before the session",

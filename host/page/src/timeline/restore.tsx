@@ -67,8 +67,14 @@ function Preview({ name, request, close, onDone }: PreviewProps) {
     <>
       <div class="preview">
         <Awaited asked={preview} loading={state.isWorking ? "Restoring…" : "Working out what would change…"}>
-          {({ to, changed, skipped, overwritten = [] }) => (
+          {({ to, changed, skipped, branches, overwritten = [] }) => (
             <>
+              {branches && (
+                <p class="note" role="alert">
+                  That snapshot was taken on <code>{branches.snapshot}</code>, and git is now on{" "}
+                  <code>{branches.current}</code>. Its files become uncommitted changes there; no branch is switched.
+                </p>
+              )}
               <p class="quiet">
                 To <code>{short(to.snapshot)}</code> “{to.title}”, {moment(to.time)}.{" "}
                 {total ? "The files as they are now are saved first, so this can be undone." : "No file would change."}

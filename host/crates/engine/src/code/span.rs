@@ -6,7 +6,7 @@ use shadowlens_api::Listed;
 use shadowlens_api::breaks::BreakFacts;
 use shadowlens_api::lens::{Changes, Range};
 use shadowlens_codemap::Comparison;
-use shadowlens_history::{Reader, Snapshot};
+use shadowlens_history::{ObjectId, Reader, Snapshot};
 
 use super::breaks::break_facts;
 use super::maps::{Maps, Trees};
@@ -21,11 +21,17 @@ pub struct Span<'a> {
     pub base: Option<Snapshot>,
     pub head: Snapshot,
     pub blobs: Blobs,
+    /// The files of `base`, with what the project's own git brought since.
+    base_tree: Option<ObjectId>,
 }
 
 impl<'a> Span<'a> {
-    pub fn new(project: &'a Project, reader: Reader, base: Option<Snapshot>, head: Snapshot) -> Self {
-        Self { project, base, head, blobs: Blobs::new(reader) }
+    pub fn new(project: &'a Project, reader: Reader, base: Option<Snapshot>, head: Snapshot) -> Result<Self> {
+        let credited = match (&base, &project.origin) {
+            (Some(base), Origin::Tracked) => Some(project.credited_base(&reader, base, &head)?),
+            _ => base.clone(),
+        };
+        Ok(Self { project, base, head, blobs: Blobs::new(reader), base_tree: credited.map(|base| base.tree) })
     }
 
     pub fn of_range(project: &'a Project, range: &Range) -> Result<Self> {
@@ -35,13 +41,13 @@ impl<'a> Span<'a> {
         let reader = project.reader()?;
         let base = range.base.as_deref().filter(|hash| !hash.is_empty());
         let (base, head) = (base.map(|hash| reader.resolve(hash)).transpose()?, reader.resolve(&range.head)?);
-        Ok(Self::new(project, reader, base, head))
+        Self::new(project, reader, base, head)
     }
 
     /// The only span of a project that is read from its own git.
     pub fn of_own_branch(project: &'a Project) -> Result<Option<Self>> {
         let Origin::Commits(branch) = &project.origin else { return Ok(None) };
-        Ok(Some(Self::new(project, project.reader()?, branch.base.clone(), branch.head.clone())))
+        Ok(Some(Self::new(project, project.reader()?, branch.base.clone(), branch.head.clone())?))
     }
 
     pub fn range(&self) -> Range {
@@ -49,7 +55,7 @@ impl<'a> Span<'a> {
     }
 
     pub fn trees(&self) -> Trees {
-        (self.base.as_ref().map(|base| base.tree), self.head.tree)
+        (self.base_tree, self.head.tree)
     }
 
     pub fn compare(&self) -> Result<Arc<Comparison>> {

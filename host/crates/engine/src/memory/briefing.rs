@@ -35,7 +35,7 @@ pub fn briefing(project: &Project, asked: BriefQuery, counting: Counting) -> Res
     let evidence = evidence(project, &project.reader()?, counting)?;
     with_fresh_memory(project, |memory, files| {
         let (live, limit) = (LiveEvidence::new(&evidence, files), asked.limit);
-        let mut work = session.as_ref().map(|session| live.work(session, limit)).transpose()?;
+        let mut work = session.as_ref().map(|session| live.work(project, session, limit)).transpose()?;
         let co_change = match &named[..] {
             [] => live.first_pairs(limit),
             named => Listed::first(limit, live.partners(named).into_iter()),
@@ -83,7 +83,7 @@ pub fn session_summary(project: &Project, asked: CloseSession, counting: Countin
     let evidence = evidence(project, &project.reader()?, counting)?;
     with_fresh_memory(project, |memory, files| {
         let mut work = session
-            .map(|session| LiveEvidence::new(&evidence, files).work(&session, SUMMED_UP))
+            .map(|session| LiveEvidence::new(&evidence, files).work(project, &session, SUMMED_UP))
             .transpose()?;
         work.iter_mut().for_each(|work| work.files_changed.items.truncate(SUMMED_UP));
         Ok(SessionSummary { work, carried_forward: memory.of_session(id.as_deref(), SUMMED_UP, now()) })
@@ -119,7 +119,7 @@ impl<'a> LiveEvidence<'a> {
     }
 
     /// All changed files are listed, whatever the limit.
-    fn work(&self, session: &Session, limit: usize) -> Result<Work> {
+    fn work(&self, project: &Project, session: &Session, limit: usize) -> Result<Work> {
         let reader = &self.files.reader;
         let base = reader.resolve(&session.base)?;
         let head =
@@ -129,7 +129,10 @@ impl<'a> LiveEvidence<'a> {
             .take_while(|read| !read.as_ref().is_ok_and(|snapshot| snapshot.id == base.id));
         let mut checkpoints: Vec<Snapshot> = own.collect::<std::result::Result<_, _>>()?;
         checkpoints.retain(|snapshot| snapshot.note.kind == Kind::Checkpoint);
-        let changed_since = |since: &Snapshot| reader.changes(Some(since.tree), Some(head.tree));
+        let changed_since = |since: &Snapshot| -> Result<_> {
+            let since = project.credited_base(reader, since, &head)?;
+            Ok(reader.changes(Some(since.tree), Some(head.tree))?)
+        };
         let changed = Vec::from_iter(changed_since(&base)?.iter().map(|change| change.path.to_string()));
         let touched = HashSet::<_>::from_iter(&changed);
         let fragile =

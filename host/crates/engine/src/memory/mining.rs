@@ -53,8 +53,9 @@ pub fn touch(change: &Change) -> Touch {
 
 /// What a commit did within a folder.
 fn step(reader: &Reader, snapshot: Snapshot, folder: &str, act: Act) -> history::Result<Step> {
-    // The first commit tells nothing of what changes together.
-    let changes = if snapshot.parent.is_some() { reader.changes_of(&snapshot, folder)? } else { Vec::new() };
+    // Neither the first commit nor what git brought tells what changes together.
+    let is_work = snapshot.parent.is_some() && snapshot.note.kind != Kind::Git;
+    let changes = if is_work { reader.changes_of(&snapshot, folder)? } else { Vec::new() };
     Ok(Step::new(act, snapshot.time, snapshot.note.session, changes.iter().map(touch).collect()))
 }
 

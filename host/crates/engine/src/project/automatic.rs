@@ -89,9 +89,7 @@ fn tick(writer: &mut Writer<'_>) -> Result<()> {
     });
     let saved = if scan_is_due {
         writer.save_aside(Search::EveryFolder).map(drop)
-    } else if before.is_some()
-        && (project.watch.has_unsaved() || writer.history().owes_versions(Versions::Thinned))
-    {
+    } else if before.is_some() && (project.has_unsaved() || writer.history().owes_versions(Versions::Thinned)) {
         writer.save_aside(Search::Reported).map(drop)
     } else {
         Ok(())
@@ -105,7 +103,7 @@ fn tick(writer: &mut Writer<'_>) -> Result<()> {
 }
 
 fn advance_head(writer: &mut Writer<'_>, last: &Recorded) -> Result<()> {
-    if last.latest.tree == last.head.tree {
+    if last.latest.tree == last.head.tree || last.checkout.as_ref().is_some_and(|git| git.is_busy) {
         return Ok(());
     }
     let (settings, reader) = (writer.project.settings(), writer.project.reader()?);

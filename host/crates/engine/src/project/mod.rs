@@ -2,6 +2,7 @@
 //! one snapshot, and knows no feature.
 
 mod automatic;
+mod credit;
 mod identity;
 mod moving;
 pub mod paths;
@@ -13,6 +14,7 @@ mod tidying;
 mod view;
 mod watch;
 
+pub use credit::credited_base;
 pub use identity::{location, moved_to, to_delete};
 pub use registry::Registry;
 pub use state::{Feature, Forget, Origin, OwnBranch, Project, Search, Writer};

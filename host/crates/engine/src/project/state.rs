@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use shadowlens_api::projects::ProjectStatus;
 use shadowlens_history::{
-    History, Kind, Limits, Line, Location, Note, Reader, Recorded, Scope, Snapshot, Versions,
+    Checkout, History, Kind, Limits, Line, Location, Note, Reader, Recorded, Scope, Snapshot, Versions,
 };
 use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
@@ -201,7 +201,13 @@ impl Project {
 
     fn published_if_current(&self, is_sure: bool) -> Option<Arc<Recorded>> {
         // In this order, since a writer publishes before it marks its edits as saved.
-        (is_sure && !self.watch.has_unsaved()).then(|| self.published()).flatten()
+        (is_sure && !self.has_unsaved()).then(|| self.published()).flatten()
+    }
+
+    /// Edits, or a move of the project's own git, which no watcher reports.
+    pub(super) fn has_unsaved(&self) -> bool {
+        self.watch.has_unsaved()
+            || self.published().is_some_and(|last| last.checkout != Checkout::of(self.root()))
     }
 
     /// The last snapshot that was taken, whatever has been edited since.

@@ -34,6 +34,7 @@ pub fn carry_out(writer: &mut Writer<'_>, plan: &Plan, asked: &Restore) -> Resul
         skipped: Listed::first(LISTED, outcome.skipped.iter().map(skipped_file)),
         overwritten: overwritten.map(|change| change.path.to_string()).collect(),
         withheld: outcome.withheld,
+        branches: writer.project.other_branch(&plan.target),
         undo,
     })
 }

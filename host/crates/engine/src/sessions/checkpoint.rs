@@ -7,7 +7,7 @@ use shadowlens_history::{Kind, Line, Note, Reader, Recorded, Snapshot};
 
 use super::lifecycle::open_session;
 use crate::failure::{Failure, Result};
-use crate::project::{Project, Search, skipped_files, stamp};
+use crate::project::{Project, Search, Writer, credited_base, skipped_files, stamp};
 
 /// An automatic snapshot this close before a checkpoint took some of its edits first.
 const SAME_WORK_SECONDS: i64 = 600;
@@ -36,16 +36,20 @@ pub fn save(project: &Project, request: Checkpoint) -> Result<CheckpointSaved> {
             skipped,
         })));
     }
-    let files_changed = files_changed(&reader, &recorded.head)?;
+    let files_changed = files_changed(&mut writer, &reader, &recorded.head)?;
     Ok(CheckpointSaved { commit, files_changed, range, skipped })
 }
 
-/// One that only gives a title to what was saved automatically counts the files of that work.
-fn files_changed(reader: &Reader, checkpoint: &Snapshot) -> Result<u64> {
-    let mut changes = reader.changes_of(checkpoint, "")?;
+/// Edits from before a git command count, and what it brought does not. A checkpoint that only
+/// gives a title to what was saved automatically counts the files of that work.
+fn files_changed(writer: &mut Writer<'_>, reader: &Reader, checkpoint: &Snapshot) -> Result<u64> {
+    let is_for_git = |snapshot: &Snapshot| snapshot.note.kind == Kind::Git || snapshot.is_before_git();
+    let base = reader.ancestry(checkpoint.clone()).skip(1).find(|read| !read.as_ref().is_ok_and(is_for_git));
+    let base = base.transpose()?.map(|base| credited_base(writer, &base, checkpoint)).transpose()?;
+    let since = |base: Option<Snapshot>| reader.changes(base.map(|base| base.tree), Some(checkpoint.tree));
+    let mut changes = since(base)?;
     if changes.is_empty() {
-        let start = reader.start_of_work(checkpoint)?;
-        changes = reader.changes(start.map(|start| start.tree), Some(checkpoint.tree))?;
+        changes = since(reader.start_of_work(checkpoint)?)?;
     }
     Ok(changes.len() as u64)
 }
@@ -58,7 +62,8 @@ fn base_of_check(project: &Project, reader: &Reader, recorded: &Recorded) -> Res
     let (head, now) = (&recorded.head, jiff::Timestamp::now().as_second());
     let is_same_work = |snapshot: &Snapshot| {
         (recorded.moved_head && snapshot.id == head.id)
-            || (snapshot.note.kind == Kind::Automatic && now - snapshot.time < SAME_WORK_SECONDS)
+            || (matches!(snapshot.note.kind, Kind::Automatic | Kind::Git)
+                && now - snapshot.time < SAME_WORK_SECONDS)
     };
     let base =
         reader.ancestry(head.clone()).find(|read| !read.as_ref().is_ok_and(is_same_work)).transpose()?;

@@ -30,7 +30,7 @@ pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'
         view.reader.ancestry(latest.clone()).find(|read| read.as_ref().map_or(true, is_mark)).transpose()?;
     let subject =
         if latest.note.kind == Kind::Checkpoint { Subject::LastCheckpoint } else { Subject::SinceCheckpoint };
-    Ok((Span::new(project, view.reader, base, latest), subject))
+    Ok((Span::new(project, view.reader, base, latest)?, subject))
 }
 
 /// An open one ends at `latest`.
