@@ -8,6 +8,7 @@ mod crashes;
 mod daemon;
 mod formats;
 mod git_import;
+mod git_layouts;
 mod git_moves;
 mod ignoring;
 mod inspect;

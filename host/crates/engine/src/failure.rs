@@ -42,11 +42,15 @@ impl Failure {
 
 impl From<shadowlens_history::Error> for Failure {
     fn from(error: shadowlens_history::Error) -> Self {
-        use shadowlens_history::Error::{AmbiguousSnapshot, TooWide, UnknownRevision, UnknownSnapshot};
+        use shadowlens_history::Error::{
+            AmbiguousSnapshot, TooWide, UnknownRevision, UnknownSnapshot, UnreadableOwnGit,
+        };
         match error {
-            TooWide { .. } | UnknownRevision { .. } | UnknownSnapshot(_) | AmbiguousSnapshot(_) => {
-                Self::bad_request(error)
-            }
+            TooWide { .. }
+            | UnknownRevision { .. }
+            | UnreadableOwnGit { .. }
+            | UnknownSnapshot(_)
+            | AmbiguousSnapshot(_) => Self::bad_request(error),
             _ => Self::internal(error),
         }
     }

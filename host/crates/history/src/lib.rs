@@ -22,6 +22,7 @@ mod location;
 mod mirror;
 mod moving;
 mod own_commits;
+mod own_layout;
 mod own_repo;
 mod pack;
 mod purge;
@@ -108,6 +109,8 @@ pub enum Error {
         "Cannot read {revision:?} from the project's own git: {cause}. Name a commit that it has; in CI, fetch it first."
     )]
     UnknownRevision { revision: String, cause: String },
+    #[error("Cannot read the project's own git in {}: {cause}.", git_dir.display())]
+    UnreadableOwnGit { git_dir: PathBuf, cause: String },
 }
 
 impl Error {

@@ -9,12 +9,12 @@ use gix::traverse::commit::simple::CommitTimeOrder;
 
 use crate::own_repo::OwnRepo;
 use crate::store::Store;
-use crate::{Error, Reader, Result, Snapshot};
+use crate::{Error, Reader, Result, Snapshot, own_layout};
 
 pub struct OwnCommits {
     repo: gix::Repository,
     reader: Reader,
-    /// The project's folder within the repository.
+    /// The project's folder within the repository, with `/`.
     folder: String,
 }
 
@@ -24,24 +24,31 @@ fn unknown(revision: &str, cause: impl ToString) -> Error {
 
 impl OwnCommits {
     pub(crate) fn open(root: &Path, revision: &str) -> Result<Self> {
-        let (top, own) =
+        let (top, on_disk) =
             OwnRepo::around(root).ok_or_else(|| unknown(revision, "the project is in no git repository"))?;
-        if let Some(file) = own.special_file() {
+        if let Some(file) = on_disk.special_file() {
             return Err(unknown(revision, format!("{} is a socket, pipe or device", file.display())));
         }
+        own_layout::check_readable(&on_disk.common_dir)?;
         let repo =
             gix::open_opts(top, gix::open::Options::isolated()).map_err(|error| unknown(revision, error))?;
-        let reader = Reader::of(&Store::at(repo.common_dir().to_owned()))?;
-        Ok(Self {
-            repo,
-            reader,
-            folder: shadowlens_platform::with_slashes(root.strip_prefix(top).unwrap_or(root)),
-        })
+        let mut reader = Reader::of(&Store::at(repo.common_dir().to_owned()))?;
+        reader.is_own_git = true;
+        let folder = shadowlens_platform::with_slashes(root.strip_prefix(top).unwrap_or(root));
+        Ok(Self { repo, reader, folder })
+    }
+
+    /// For a commit that may lie before where the clone begins.
+    fn out_of_reach(&self, revision: &str, cause: impl std::fmt::Display) -> Error {
+        if own_layout::is_shallow(self.repo.common_dir()) {
+            return unknown(revision, format!("{cause}; {}", own_layout::SHALLOW));
+        }
+        unknown(revision, cause)
     }
 
     fn commit(&self, revision: &str) -> Result<ObjectId> {
         let found = self.repo.rev_parse_single(format!("{revision}^{{commit}}").as_str());
-        Ok(found.map_err(|_| unknown(revision, "there is no such commit"))?.detach())
+        Ok(found.map_err(|_| self.out_of_reach(revision, "there is no such commit"))?.detach())
     }
 
     pub(crate) fn objects(&self) -> &Reader {
@@ -52,7 +59,7 @@ impl OwnCommits {
     pub(crate) fn tree(&self, revision: &str) -> Result<Option<ObjectId>> {
         let whole = self.repo.rev_parse_single(format!("{revision}^{{tree}}").as_str());
         let whole = whole.map_err(|error| unknown(revision, error))?.detach();
-        self.reader.folder(whole, &self.folder.to_string_lossy())
+        self.reader.folder(whole, &self.folder)
     }
 
     /// `None` if the commit lacks the project's folder.
@@ -115,9 +122,12 @@ impl Reader {
         let fork = own
             .repo
             .merge_base(own.commit(base)?, tip)
-            .map_err(|error| unknown(base, error))?
+            .map_err(|error| own.out_of_reach(base, error))?
             .ok_or_else(|| {
-                unknown(base, format!("it shares no commit with {head:?}, as far as this clone goes back"))
+                own.out_of_reach(
+                    base,
+                    format!("it shares no commit with {head:?}, as far as this clone goes back"),
+                )
             })?;
         let before = own.snapshot(fork.detach())?;
         let after =

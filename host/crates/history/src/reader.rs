@@ -65,12 +65,19 @@ pub struct Reader {
     store: Store,
     objects: gix::odb::Handle,
     pub(crate) refs: Refs,
+    /// It reads the project's own repository, and not a history.
+    pub(crate) is_own_git: bool,
 }
 
 /// Clones share open packs, and each serves one thread.
 impl Clone for Reader {
     fn clone(&self) -> Self {
-        Self { store: self.store.clone(), objects: self.objects.clone(), refs: Refs::open(&self.store) }
+        Self {
+            store: self.store.clone(),
+            objects: self.objects.clone(),
+            refs: Refs::open(&self.store),
+            ..*self
+        }
     }
 }
 
@@ -81,7 +88,7 @@ impl Reader {
 
     pub(crate) fn of(store: &Store) -> Result<Self> {
         let objects = gix::odb::at(store.objects(), HASH).map_err(Error::io(&store.dir))?;
-        Ok(Self { store: store.clone(), objects, refs: Refs::open(store) })
+        Ok(Self { store: store.clone(), objects, refs: Refs::open(store), is_own_git: false })
     }
 
     pub fn head(&self) -> Result<Option<Snapshot>> {
@@ -243,6 +250,11 @@ impl Reader {
     }
 
     fn missing(&self, what: &str, id: ObjectId) -> Error {
-        self.store.damaged(format!("the {what} {id} is missing or unreadable"))
+        let cause = format!("the {what} {id} is missing or unreadable");
+        if self.is_own_git {
+            crate::own_layout::missing_object(&self.store.dir, &cause)
+        } else {
+            self.store.damaged(cause)
+        }
     }
 }

@@ -10,6 +10,8 @@ use tokio::process::Command;
 use crate::{Error, Result};
 
 const MAX_STDERR_BYTES: u64 = 64 << 10;
+const PARTIAL: &str = "This is a partial clone that lacks files which this needs, and nothing is fetched. Ask the user to \
+                       run `git fetch --refetch --no-filter`.";
 
 /// What a finished git left behind.
 #[derive(Debug)]
@@ -42,6 +44,9 @@ pub async fn finish(command: &mut Command, max_output: usize) -> Result<Output> 
         tokio::try_join!(read_stdout, read_and_drain(stderr)).map_err(Error::CannotRun)?;
     let status = child.wait().await.map_err(Error::CannotRun)?;
 
+    if !status.success() && String::from_utf8_lossy(&stderr).contains("from promisor remote") {
+        return Err(Error::Refused(PARTIAL.to_owned()));
+    }
     let truncated = stdout.len() > max_output;
     stdout.truncate(max_output);
     let exit_code = if truncated { 0 } else { status.code().ok_or(Error::Killed(status))? };

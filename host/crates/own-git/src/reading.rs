@@ -1,7 +1,7 @@
 //! Queries. None changes the repository, not even its index.
 
 use crate::arguments::{pathspecs, revision};
-use crate::repo::{Repo, with_paths};
+use crate::repo::{Repo, SHALLOW, with_paths};
 use crate::{Detail, Output, Query, Result, Selection, Target, process};
 
 const NO_PROGRAMS: [&str; 5] =
@@ -13,6 +13,7 @@ pub async fn read(target: &Target, query: &Query, max_output: usize) -> Result<O
     let mut repo = Repo::open(target).await?;
     repo.switch_off(true, false);
     let (count, commit);
+    let mut notes = Vec::new();
     let (mut words, Selection { rev, paths, detail }) = match query {
         Query::Branches => {
             return process::finish(
@@ -45,6 +46,9 @@ pub async fn read(target: &Target, query: &Query, max_output: usize) -> Result<O
     match rev.as_deref().map(revision).transpose()? {
         Some(rev) if is_show => {
             commit = repo.commit_named(rev).await?;
+            if repo.shallow_ends().is_some_and(|ends| ends.contains(&commit)) {
+                notes.push(format!("Its parent is missing, so every file seems to be added. {SHALLOW}"));
+            }
             // Without --sparse, paths would pick an older commit that touches them.
             words.extend(["--sparse", &commit]);
         }
@@ -60,7 +64,9 @@ pub async fn read(target: &Target, query: &Query, max_output: usize) -> Result<O
     }
     let mut paths = pathspecs(if paths.is_empty() { repo.file.as_slice() } else { paths }, "")?;
     let index = matches!(query, Query::Diff(_)).then(|| repo.copy_of_index()).transpose()?;
-    let mut notes = Vec::new();
+    if matches!(query, Query::Log { .. }) && repo.shallow_ends().is_some() {
+        notes.push(SHALLOW.to_owned());
+    }
     if !matches!(query, Query::Status(_) | Query::Log { .. }) {
         if *detail == Detail::Patch {
             let listing = [&words[..], &["--name-only", "--no-renames", "-z", "--format="]].concat();

@@ -32,6 +32,9 @@ const FIXED: [(&str, &str); 13] = [
     ("advice.addIgnoredFile", "false"),
 ];
 
+pub const SHALLOW: &str =
+    "This is a shallow clone: it lacks older commits until the user runs `git fetch --unshallow`.";
+
 pub struct Repo {
     /// The project's folder.
     pub root: PathBuf,
@@ -89,12 +92,7 @@ impl Repo {
                 paths::display(&top)
             );
         }
-        repo.file = repo
-            .top
-            .strip_prefix(&top)
-            .ok()
-            .filter(|_| repo.top.is_file())
-            .map(shadowlens_platform::with_slashes);
+        repo.file = repo.top.strip_prefix(&top).ok().filter(|_| repo.top.is_file()).map(with_slashes);
         repo.top = top;
         let (places, config) = tokio::try_join!(
             repo.list(
@@ -186,7 +184,7 @@ impl Repo {
 
     pub fn in_project(&self, path: &str) -> String {
         let full = self.top.join(path);
-        shadowlens_platform::with_slashes(full.strip_prefix(&self.root).unwrap_or(&full))
+        with_slashes(full.strip_prefix(&self.root).unwrap_or(&full))
     }
 
     /// Those of these files that the project's ignore file keeps back.
@@ -197,6 +195,12 @@ impl Repo {
         Ok(files)
     }
 
+    /// In a shallow clone, the commits whose parents it lacks.
+    pub fn shallow_ends(&self) -> Option<String> {
+        let common = std::fs::read_to_string(self.git_dir.join("commondir")).unwrap_or_default();
+        std::fs::read_to_string(self.git_dir.join(common.trim()).join("shallow")).ok()
+    }
+
     /// Its hash. A blob or a tree would let a patch get round the files that are kept back.
     pub async fn commit_named(&self, rev: &str) -> Result<String> {
         match self.list(&["rev-parse", "--verify", "--quiet", &format!("{rev}^{{commit}}")], None).await {
@@ -204,9 +208,14 @@ impl Repo {
             Err(_) if rev == "HEAD" => {
                 refuse!("The repository has no commit yet. Stage files with add, then commit.")
             }
+            Err(_) if self.shallow_ends().is_some() => refuse!("{rev:?} names no commit here. {SHALLOW}"),
             Err(_) => refuse!("{rev:?} names no commit. The actions log and branch list them."),
         }
     }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A name that is not UTF-8 cannot be given back to git, and so cannot be guarded.
