@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Project, World, assert_contains};
+use crate::support::{Client, Project, World, assert_contains, pluck};
 
 const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 
@@ -68,8 +68,16 @@ impl Shop {
 
     /// The lines that the session's Lens shows as added or removed.
     fn credited(&self) -> Vec<String> {
-        let lens = self.world.run(&["call", "get_lens", "--json"]).ok();
-        let lines = lens.split("\\n").filter(|line| line.starts_with(['+', '-']));
+        let mut client = self.world.serve();
+        let steps = pluck(&client.call("get_lens", json!({})).ok().structured["lens"]["steps"], "/id");
+        let texts = steps
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|id| client.call("get_lens", json!({ "step": id })).ok().text);
+        let lens = Vec::from_iter(texts).join("\n");
+        let lines =
+            lens.lines().filter(|line| !line.starts_with("- ")).filter(|line| line.starts_with(['+', '-']));
         let lines = lines.filter(|line| !line.starts_with("+++") && !line.starts_with("---"));
         let mut lines = Vec::from_iter(lines.map(|line| line.replace("\\r", "")));
         lines.sort();
@@ -120,6 +128,7 @@ fn commits_and_soft_resets_change_nothing() {
 #[test]
 fn a_stash_and_its_pop_cancel_around_a_merge() {
     let mut shop = Shop::new();
+    shop.project.write(".git/info/exclude", "/.shadowgit*\n");
     shop.git("checkout -q old");
     shop.rows();
     shop.edit("a.txt", "9", "nine");

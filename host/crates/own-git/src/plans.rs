@@ -83,6 +83,16 @@ impl Repo {
         }
         check_spelling(&files)?;
         self.check_filters(&files, source.as_deref()).await?;
+        if let Some(commit) = &source {
+            // Git removes a file before it finds that it lacks the content to put there.
+            let tree = format!("{commit}^{{tree}}");
+            let objects = self
+                .list(&with_paths(&["rev-list", "--objects", "--missing=print", &tree], paths), None)
+                .await?;
+            if objects.concat().lines().any(|line| line.starts_with('?')) {
+                refuse!("{}", crate::process::PARTIAL);
+            }
+        }
         let source = source.map(|commit| format!("--source={commit}"));
         let words = [
             &["restore", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"],

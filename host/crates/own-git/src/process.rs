@@ -10,7 +10,7 @@ use tokio::process::Command;
 use crate::{Error, Result};
 
 const MAX_STDERR_BYTES: u64 = 64 << 10;
-const PARTIAL: &str = "This is a partial clone that lacks files which this needs, and nothing is fetched. Ask the user to \
+pub const PARTIAL: &str = "This is a partial clone that lacks files which this needs, and nothing is fetched. Ask the user to \
                        run `git fetch --refetch --no-filter`.";
 
 /// What a finished git left behind.

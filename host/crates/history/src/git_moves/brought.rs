@@ -64,7 +64,7 @@ impl Replay<'_> {
         let recorded = self.steps.iter().filter(|step| matches!(step.action, Action::Commit | Action::Stash));
         for path in recorded.flat_map(|step| step.changes.keys()) {
             if !paths.contains_key(path) {
-                let file = history.find(last, &path.to_str_lossy())?.filter(|file| !file.is_folder());
+                let file = history.find(last, path)?.filter(|file| !file.is_folder());
                 paths.insert(path.clone(), [file, file]);
             }
         }
@@ -138,7 +138,7 @@ impl Replay<'_> {
         if let Some([_, new]) = step.changes.get(path) {
             return Ok(*new);
         }
-        let found = step.to.map(|tree| self.own.objects().find(tree, &path.to_str_lossy())).transpose()?;
+        let found = step.to.map(|tree| self.own.objects().find(tree, path)).transpose()?;
         Ok(found.flatten().filter(|file| file.is_regular_file() || file.is_link()))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use gix::ObjectId;
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::BString;
 use gix::objs::{Kind as ObjectKind, WriteTo};
 
 use super::draft::{Draft, Files};
@@ -70,7 +70,7 @@ impl History {
         let rows = reader.git_rows(base, head)?;
         let (mut draft, mut files) = (Draft::new(&reader, None), Files::new());
         for (path, steps) in reader.net_changes(&rows)?.into_iter().filter(|(_, steps)| !steps.is_empty()) {
-            let file = reader.find(base.tree, &path.to_str_lossy())?.filter(|file| !file.is_folder());
+            let file = reader.find(base.tree, &path)?.filter(|file| !file.is_folder());
             files.insert(path, steps.into_iter().fold(file, |file, step| draft.apply(file, step)));
         }
         let id = put_child(&reader, &sink, base, draft.lay_over(&sink, base.tree, &files)?)?;
