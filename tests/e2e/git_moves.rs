@@ -128,7 +128,6 @@ fn commits_and_soft_resets_change_nothing() {
 #[test]
 fn a_stash_and_its_pop_cancel_around_a_merge() {
     let mut shop = Shop::new();
-    shop.project.write(".git/info/exclude", "/.shadowgit*\n");
     shop.git("checkout -q old");
     shop.rows();
     shop.edit("a.txt", "9", "nine");

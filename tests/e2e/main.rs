@@ -26,6 +26,7 @@ mod own_git;
 mod packs;
 mod page;
 mod policy;
+mod private_files;
 mod projects;
 mod protocol;
 mod released;

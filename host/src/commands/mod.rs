@@ -12,6 +12,7 @@ pub mod lens;
 pub mod memory;
 mod orphans;
 pub mod pack;
+mod private;
 mod project;
 pub mod restore;
 pub mod scratch;

@@ -5,13 +5,12 @@ use std::ffi::{OsStr, OsString};
 use anyhow::{Result, ensure};
 use clap::Args;
 use shadowlens_api::restore::PurgePath;
-use shadowlens_api::restore::RestoreFiles;
-use shadowlens_api::restore::UndoRestore;
 use shadowlens_api::restore::{Purge, Purged, Restore, Restored};
 use shadowlens_history::{path_from_text, path_to_text};
 use shadowlens_home::Home;
 
 use super::browse::say_change;
+use super::private::{self, Outcome};
 use super::project::{Chosen, Project, confirm, utc_offset};
 use crate::output::{ago, count, say, say_json};
 
@@ -74,12 +73,12 @@ pub async fn restore(home: Home, options: RestoreOptions) -> Result<()> {
         utc_offset: utc_offset(),
         ..common.request()
     };
-    report(&project.ask::<RestoreFiles>(asked).await?, &common)
+    report(&private::restore(&project, asked).await?, &common)
 }
 
 pub async fn undo(home: Home, UndoOptions { snapshot, common }: UndoOptions) -> Result<()> {
     let asked = Restore { undo: snapshot, ..common.request() };
-    report(&common.project.open(home)?.ask::<UndoRestore>(asked).await?, &common)
+    report(&private::undo(&common.project.open(home)?, asked).await?, &common)
 }
 
 impl Common {
@@ -100,11 +99,13 @@ fn path_text(project: &Project, typed: &OsStr) -> String {
     }
 }
 
-fn report(restored: &Restored, options: &Common) -> Result<()> {
+fn report(outcome: &Outcome, options: &Common) -> Result<()> {
+    let restored = &outcome.restored;
     if options.json {
-        say_json(restored)?;
+        say_json(outcome)?;
     } else {
-        describe(restored)?;
+        (!outcome.is_private_only).then(|| describe(restored)).transpose()?;
+        private::describe(outcome)?;
     }
     ensure!(
         restored.preview == options.preview,
@@ -152,22 +153,25 @@ fn describe(restored: &Restored) -> Result<()> {
     Ok(())
 }
 
+fn holders(purged: &Purged) -> String {
+    let private = (purged.private_files > 0).then(|| count(purged.private_files, "file"));
+    count(purged.snapshots, "snapshot")
+        + &private.map(|files| format!(" and the private copies of {files}")).unwrap_or_default()
+}
+
 pub async fn purge(home: Home, options: PurgeOptions) -> Result<()> {
     let project = options.project.open(home)?;
     let path = project.paths(std::slice::from_ref(&options.path)).concat();
     let found: Purged = project.ask::<PurgePath>(Purge { path: path.clone(), preview: true }).await?;
     ensure!(
-        found.snapshots > 0 || options.yes,
+        found.snapshots + found.private_files > 0 || options.yes,
         "No snapshot holds {path:?}. With --yes, whatever no snapshot needs is still wiped."
     );
-    confirm(
-        &format!("Remove {path:?} from {} and from the mirror?", count(found.snapshots, "snapshot")),
-        options.yes,
-    )?;
+    confirm(&format!("Remove {path:?} from {} and from the mirror?", holders(&found)), options.yes)?;
     let purged: Purged = project.ask::<PurgePath>(Purge { path: path.clone(), preview: false }).await?;
     say(format!(
         "Removed {path:?} from {}, and added it to .shadowgit-ignore. The file itself is untouched.",
-        count(purged.snapshots, "snapshot")
+        holders(&purged)
     ))?;
     purged.other_histories.iter().try_for_each(|it| {
         say(format!("An earlier history of this folder is kept in {it}, and was not purged."))

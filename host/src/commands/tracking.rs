@@ -52,7 +52,8 @@ pub async fn track(home: Home, options: &Options) -> Result<()> {
         ..named(&root)?
     };
     let doing = if options.move_out { "Moving the history" } else { "Saving the first snapshot" };
-    let tracked = crate::progress::on_terminal(doing, EngineClient::new(home)?.ask::<Track>(&asked)).await?;
+    let engine = EngineClient::new(home)?;
+    let tracked = crate::progress::on_terminal(doing, engine.ask::<Track>(&asked)).await?;
     let Tracked { project, files, already_tracked, .. } = &tracked;
     let opening = match (already_tracked, adopting) {
         (true, _) => "Already tracking",
@@ -70,6 +71,7 @@ pub async fn track(home: Home, options: &Options) -> Result<()> {
         say(format!("Its history is in {}, which is its only copy.", shown(&tracked.history)))?;
     }
     changes_of_place(&tracked).iter().chain(&status::problems(project)).try_for_each(say)?;
+    super::private::explain(&engine, &asked.repo_path).await?;
     if adopting && !options.move_out {
         say(
             "If you open the ShadowGit app again, it will write to this history too. Removing the project there deletes it.",

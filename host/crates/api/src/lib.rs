@@ -12,6 +12,7 @@ pub mod links;
 pub mod map;
 pub mod memory;
 pub mod pack;
+pub mod private;
 pub mod projects;
 pub mod restore;
 pub mod route;
@@ -34,6 +35,7 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         breaks::ROUTES,
         words::ROUTES,
         restore::ROUTES,
+        private::ROUTES,
         history::ROUTES,
         timeline::ROUTES,
         rules::ROUTES,

@@ -87,6 +87,9 @@ pub struct Purge {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Purged {
     pub snapshots: u64,
+    /// How many files had private copies.
+    #[serde(default)]
+    pub private_files: u64,
     /// Other paths that have had the same content.
     pub copies: Vec<String>,
     /// Mirrors of earlier histories at the same path, which were not looked at.

@@ -34,6 +34,7 @@ fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feat
         Box::new(sessions::SessionBook::new(home, listing)),
         Box::new(code::Maps::new(home, listing, origin)),
         Box::new(restore::Journal::new(home, listing)),
+        Box::new(restore::PrivateCopies::new(home, listing)),
         Box::new(memory::ProjectMemory::default()),
         Box::new(memory::MinedSteps::default()),
         Box::new(code::LastTexts::default()),

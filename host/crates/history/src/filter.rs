@@ -22,13 +22,13 @@ const GITIGNORE: &str = ".gitignore";
 const CASE: Case = if platform::IGNORES_CASE { Case::Fold } else { Case::Sensitive };
 
 #[derive(Clone)]
-struct Patterns {
+pub(crate) struct Patterns {
     text: Arc<[u8]>,
     parsed: Arc<gix::ignore::Search>,
 }
 
 impl Patterns {
-    fn parse(text: &[u8], known: Option<&Self>) -> Self {
+    pub fn parse(text: &[u8], known: Option<&Self>) -> Self {
         known.filter(|known| *known.text == *text).cloned().unwrap_or_else(|| {
             let mut parsed = gix::ignore::Search::default();
             let _ = parsed.add_patterns_buffer(text, "", None, Default::default());
@@ -36,7 +36,7 @@ impl Patterns {
         })
     }
 
-    fn last_match(&self, path: &[u8], is_folder: bool) -> Option<&gix::glob::Pattern> {
+    pub fn last_match(&self, path: &[u8], is_folder: bool) -> Option<&gix::glob::Pattern> {
         self.parsed
             .pattern_matching_relative_path(path.as_bstr(), Some(is_folder), CASE)
             .map(|found| found.pattern)

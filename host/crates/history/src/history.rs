@@ -42,6 +42,7 @@ pub struct History {
     seen: Option<Seen>,
     pub(crate) mirror: Option<Mirror>,
     mirror_is_current: bool,
+    left_out: crate::LeftOut,
     /// Why the mirror lags, if it does. That fails no snapshot.
     pub mirror_error: Option<Error>,
 }
@@ -66,6 +67,7 @@ impl History {
             seen: None,
             mirror: location.mirror().map(|folder| Mirror(Store::at(folder.to_owned()))),
             mirror_is_current: false,
+            left_out: Default::default(),
             mirror_error: None,
         }
     }
@@ -148,6 +150,15 @@ impl History {
         !self.thinning.owed(versions, Instant::now()).is_empty()
     }
 
+    /// What scans have left out since the last call.
+    pub fn take_left_out(&mut self) -> crate::LeftOut {
+        std::mem::take(&mut self.left_out)
+    }
+
+    pub fn would_store(&self, path: &str) -> Result<bool> {
+        Ok(Filter::load(&self.location)?.would_store(Path::new(path)))
+    }
+
     /// Saves the files as they are now, unless that line has them already.
     ///
     /// Files outside `scope` are taken to be unchanged. `on_folder` is called with each folder
@@ -191,8 +202,8 @@ impl History {
             _ => {
                 // At each scan, since `git init` may come after tracking.
                 crate::exclude_store(&self.root);
-                let (limits, thinning) = (self.limits, &self.thinning);
-                let scan = Scan { filter: &filter, limits, sink: &sink, thinning, versions, on_folder };
+                let (limits, thinning, left_out) = (self.limits, &self.thinning, &self.left_out);
+                let scan = Scan { filter: &filter, limits, sink: &sink, thinning, versions, left_out, on_folder };
                 let (folder, known) = (self.root.as_path(), known.as_deref());
                 let verdict = Verdict::Stored;
                 Arc::new(scan.root(Visit {

@@ -34,9 +34,28 @@ pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
 /// The built-in patterns and then the file's, in git's syntax, one on each line.
 pub(crate) fn patterns(text: &str) -> String {
     // A file that began as a copy of the defaults stands in for them, so that a deleted line stays deleted.
-    let is_copy = text.lines().any(|line| Some(line.trim()) == DEFAULT.lines().next());
+    let is_copy = is_copy(&text);
     let lines = DEFAULT.lines().filter(|_| !is_copy).chain(text.split(['\n', '\r']));
     lines.filter_map(pattern).map(|pattern| pattern + "\n").collect()
+}
+
+/// The file's patterns without its copy of the defaults. `None` if there is no file.
+pub(crate) fn own_patterns(root: &Path) -> Result<Option<String>> {
+    let Some(text) = read_text(&root.join(IGNORE_FILE))? else { return Ok(None) };
+    let mut copied = Vec::from_iter(DEFAULT.lines().filter(|_| is_copy(&text)));
+    let is_own = |line: &String| {
+        copied.iter().position(|default| default == line).map(|at| copied.swap_remove(at)).is_none()
+    };
+    Ok(Some(text.split(['\n', '\r']).filter_map(pattern).filter(is_own).map(|line| line + "\n").collect()))
+}
+
+/// The two parts of the defaults, in git's syntax.
+pub(crate) fn secrets_and_clutter() -> (&'static str, &'static str) {
+    DEFAULT.split_at(DEFAULT.find(CLUTTER_HEADING).unwrap_or(DEFAULT.len()))
+}
+
+fn is_copy(text: &str) -> bool {
+    text.lines().any(|line| Some(line.trim()) == DEFAULT.lines().next())
 }
 
 /// Whether this is a default pattern that only guesses at what is no source, so that the project's

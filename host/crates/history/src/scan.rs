@@ -74,6 +74,7 @@ pub(crate) struct Scan<'a> {
     pub sink: &'a Sink,
     pub thinning: &'a Thinning,
     pub versions: Versions,
+    pub left_out: &'a crate::LeftOut,
     /// Called before a folder is listed, so that a watch set there misses nothing.
     pub on_folder: &'a (dyn Fn(&Path) + Sync),
 }
@@ -201,6 +202,9 @@ impl Scan<'_> {
             }
             _ => {
                 let verdict = self.filter.judge(level, visit.verdict, &path(), kind.is_dir());
+                if !matches!(verdict, Verdict::Stored | Verdict::Tracked) {
+                    self.left_out.note(path(), kind);
+                }
                 if verdict == Verdict::LeftOut {
                     return Ok(Found::Nothing);
                 } else if verdict == Verdict::Withheld {

@@ -15,7 +15,7 @@ const COARSE_TICK: Duration = Duration::from_secs(2);
 /// As git's index keeps it. On Unix it includes the time of the last change to the inode, which no program
 /// can set back.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Stamp(pub Stat);
+pub struct Stamp(pub(crate) Stat);
 
 impl Stamp {
     pub fn of(file: &Metadata) -> Self {

@@ -75,7 +75,11 @@ fn into_steps(
         let Ok((snapshot, in_head)) = read else { return true };
         let is_git = snapshot.note.kind == Kind::Git;
         // One that caught git partway is told by git's row.
-        if precedes_git && !in_head && !is_git && snapshot.note.checkout.as_ref().is_some_and(|git| git.is_busy) {
+        if precedes_git
+            && !in_head
+            && !is_git
+            && snapshot.note.checkout.as_ref().is_some_and(|git| git.is_busy)
+        {
             return false;
         }
         precedes_git = *in_head && (is_git || snapshot.is_before_git());

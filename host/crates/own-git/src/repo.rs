@@ -92,7 +92,7 @@ impl Repo {
                 paths::display(&top)
             );
         }
-        repo.file = repo.top.strip_prefix(&top).ok().filter(|_| repo.top.is_file()).map(with_slashes);
+        repo.file = repo.top.strip_prefix(&top).ok().filter(|_| repo.top.is_file()).map(shadowlens_platform::with_slashes);
         repo.top = top;
         let (places, config) = tokio::try_join!(
             repo.list(
@@ -184,7 +184,7 @@ impl Repo {
 
     pub fn in_project(&self, path: &str) -> String {
         let full = self.top.join(path);
-        with_slashes(full.strip_prefix(&self.root).unwrap_or(&full))
+        shadowlens_platform::with_slashes(full.strip_prefix(&self.root).unwrap_or(&full))
     }
 
     /// Those of these files that the project's ignore file keeps back.
@@ -212,10 +212,6 @@ impl Repo {
             Err(_) => refuse!("{rev:?} names no commit. The actions log and branch list them."),
         }
     }
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A name that is not UTF-8 cannot be given back to git, and so cannot be guarded.

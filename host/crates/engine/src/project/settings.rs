@@ -31,6 +31,8 @@ pub struct Settings {
     pub repack_after_objects: usize,
     /// Off, edits are found by scanning.
     pub watch: bool,
+    /// Off, the private copies of secrets and ignored config files are deleted, and none is made.
+    pub keep_private_files: bool,
 }
 
 impl Default for Settings {
@@ -45,6 +47,7 @@ impl Default for Settings {
             keep_aside: Duration::from_secs(14 * 86_400),
             repack_after_objects: 500,
             watch: true,
+            keep_private_files: true,
         }
     }
 }

@@ -40,6 +40,9 @@ pub trait Feature: Any + Send + Sync {
     /// After each look for edits, with whether it found any.
     fn on_tick(&self, _writer: &mut Writer<'_>, _found_edits: bool) {}
 
+    /// After each snapshot, and each attempt that found nothing to save.
+    fn on_snapshot(&self, _writer: &mut Writer<'_>, _recorded: &Recorded) {}
+
     /// Between looks, and with `is_last` once watching ends. No lock is held.
     fn tidy(&self, _is_last: bool) {}
 
@@ -160,6 +163,11 @@ impl Project {
 
     pub fn settings(&self) -> Settings {
         self.settings.current()
+    }
+
+    /// `None` while the file has a mistake.
+    pub fn settings_as_written(&self) -> Option<Settings> {
+        self.settings.read().ok()
     }
 
     pub fn feature<T: Feature>(&self) -> &T {
@@ -365,6 +373,9 @@ impl Writer<'_> {
         let mirror_error = recorder.history.mirror_error.as_ref();
         status.error =
             mirror_error.map(|error| error_now(format!("The mirror of the history lags. {error}")));
+        drop(status);
+        let project = self.project;
+        project.features().for_each(|feature| feature.on_snapshot(self, &recorded));
         Ok(recorded)
     }
 }

@@ -5,10 +5,12 @@ mod journal;
 mod last_version;
 mod named_paths;
 mod plan;
+mod private;
 mod purge;
 mod undo;
 
 pub use journal::Journal;
+pub use private::PrivateCopies;
 use shadowlens_api::restore::{PurgePath, RestoreFiles, UndoRestore};
 
 use crate::server::Routes;
@@ -23,5 +25,6 @@ pub fn routes(routes: &mut Routes) {
         let mut writer = project.writer();
         apply::carry_out(&mut writer, &undo::plan(project, &asked)?, &asked)
     });
+    private::routes(routes);
     routes.on::<PurgePath>(purge::purge);
 }

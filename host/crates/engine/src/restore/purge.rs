@@ -2,6 +2,7 @@
 
 use shadowlens_api::restore::{Purge, Purged};
 
+use super::private::PrivateCopies;
 use crate::failure::{Failure, Result};
 use crate::lock::lock;
 use crate::project::{Forget, Project, Search, paths};
@@ -21,6 +22,7 @@ pub fn purge(project: &Project, asked: Purge) -> Result<Purged> {
         // Also before, since a purge that is killed is finished by the history alone.
         project.forget(Forget::Contents)?;
     }
+    let (private_files, private_twins) = project.feature::<PrivateCopies>().purge(&path, asked.preview)?;
     let purged = writer.history().purge(&path, asked.preview)?;
     if !asked.preview {
         project.forget(Forget::Contents)?;
@@ -28,7 +30,8 @@ pub fn purge(project: &Project, asked: Purge) -> Result<Purged> {
     }
     Ok(Purged {
         snapshots: purged.snapshots,
-        copies: Vec::from_iter(purged.copies),
+        private_files,
+        copies: purged.copies.into_iter().chain(private_twins).collect(),
         other_histories: project
             .set_aside_mirrors()
             .iter()

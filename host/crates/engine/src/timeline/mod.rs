@@ -12,7 +12,7 @@ mod trail;
 pub use changes::{file_change, is_among, stamp};
 #[cfg(any(fuzzing, test))]
 pub use moments::parse_time;
-pub use moments::snapshot_at;
+pub use moments::{Moment, moment, snapshot_at};
 pub use ranges::asked_span;
 use shadowlens_api::history::GetHistory;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
