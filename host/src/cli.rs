@@ -9,7 +9,9 @@ use crate::commands;
 const EXAMPLES: &str = "\
 Examples:
   shadowlens connect claude-code       Let that assistant use it
-  shadowlens track                     Take snapshots of this folder
+  shadowlens turns                     See what each prompt changed
+  shadowlens revert \"last turn\"        Take one back
+  shadowlens track                     Take snapshots with no assistant
   shadowlens log                       See them
   shadowlens restore \"10 minutes ago\"  Go back
   shadowlens ui                        Open the page";
@@ -86,12 +88,21 @@ pub enum Command {
         after_help = "Examples:\n  shadowlens diff \"session start\"\n  shadowlens diff HEAD~3 HEAD --names"
     )]
     Diff(commands::browse::DiffOptions),
+    /// List the prompts that changed files, newest first
+    Turns(commands::turns::Options),
+    /// Show which turn wrote each line of a file
+    Blame(commands::blame::Options),
+    /// Take back one turn, checkpoint or session, and keep later work. Exits with 1 on a conflict
+    #[command(
+        after_help = "Examples:\n  shadowlens revert \"last turn\" --preview\n  shadowlens revert \"turn 7\" src/cart.ts"
+    )]
+    Revert(commands::revert::Options),
     /// Put files back as they were. The present state is saved first
     #[command(
         after_help = "Examples:\n  shadowlens restore \"10 minutes ago\" --preview\n  shadowlens restore HEAD~1 src/cart.ts\n  shadowlens restore NOTES.md"
     )]
     Restore(commands::restore::RestoreOptions),
-    /// Take back the last restore
+    /// Take back the last restore or revert
     Undo(commands::restore::UndoOptions),
     /// Find the snapshot at which a command began to fail, in a scratch copy
     #[command(after_help = "Example:\n  shadowlens bisect -- npm test")]
@@ -146,6 +157,8 @@ pub enum Command {
     /// Print the script that completes commands in a shell
     #[command(after_help = "Example, for ~/.bashrc:\n  source <(shadowlens completions bash)")]
     Completions { shell: clap_complete::Shell },
+    /// Record an event of an assistant. `connect` makes the assistant run it
+    Hook(crate::hook::Options),
     /// Run the engine in this process. Other commands start it when they need it
     #[command(hide = true)]
     Engine,

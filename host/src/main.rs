@@ -3,6 +3,8 @@
 mod cli;
 mod commands;
 mod first_use;
+mod hook;
+mod judge;
 mod logging;
 mod mcp;
 mod output;
@@ -23,7 +25,15 @@ use shadowlens_home::Home;
 const WORKER_THREADS: usize = 2;
 
 fn main() -> ExitCode {
+    if hook::is_asked() {
+        hook::run();
+        return ExitCode::SUCCESS;
+    }
     let cli = Cli::parse();
+    if let Some(Command::Hook(options)) = cli.command {
+        hook::run_parsed(options, cli.serving);
+        return ExitCode::SUCCESS;
+    }
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build();
     let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
@@ -58,6 +68,10 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Show(options)) => commands::browse::show(home, options).await?,
         Some(Command::Diff(options)) => commands::browse::diff(home, options).await?,
         Some(Command::Restore(options)) => commands::restore::restore(home, options).await?,
+        Some(Command::Turns(options)) => commands::turns::turns(home, options).await?,
+        Some(Command::Blame(options)) => commands::blame::blame(home, options).await?,
+        Some(Command::Revert(options)) => return commands::revert::revert(home, &serving, options).await,
+        Some(Command::Hook(_)) => {}
         Some(Command::Undo(options)) => commands::restore::undo(home, options).await?,
         Some(Command::Purge(options)) => commands::restore::purge(home, options).await?,
         Some(Command::Bisect(options)) => commands::bisect::bisect(home, options).await?,

@@ -60,7 +60,7 @@ pub fn cannot_use(file: Option<&Path>, error: &LoadError) -> anyhow::Error {
 }
 
 /// An assistant that can edit a project could otherwise widen its own policy.
-fn refuse_policy_in_project(sandbox: &Sandbox, typed: Option<&Path>, tracks: bool) -> Result<()> {
+pub fn refuse_policy_in_project(sandbox: &Sandbox, typed: Option<&Path>, tracks: bool) -> Result<()> {
     let Some(file) = &sandbox.policy().file else { return Ok(()) };
     let start = Place::of(&sandbox.start_folder().path);
     // A link on the way to the file could be pointed elsewhere.

@@ -40,3 +40,4 @@ mod snapshots;
 mod support;
 mod swap;
 mod timeline;
+mod turns;

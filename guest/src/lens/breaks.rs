@@ -77,7 +77,6 @@ impl Breaks {
     }
 
     /// `file:line: reason` for each problem, then for each use that is surely broken.
-    #[allow(dead_code, reason = "for the stop hook")]
     pub fn sure_findings(&self) -> Vec<String> {
         self.sure_findings.clone()
     }

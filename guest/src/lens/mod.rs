@@ -4,6 +4,7 @@ pub mod breaks;
 pub mod links;
 pub mod merging;
 mod reasons;
+pub mod sure;
 pub mod telling;
 pub mod titles;
 pub mod words;

@@ -7,6 +7,7 @@ pub mod context;
 pub mod excerpt;
 pub mod lens;
 pub mod map;
+pub mod restored;
 pub mod rules;
 
 use jiff::Timestamp;

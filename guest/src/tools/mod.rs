@@ -1,6 +1,7 @@
 //! The list of tools.
 
 mod brief;
+mod check_change;
 mod check_rules;
 mod checkpoint;
 mod context_pack;
@@ -16,6 +17,7 @@ mod list_repos;
 mod recall;
 mod remember;
 mod restore;
+mod revert;
 mod search;
 mod sessions_with_memory;
 mod start_session;
@@ -36,6 +38,7 @@ const TOOLS: &[Entry] = &[
     Entry::of::<get_lens::GetLens>(),
     Entry::of::<write_lens_words::WriteLensWords>(),
     Entry::of::<restore::Restore>(),
+    Entry::of::<revert::Revert>(),
     Entry::of::<get_history::GetHistory>(),
     Entry::of::<check_rules::CheckRules>(),
     Entry::of::<brief::Brief>(),
@@ -47,12 +50,13 @@ const TOOLS: &[Entry] = &[
     Entry::of::<search::Search>(),
     Entry::of::<context_pack::ContextPack>(),
     Entry::of::<git::Git>(),
+    Entry::of::<check_change::CheckChange>(),
 ];
 
 const CORE_INSTRUCTIONS: &str = "\
 Shadowlens snapshots the project as it is edited, in a history apart from its own git, and maps its code.
 - When a symbol or file changed: get_history. Anything else about the past: git_command.
-- To bring back lost or broken work: restore.
+- To bring back lost or broken work: restore. To take back one turn and keep later work: revert.
 - How the project is laid out: get_map.
 - Before your first edit: get_code_context on the files or symbols, to see what depends on them and which rules hold.
 - For an edit of several files, or any edit in a project with rules: start_session, edit, checkpoint after each \

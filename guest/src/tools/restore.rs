@@ -3,13 +3,12 @@ use serde::{Deserialize, Serialize};
 use shadowlens_api::restore::RestoreFiles;
 use shadowlens_api::restore::{self, Restored};
 use shadowlens_api::route::Route;
-use shadowlens_api::timeline::FileChangeKind;
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
 use crate::project::{self, Repo};
 use crate::size::{Shrink, keep};
-use crate::text::{self, count, name, quoted, say, section, short};
+use crate::text::{self, count, name, quoted, say, short};
 use crate::tool::{Answer, Effect, Tool};
 use crate::{Failure, app};
 
@@ -78,10 +77,10 @@ impl Tool for Restore {
 
 impl Shrink for Output {
     fn text(&self) -> String {
-        let Restored { to, preview, changed, skipped, undo, withheld, plan, branches, .. } = &self.restored;
+        let Restored { to, preview, changed, .. } = &self.restored;
         let (verb, files) =
             (if *preview { "Would restore" } else { "Restored" }, count(changed.total, "file"));
-        let warning = branches.as_ref().map(|branches| branches.warning() + "\n").unwrap_or_default();
+        let warning = text::restored::branch_warning(&self.restored);
         let mut text = format!(
             "{warning}{verb} {files} in {} to {} {} ({}).",
             name(&self.repo),
@@ -89,27 +88,10 @@ impl Shrink for Output {
             quoted(&to.title),
             self.time
         );
-        section(&mut text, "Changed", changed, |it| {
-            let change = match it.change {
-                FileChangeKind::Added => "brought back",
-                FileChangeKind::Modified => "modified",
-                FileChangeKind::Removed => "removed",
-            };
-            format!("{}: {change}", name(&it.path))
-        });
-        section(&mut text, "Left as they are", skipped, |it| format!("{}: {}", name(&it.path), it.reason));
-        if !withheld.is_empty() {
-            say!(text, "No longer ignored, and still kept out of snapshots: {}", text::names(withheld));
-        }
         if self.is_outdated {
             say!(text, "Nothing was restored: other files would change than that plan showed.");
         }
-        plan.iter()
-            .filter(|_| changed.total > 0)
-            .for_each(|plan| say!(text, "To do just this, pass plan \"{plan}\"."));
-        undo.iter()
-            .filter(|_| changed.total > 0)
-            .for_each(|undo| say!(text, "To take it back, restore to {} with the same paths.", short(undo)));
+        text::restored::details(&mut text, &self.restored);
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
     }

@@ -11,6 +11,8 @@ type Answers = {
   log: t.Log;
   diff: t.Diff;
   restore: t.Restored;
+  revert: t.Reverted;
+  would_break: t.Listed<string>;
   undo: t.Restored;
   get_lens: t.LensAnswer;
   get_map: t.MapAnswer;

@@ -8,6 +8,16 @@ export type Pulse = { revision: string; error: string | null };
 
 export type Stamp = { snapshot: string; time: number; title: string };
 export type Session = { id: string; description: string; author: string; base: string; head: string | null };
+export type Turn = {
+  id: number;
+  client: string;
+  prompt: string | null;
+  commands: string[];
+  open: boolean;
+  uncertain: "late-start" | "late-end" | "no-prompt" | "no-stop" | null;
+  base: string;
+  head: string;
+};
 export type RowSummary = Record<"removed" | "changed" | "added", Listed<string>>;
 export type Logged = Stamp & {
   /** The row before it in time. */
@@ -21,6 +31,7 @@ export type Logged = Stamp & {
   inHead: boolean;
   files: number;
   session: Session | null;
+  turn?: Turn;
 };
 export type Log = { snapshots: Logged[]; more: boolean; warnings?: string[] };
 export type Delta = "added" | "modified" | "removed";
@@ -37,6 +48,13 @@ export type Restored = {
   overwritten?: string[];
   branches?: { snapshot: string; current: string };
 };
+
+export type Conflict = {
+  path: string;
+  kind: "edited" | "addedThenEdited" | "removed" | "occupied" | "unmergeable" | "notStored";
+  lines: Listed<{ line: number; text: string; turn: number | null }>;
+};
+export type Reverted = { what: string; conflicts: Listed<Conflict>; restored: Restored | null; range: Range | null };
 
 export type CodeSymbol = { name: string; kind: string; file: string; line: number; area: string };
 export type Dependent = ({ symbol: CodeSymbol } | { file: string; area: string }) & {

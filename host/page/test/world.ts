@@ -59,6 +59,8 @@ export class World {
   read = (path: string) => readFileSync(join(this.project, path), "utf8");
   run = (...args: string[]) => execFileSync(binary, args, { ...this.options, encoding: "utf8" });
   call = (tool: string, input = {}) => JSON.parse(this.run("call", tool, JSON.stringify(input), "--json"));
+  hook = (event: object) =>
+    execFileSync(binary, ["hook", "codex", "--within", "60"], { ...this.options, input: JSON.stringify(event) });
 
   save(title: string, files: Record<string, string>): void {
     this.write(files);

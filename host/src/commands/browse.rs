@@ -11,6 +11,7 @@ use shadowlens_api::timeline::{
 use shadowlens_home::Home;
 
 use super::project::{Chosen, moment, utc_offset};
+use super::turns::say_heading;
 use crate::output::{Colour, ago, complain, count, local_time, say, say_coloured, say_content, say_json};
 
 #[derive(Args)]
@@ -26,6 +27,9 @@ pub struct LogOptions {
     /// Only snapshots that add or remove this text
     #[arg(short = 'S', value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     search: Option<String>,
+    /// List the automatic snapshots within turns too
+    #[arg(long)]
+    all: bool,
     /// List each snapshot's files, with the lines added and removed
     #[arg(long, conflicts_with = "json")]
     stat: bool,
@@ -74,6 +78,7 @@ pub struct DiffOptions {
 pub async fn log(home: Home, options: LogOptions) -> Result<()> {
     let project = options.project.open(home)?;
     let paths = project.paths(&options.paths);
+    let folds = !options.all && !options.stat && !options.patch && paths.is_empty() && options.search.is_none();
     let asked = Browse {
         from: options.since.as_deref().map(moment),
         paths: paths.clone(),
@@ -93,11 +98,23 @@ pub async fn log(home: Home, options: LogOptions) -> Result<()> {
             let heading = format!("Session {:?} by {}{state}", session.description, session.author);
             say_coloured(&[(Colour::Cyan, &heading)])?;
         }
-        for row in group {
-            say_row(row)?;
-            if options.stat || options.patch {
-                let asked = changes_of(row, row.base.as_deref(), paths.clone(), options.stat);
-                say_files(&project.ask::<GetDiff>(asked).await?, options.stat)?;
+        for rows in group.chunk_by(|newer, older| newer.turn == older.turn) {
+            rows[0].turn.iter().try_for_each(|turn| say_heading(&turn.label))?;
+            let is_folded = |row: &&Logged| {
+                let is_untitled = matches!(row.kind, SnapshotKind::Automatic | SnapshotKind::Pending);
+                folds && is_untitled && row.turn.as_ref().is_some_and(|turn| turn.head != row.stamp.snapshot)
+            };
+            for row in rows.iter().filter(|row| !is_folded(row)) {
+                say_row(row)?;
+                if options.stat || options.patch {
+                    let asked = changes_of(row, row.base.as_deref(), paths.clone(), options.stat);
+                    say_files(&project.ask::<GetDiff>(asked).await?, options.stat)?;
+                }
+            }
+            let folded = rows.iter().filter(is_folded).count() as u64;
+            if folded > 0 {
+                let snapshots = count(folded, "automatic snapshot");
+                say_coloured(&[(Colour::Dim, &format!("  and {snapshots}, which --all lists"))])?;
             }
         }
     }
@@ -110,7 +127,7 @@ pub async fn log(home: Home, options: LogOptions) -> Result<()> {
 }
 
 fn say_row(row: &Logged) -> io::Result<()> {
-    let indent = if row.session.is_some() { "  " } else { "" };
+    let indent = if row.session.is_some() || row.turn.is_some() { "  " } else { "" };
     let colour = match row.kind {
         SnapshotKind::Checkpoint => Colour::Bold,
         _ if row.in_head => Colour::Plain,

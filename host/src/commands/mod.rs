@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod audit_log;
 pub mod bisect;
+pub mod blame;
 pub mod browse;
 pub mod call;
 pub mod check;
@@ -15,8 +16,10 @@ pub mod pack;
 mod private;
 mod project;
 pub mod restore;
+pub mod revert;
 pub mod scratch;
 pub mod service;
 pub mod status;
 pub mod tracking;
+pub mod turns;
 pub mod ui;

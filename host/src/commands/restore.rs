@@ -124,6 +124,10 @@ fn describe(restored: &Restored) -> Result<()> {
         to.title,
         ago(to.time)
     ))?;
+    say_details(restored)
+}
+
+pub fn say_details(restored: &Restored) -> Result<()> {
     let shown = if restored.preview { usize::MAX } else { LISTED };
     restored.changed.items.iter().take(shown).try_for_each(say_change)?;
     if restored.changed.items.len() > shown {

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use shadowlens_api::restore::{RestoreFiles, UndoRestore};
+use shadowlens_api::revert::RevertChange;
 use shadowlens_api::route::Route;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
 use shadowlens_home::projects::{Catalog, Owner};
@@ -12,6 +13,7 @@ use shadowlens_home::{EngineClient, Home};
 use tokio::sync::OnceCell;
 
 use crate::cli::Serving;
+use crate::judge::Judge;
 use crate::tools::Tools;
 
 pub struct Backend {
@@ -20,6 +22,7 @@ pub struct Backend {
     engine: EngineClient,
     /// Loaded on first need, so that a broken component or policy leaves the way back open.
     tools: OnceCell<Tools>,
+    judge: OnceCell<Judge>,
     /// The path of the project to open with.
     first: Option<String>,
 }
@@ -42,7 +45,7 @@ struct Listed {
 
 impl Backend {
     pub fn new(home: Home, serving: Serving, first: Option<String>) -> Result<Self> {
-        Ok(Self { engine: EngineClient::new(home.clone())?, tools: OnceCell::new(), home, serving, first })
+        Ok(Self { engine: EngineClient::new(home.clone())?, tools: OnceCell::new(), judge: OnceCell::new(), home, serving, first })
     }
 
     pub async fn answer(&self, name: &str, Request { project, mut input }: Request) -> Result<Value> {
@@ -54,7 +57,13 @@ impl Backend {
                 input.insert("repo".to_owned(), project.into());
                 tools.answer(name, input.into()).await
             }
+            "would_break" => {
+                let judge = self.judge.get_or_try_init(|| Judge::load(self.home.clone(), &self.serving)).await?;
+                let range = serde_json::from_value(input.into())?;
+                Ok(serde_json::to_value(judge.findings(&project, &range).await?.findings)?)
+            }
             "restore" => self.relay::<RestoreFiles>(&project, input).await,
+            "revert" => self.relay::<RevertChange>(&project, input).await,
             "undo" => self.relay::<UndoRestore>(&project, input).await,
             "pulse" => self.relay::<GetRevision>(&project, input).await,
             "ranges" => self.relay::<GetRanges>(&project, input).await,

@@ -9,7 +9,7 @@ use crate::bench::{Bench, append, medians, run as run_command, time};
 use crate::mcp::Client;
 use crate::report::{Target, heading, row};
 
-const EDITED: &str = "django/db/models/query.py";
+pub const EDITED: &str = "django/db/models/query.py";
 
 pub fn run(bench: &Bench) -> Result<()> {
     heading();

@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod bench;
+mod earlier;
 mod history;
 mod inspect;
 mod kills;
@@ -20,6 +21,7 @@ mod safety;
 mod sandbox;
 mod server;
 mod supplies;
+mod turns;
 
 use anyhow::{Result, bail};
 use bench::Bench;
@@ -29,6 +31,8 @@ type Suite = fn(&Bench) -> Result<()>;
 const SUITES: &[(&str, Suite)] = &[
     ("server", server::run),
     ("history", history::run),
+    ("turns", turns::run),
+    ("earlier", earlier::run),
     ("sandbox", sandbox::run),
     ("map", map::run),
     ("lens", lens::run),

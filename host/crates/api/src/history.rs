@@ -31,6 +31,13 @@ answer_types! {
         pub stopped_at: Option<String>,
     }
 
+    pub struct EntryTurn {
+        pub id: u32,
+        pub client: String,
+        /// Its first line.
+        pub prompt: Option<String>,
+    }
+
     pub struct Entry {
         pub snapshot: String,
         /// ISO 8601, with an offset.
@@ -41,6 +48,8 @@ answer_types! {
         pub author: String,
         /// What the session that it belongs to was for.
         pub session: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub turn: Option<EntryTurn>,
         /// With no file or symbol asked for, the first of the files that changed.
         pub file: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]

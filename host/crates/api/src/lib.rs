@@ -15,12 +15,14 @@ pub mod pack;
 pub mod private;
 pub mod projects;
 pub mod restore;
+pub mod revert;
 pub mod route;
 pub mod rules;
 pub mod sessions;
 pub mod text;
 pub mod timeline;
 pub mod times;
+pub mod turns;
 pub mod words;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -36,6 +38,8 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         words::ROUTES,
         restore::ROUTES,
         private::ROUTES,
+        revert::ROUTES,
+        turns::ROUTES,
         history::ROUTES,
         timeline::ROUTES,
         rules::ROUTES,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lens::Range;
 use crate::route::{Nothing, Spec, routes};
+use crate::turns::LoggedTurn;
 use crate::{Listed, answer_types, open_enums};
 
 routes! {
@@ -108,6 +109,8 @@ pub struct Logged {
     /// For a checkpoint that other rows lead up to: all that it names.
     pub work: Option<Work>,
     pub session: Option<LoggedSession>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<LoggedTurn>,
 }
 
 /// What happened to how many files, with the first few paths.

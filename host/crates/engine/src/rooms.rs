@@ -32,6 +32,7 @@ fn routes() -> Routes {
 fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feature>> {
     vec![
         Box::new(sessions::SessionBook::new(home, listing)),
+        Box::new(sessions::turns::TurnBook::new(home, listing)),
         Box::new(code::Maps::new(home, listing, origin)),
         Box::new(restore::Journal::new(home, listing)),
         Box::new(restore::PrivateCopies::new(home, listing)),

@@ -54,6 +54,11 @@ impl Build {
 }
 
 impl Endpoint {
+    /// That of a running engine which is at least as new as this binary.
+    pub fn current(home: &Home) -> Result<Option<Self>, Error> {
+        Ok(Self::find(home)?.filter(|endpoint| endpoint.build >= *Build::of_this_process()))
+    }
+
     /// The running engine's, if one is ready for requests.
     pub fn find(home: &Home) -> Result<Option<Self>, Error> {
         if engine_is_alive(home) { Self::read(&endpoint_path(home)) } else { Ok(None) }

@@ -115,7 +115,7 @@ impl EngineClient {
 
     /// Makes sure that an engine runs which is at least as new as this binary.
     pub async fn start(&self) -> Result<Endpoint, Error> {
-        if let Some(endpoint) = self.pinned.clone().map_or_else(|| self.current(), |it| Ok(Some(it)))? {
+        if let Some(endpoint) = self.pinned.clone().map_or_else(|| Endpoint::current(&self.home), |it| Ok(Some(it)))? {
             return Ok(endpoint);
         }
         let _turn = self.wait_for_turn().await?;
@@ -133,10 +133,6 @@ impl EngineClient {
         let _turn = self.wait_for_turn().await?;
         let Some(endpoint) = self.settled().await? else { return Ok(false) };
         self.stop_engine(&endpoint).await.map(|()| true)
-    }
-
-    fn current(&self) -> Result<Option<Endpoint>, Error> {
-        Ok(Endpoint::find(&self.home)?.filter(|endpoint| endpoint.build >= *Build::of_this_process()))
     }
 
     async fn wait_for_turn(&self) -> Result<File, Error> {

@@ -25,6 +25,11 @@ impl Binary {
         Self { bytes: bytes.into(), digest: digest.to_owned() }
     }
 
+    /// Its list of tools is kept once it has been compiled and found sound.
+    pub fn is_compiled_in(&self, home: &shadowlens_home::Home) -> bool {
+        home.file("compiled").join(format!("{}.tools", self.digest)).exists()
+    }
+
     /// The file is read once, so what is pinned and checked is what runs.
     pub fn read(path: &Path) -> Result<Self, LoadError> {
         let mut bytes = Vec::new();

@@ -71,6 +71,12 @@ impl Sandbox {
         Self { checkout: Some(project), ..self }
     }
 
+    /// For tools that the host itself calls, and no client sees. The policy's grants still hold.
+    pub fn with_only_toolset(mut self, name: &str) -> Self {
+        self.policy.set_toolset(name);
+        self
+    }
+
     pub fn home(&self) -> &Home {
         &self.home
     }

@@ -106,6 +106,10 @@ impl Policy {
         Ok(())
     }
 
+    pub(crate) fn set_toolset(&mut self, name: &str) {
+        self.toolsets = Some(vec![name.to_owned()]);
+    }
+
     pub fn toolsets(&self) -> Vec<String> {
         self.toolsets.clone().unwrap_or_else(|| vec![DEFAULT_TOOLSET.to_owned()])
     }

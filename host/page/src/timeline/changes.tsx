@@ -9,27 +9,28 @@ import { useKeys, useSeen } from "../hooks";
 import { Awaited, Empty, Message } from "../parts/states";
 import { Switch } from "../parts/switch";
 import { go, link, spell } from "../route";
-import type { Diff, FileChange, Logged, Range } from "../types";
+import type { Diff, FileChange, Logged, Range, Turn } from "../types";
 import type { Wish } from "./restore";
+import { TurnFacts } from "./turn";
 
 const FILES_AT_ONCE = 100;
 const MAX_DIFF_BYTES = 1 << 20;
 let prefersSplit = false;
 
-type Props = { title: string; row?: Logged; range: Range; onRestore: (wish: Wish) => void };
+type Props = { title: string; row?: Logged; turn?: Turn; range: Range; onRestore: (wish: Wish) => void; onRevert: (turn: Turn) => void };
 
-export function Changes({ title, row, range, onRestore }: Props) {
+export function Changes({ range, ...rest }: Props) {
   const asked = useAnswer("diff", { from: range.base ?? "", to: range.head, namesOnly: true }, true);
   return (
     <article class="changes">
       <Awaited asked={asked} loading="Comparing…">
-        {(diff) => <Files {...{ title, row, diff, onRestore }} />}
+        {(diff) => <Files diff={diff} {...rest} />}
       </Awaited>
     </article>
   );
 }
 
-function Files({ title, row, diff, onRestore }: Omit<Props, "range"> & { diff: Diff }) {
+function Files({ title, row, turn, diff, onRestore, onRevert }: Omit<Props, "range"> & { diff: Diff }) {
   const { from, to, files } = diff;
   const [isSplit, setSplit] = useState(prefersSplit);
   const [filter, setFilter] = useState("");
@@ -45,6 +46,7 @@ function Files({ title, row, diff, onRestore }: Omit<Props, "range"> & { diff: D
       <header>
         <h1>{title}</h1>
         {row?.message && <p class="message">{row.message}</p>}
+        {turn && <TurnFacts turn={turn} />}
         <p class="quiet">
           {count(files.total, "file")} · {moment(to.time)} ·{" "}
           <code>{`${short(from?.snapshot ?? null)} → ${short(to.snapshot)}`}</code>
@@ -59,7 +61,7 @@ function Files({ title, row, diff, onRestore }: Omit<Props, "range"> & { diff: D
             onInput={(event) => setFilter(event.currentTarget.value)}
           />
           <Switch label="Layout" choices={{ Unified: false, Split: true }} value={isSplit} onChange={setSplit} />
-          {row?.work && row.files > 0 && (
+          {!turn && row?.work && row.files > 0 && (
             <Switch
               label="Extent"
               choices={{ "Last step": row.base, "Whole checkpoint": row.work.base }}
@@ -70,6 +72,11 @@ function Files({ title, row, diff, onRestore }: Omit<Props, "range"> & { diff: D
           <a class="button" href={link({ view: "lens" })}>
             Read as a Lens
           </a>
+          {turn && (
+            <button type="button" onClick={() => onRevert(turn)}>
+              Take this back…
+            </button>
+          )}
           <button type="button" onClick={() => onRestore({ from, to, paths: [] })}>
             Restore all…
           </button>

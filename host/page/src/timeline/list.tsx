@@ -5,8 +5,9 @@ import { classes, day, time } from "../format";
 import { useKeys, useSize } from "../hooks";
 import { go, spell } from "../route";
 import type { Log, Logged, Range } from "../types";
-import { type Row, rowsOf } from "./log";
+import { endsTurn, type Row, rowsOf, unfolded } from "./log";
 import { happened, names } from "./summary";
+import { turnTitle } from "./turn";
 
 const ROW_HEIGHT = 46;
 const SPARE_ROWS = 12;
@@ -27,7 +28,8 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const { height } = useSize(box);
   const [scrolled, setScrolled] = useState(0);
-  const rows = useMemo(() => rowsOf(log.snapshots), [log]);
+  const shown = useMemo(() => unfolded(log.snapshots, range?.head), [log, range?.head]);
+  const rows = useMemo(() => rowsOf(shown), [shown]);
   const places = useMemo(() => new Map(rows.map((row, at) => [row.first.snapshot, at])), [rows]);
   /** Where a selection with Shift began, and where it has got to. */
   const ends = useRef<{ anchor: Logged; cursor: Logged; spelt: string }>(undefined);
@@ -35,7 +37,7 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
   const place = (snapshot: Logged) => places.get(snapshot.snapshot) ?? 0;
   const head = places.get(range?.head ?? "") ?? -1;
   const newest = rows[head]?.first;
-  const isOneSnapshot = newest?.base === range?.base;
+  const isOneSnapshot = newest?.base === range?.base || (newest && endsTurn(newest) && newest.turn?.base === range?.base);
   const base = isOneSnapshot ? head + 1 : (places.get(range?.base ?? "") ?? (head < 0 ? -1 : rows.length));
   const current =
     range && ends.current?.spelt === spell(range) ? ends.current : newest && { anchor: newest, cursor: newest };
@@ -44,13 +46,14 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
     const anchor = (isExtending && current?.anchor) || cursor;
     const [newer, older] = place(anchor) < place(cursor) ? [anchor, cursor] : [cursor, anchor];
     // A checkpoint that only gave a title to the rows before it stands for their work.
-    const base = older.files === 0 && older.work ? older.work.base : older.base;
+    const own = older.files === 0 && older.work ? older.work.base : older.base;
+    const base = endsTurn(older) && older.turn ? older.turn.base : own;
     ends.current = { anchor, cursor, spelt: spell({ base, head: newer.snapshot }) };
     go({ range: ends.current.spelt }, replace);
   };
   const move = (by: number) => (event: KeyboardEvent) => {
     const next =
-      log.snapshots[current ? log.snapshots.findIndex((it) => it.snapshot === current.cursor.snapshot) + by : 0];
+      shown[current ? shown.findIndex((it) => it.snapshot === current.cursor.snapshot) + by : 0];
     if (!next || !box.current) return;
     select(next, event.shiftKey, true);
     const top = place(next) * ROW_HEIGHT;
@@ -91,6 +94,16 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
         </button>
       );
     }
+    if (it.turn && endsTurn(it)) {
+      const facts = [`Turn ${it.turn.id}`, it.turn.client, happened((it.work ?? it).summary), it.turn.uncertain && "uncertain"];
+      return (
+        <button type="button" key={key} class={classes("entry snapshot checkpoint turn", it.session && "in-session")} aria-pressed={at >= head && at < base} onClick={(event) => select(it, event.shiftKey)}>
+          <span class="title">{turnTitle(it.turn)}</span>
+          <span class="facts">{facts.filter(Boolean).join(" · ")}</span>
+          {it.turn.open ? <span class="aside tag added">open</span> : <time class="aside">{time(it.time)}</time>}
+        </button>
+      );
+    }
     const isWritten = it.kind === "checkpoint" || it.kind === "foreign";
     const isUntitled = it.kind === "automatic" || it.kind === "pending";
     const { summary } = it.files === 0 && it.work ? it.work : it;
@@ -98,7 +111,7 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
       <button
         type="button"
         key={key}
-        class={classes("entry snapshot", it.kind, !it.inHead && "beside", it.session && "in-session")}
+        class={classes("entry snapshot", it.kind, !it.inHead && "beside", it.session && "in-session", it.turn && "in-turn")}
         aria-pressed={at >= head && at < base}
         onClick={(event) => select(it, event.shiftKey)}
       >

@@ -40,6 +40,15 @@ function joined(newer: Log, older?: Log): Log {
   return { ...newer, snapshots: newer.snapshots.concat(older.snapshots.slice(at + 1)), more: older.more };
 }
 
+export const endsTurn = (row: Logged) => row.turn?.head === row.snapshot;
+
+/** A turn's automatic snapshots show only while it, or one of them, is chosen. */
+export function unfolded(snapshots: Logged[], chosen?: string): Logged[] {
+  const open = snapshots.find((row) => row.snapshot === chosen)?.turn?.id;
+  const isUntitled = (row: Logged) => row.kind === "automatic" || row.kind === "pending";
+  return snapshots.filter((row) => !row.turn || row.turn.id === open || endsTurn(row) || !isUntitled(row));
+}
+
 /** `first` is the snapshot itself, or the newest of the day or session. */
 export type Row = { first: Logged } & ({ type: "day" | "snapshot" } | { type: "session"; session: Session });
 

@@ -11,7 +11,7 @@ import type { Restored, Stamp } from "../types";
 /** No paths means all. An undo names its restore by that one's `undo`, or else means the last. */
 export type Wish = { from: Stamp | null; to: Stamp; paths: string[] } | { undo: string | null };
 
-const OUTDATED = "Files changed after the preview, so nothing was restored. This is what would change now.";
+export const OUTDATED = "Files changed after the preview, so nothing was restored. This is what would change now.";
 
 type Props = { wish: Wish; onClose: () => void; onDone: (restored: Restored) => void };
 
@@ -67,35 +67,14 @@ function Preview({ name, request, close, onDone }: PreviewProps) {
     <>
       <div class="preview">
         <Awaited asked={preview} loading={state.isWorking ? "Restoring…" : "Working out what would change…"}>
-          {({ to, changed, skipped, branches, overwritten = [] }) => (
+          {(restored) => (
             <>
-              {branches && (
-                <p class="note" role="alert">
-                  That snapshot was taken on <code>{branches.snapshot}</code>, and git is now on{" "}
-                  <code>{branches.current}</code>. Its files become uncommitted changes there; no branch is switched.
-                </p>
-              )}
+              <OtherBranch restored={restored} />
               <p class="quiet">
-                To <code>{short(to.snapshot)}</code> “{to.title}”, {moment(to.time)}.{" "}
+                To <code>{short(restored.to.snapshot)}</code> “{restored.to.title}”, {moment(restored.to.time)}.{" "}
                 {total ? "The files as they are now are saved first, so this can be undone." : "No file would change."}
               </p>
-              <Some title="Will change" of={changed}>
-                {({ path, change }) => (
-                  <span class="row">
-                    <span class={`tag ${change}`}>{change}</span>
-                    <Path path={path} />
-                  </span>
-                )}
-              </Some>
-              <Some
-                title="Edited after the restore: those edits are saved, then replaced"
-                of={{ items: overwritten, total: overwritten.length }}
-              >
-                {(path) => <Path path={path} />}
-              </Some>
-              <Some title="Will be left alone" of={skipped}>
-                {({ path, reason }) => `${path}: ${reason}`}
-              </Some>
+              <WillChange restored={restored} />
             </>
           )}
         </Awaited>
@@ -115,4 +94,37 @@ function Preview({ name, request, close, onDone }: PreviewProps) {
       </footer>
     </>
   );
+}
+
+export function WillChange({ restored: { changed, skipped, overwritten = [] } }: { restored: Restored }) {
+  return (
+<>
+              <Some title="Will change" of={changed}>
+                {({ path, change }) => (
+                  <span class="row">
+                    <span class={`tag ${change}`}>{change}</span>
+                    <Path path={path} />
+                  </span>
+                )}
+              </Some>
+              <Some
+                title="Edited after the restore: those edits are saved, then replaced"
+                of={{ items: overwritten, total: overwritten.length }}
+              >
+                {(path) => <Path path={path} />}
+              </Some>
+              <Some title="Will be left alone" of={skipped}>
+                {({ path, reason }) => `${path}: ${reason}`}
+              </Some>
+</>
+  );
+}
+
+export function OtherBranch({ restored: { branches } }: { restored: Restored }) {
+  return branches ? (
+                <p class="note" role="alert">
+                  That snapshot was taken on <code>{branches.snapshot}</code>, and git is now on{" "}
+                  <code>{branches.current}</code>. Its files become uncommitted changes there; no branch is switched.
+                </p>
+              ) : null;
 }

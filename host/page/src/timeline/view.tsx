@@ -3,22 +3,24 @@ import type { Asked } from "../api";
 import { count } from "../format";
 import { Awaited, Message } from "../parts/states";
 import { isRangeName, rangeNames } from "../route";
-import type { Range, Restored } from "../types";
+import type { Range, Restored, Turn } from "../types";
 import { Changes } from "./changes";
 import { SnapshotList } from "./list";
 import { useLog } from "./log";
 import { RestoreDialog, type Wish } from "./restore";
+import { RevertDialog, turnTitle } from "./turn";
 
 export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: string }) {
   const log = useLog();
   const [wish, setWish] = useState<Wish>();
+  const [reverting, setReverting] = useState<Turn>();
   const [done, setDone] = useState<Restored & { wasUndo: boolean }>();
   const { base, head } = range.data ?? {};
   const only = log.data?.snapshots.find((it) => it.snapshot === head && (it.base === base || it.work?.base === base));
   const session = log.data?.snapshots.find((it) => it.session?.head === head && it.session?.base === base)?.session;
-  const title = isRangeName(chosen)
-    ? rangeNames[chosen]
-    : (only?.title ?? session?.description ?? "Between two snapshots");
+  const turn = log.data?.snapshots.find((row) => row.turn?.head === head && row.turn?.base === base)?.turn;
+  const name = isRangeName(chosen) ? rangeNames[chosen] : (only?.title ?? session?.description);
+  const title = turn ? turnTitle(turn) : (name ?? "Between two snapshots");
   return (
     <main class="timeline">
       <aside aria-label="Snapshots">
@@ -39,7 +41,7 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         </p>
       </aside>
       <Awaited asked={range} loading="Reading the history…">
-        {(it) => <Changes key={chosen} title={title} row={only} range={it} onRestore={setWish} />}
+        {(it) => <Changes key={chosen} title={title} row={only} turn={turn} range={it} onRestore={setWish} onRevert={setReverting} />}
       </Awaited>
       {wish && (
         <RestoreDialog
@@ -47,6 +49,9 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
           onClose={() => setWish(undefined)}
           onDone={(it) => setDone({ ...it, wasUndo: "undo" in wish })}
         />
+      )}
+      {reverting && (
+        <RevertDialog turn={reverting} onClose={() => setReverting(undefined)} onDone={(restored) => setDone({ ...restored, wasUndo: false })} />
       )}
       {done && (
         <div class="toast" role="status">

@@ -16,7 +16,7 @@ use shadowlens_home::{Home, files};
 use super::sources::{Blobs, FolderFiles};
 use crate::failure::Result;
 use crate::lock::lock;
-use crate::project::{Feature, Forget, Origin};
+use crate::project::{Feature, Forget, Origin, Project};
 
 /// Maps share what did not change, so a few cost little more than one.
 const KEPT: usize = 4;
@@ -188,6 +188,11 @@ impl Maps {
 }
 
 impl Feature for Maps {
+    /// The check at the turn's end then has only the turn's edits to map.
+    fn prepare(&self, project: &Project) {
+        let _ = project.view().and_then(|view| self.of_tree(Some(view.latest().tree), &Blobs::new(view.reader.clone())));
+    }
+
     fn tidy(&self, is_last: bool) {
         let kept = self.kept();
         let mut lists = lock(&kept.lists);

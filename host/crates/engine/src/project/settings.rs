@@ -33,6 +33,10 @@ pub struct Settings {
     pub watch: bool,
     /// Off, the private copies of secrets and ignored config files are deleted, and none is made.
     pub keep_private_files: bool,
+    /// Off, a turn keeps neither its prompt nor its commands.
+    pub keep_prompts: bool,
+    /// Off, the stop hook tells the assistant nothing.
+    pub speak_at_stop: bool,
 }
 
 impl Default for Settings {
@@ -48,6 +52,8 @@ impl Default for Settings {
             repack_after_objects: 500,
             watch: true,
             keep_private_files: true,
+            keep_prompts: true,
+            speak_at_stop: true,
         }
     }
 }

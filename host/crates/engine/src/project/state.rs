@@ -37,6 +37,9 @@ pub trait Feature: Any + Send + Sync {
 
     fn on_request(&self, _project: &Project) {}
 
+    /// An assistant has begun a turn. It runs on a thread of its own, and no lock is held.
+    fn prepare(&self, _project: &Project) {}
+
     /// After each look for edits, with whether it found any.
     fn on_tick(&self, _writer: &mut Writer<'_>, _found_edits: bool) {}
 
@@ -188,6 +191,10 @@ impl Project {
             self.location().mend_pointer();
             self.features().for_each(|feature| feature.on_request(self));
         }
+    }
+
+    pub fn prepare(&self) {
+        self.features().for_each(|feature| feature.prepare(self));
     }
 
     pub fn forget(&self, what: Forget) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The way back. Restore and undo each make a plan, and one function previews or applies it.
+//! The way back. Restore, revert and undo each make a plan, and one function previews or applies it.
 
 mod apply;
 mod journal;
@@ -7,11 +7,13 @@ mod named_paths;
 mod plan;
 mod private;
 mod purge;
+mod revert;
 mod undo;
 
 pub use journal::Journal;
 pub use private::PrivateCopies;
 use shadowlens_api::restore::{PurgePath, RestoreFiles, UndoRestore};
+use shadowlens_api::revert::RevertChange;
 
 use crate::server::Routes;
 
@@ -26,5 +28,6 @@ pub fn routes(routes: &mut Routes) {
         apply::carry_out(&mut writer, &undo::plan(project, &asked)?, &asked)
     });
     private::routes(routes);
+    routes.on::<RevertChange>(revert::revert);
     routes.on::<PurgePath>(purge::purge);
 }

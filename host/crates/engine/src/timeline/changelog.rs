@@ -5,24 +5,28 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use shadowlens_api::history::{Entry, HistoryAnswer, HistoryQuery};
+use shadowlens_api::history::{Entry, EntryTurn, HistoryAnswer, HistoryQuery};
 use shadowlens_api::map::{ContextQuery, SymbolName, Target};
+use shadowlens_api::turns::LoggedTurn;
 use shadowlens_codemap::is_mapped;
 use shadowlens_history::{Kind, Reader, Snapshot};
 
 use super::changes::snapshot_kind;
 use super::since::Since;
 use super::trail::{Found, Trail};
+use super::turn_names::TurnIndex;
 use crate::code::{Blobs, present};
 use crate::failure::{Failure, Result};
 use crate::project::{Project, paths};
-use crate::sessions;
+use crate::sessions::{self, turns};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const DIFF_LINES: usize = 16;
 const NAMESAKES: usize = 5;
 
 pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer> {
+    // The status reports turns that cannot be read.
+    let _ = turns::bring_up_to_date(project);
     let (view, began) = (project.view()?, Instant::now());
     let (reader, blobs) = (view.reader.clone(), Blobs::new(view.reader.clone()));
     let since = asked
@@ -34,6 +38,7 @@ pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer
     let mut trail = Trail { file, symbol: asked.symbol.clone(), reader: &reader, blobs: &blobs };
     let hint = locate(project, view.latest(), &mut trail)?;
 
+    let turns = TurnIndex::new(project, &reader).unwrap_or_default();
     let mut answer = HistoryAnswer { entries: Vec::new(), stopped_at: None };
     // The version that a checkpoint saved is credited to it, since it says why and never expires.
     let mut checkpoint: Option<Snapshot> = None;
@@ -55,8 +60,16 @@ pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer
         if answer.entries.len() >= asked.limit as usize {
             return Ok(HistoryAnswer { stopped_at, ..answer });
         }
-        let credited = checkpoint.take().unwrap_or(step.snapshot);
-        answer.entries.push(entry(project, credited, found, asked.utc_offset));
+        let turn = turns.author(&step.snapshot, &found.file);
+        // A turn's checkpoint also saves what others did meanwhile.
+        let is_own = |saved: &Snapshot| turns.of(saved).is_none_or(|ends| turn == Some(ends));
+        let credited = checkpoint.take().filter(is_own).unwrap_or(step.snapshot);
+        let turn = turn.map(|LoggedTurn { label, .. }| EntryTurn {
+            id: label.id,
+            client: label.client.clone(),
+            prompt: label.prompt.as_deref().map(turns::first_line),
+        });
+        answer.entries.push(Entry { turn, ..entry(project, credited, found, asked.utc_offset) });
     }
     if answer.entries.is_empty() {
         return Err(Failure::bad_request(not_found(&trail, began)? + &hint));
@@ -149,6 +162,7 @@ fn entry(project: &Project, snapshot: Snapshot, found: Found, utc_offset: i32) -
         kind,
         // Its id stands in where the sessions file cannot be read, which the status reports.
         session: description.unwrap_or_default().or(note.session),
+        turn: None,
         title: note.title,
         author: note.author,
         file: found.file,

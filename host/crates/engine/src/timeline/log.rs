@@ -1,15 +1,17 @@
 //! The log, for people. It works from the mirror if the project is gone.
 
 use shadowlens_api::timeline::{Browse, Log, Logged, LoggedSession, Revision, Work};
+use shadowlens_api::turns::LoggedTurn;
 use shadowlens_history::{Kind, Reader, Snapshot, Step};
 use shadowlens_home::sha256_hex;
 
 use super::changes::{is_among, snapshot_kind, stamp, summary};
 use super::moments::snapshot_at;
 use super::since::Since;
+use super::turn_names::TurnIndex;
 use crate::failure::Result;
 use crate::project::{Project, paths};
-use crate::sessions::{self, Session};
+use crate::sessions::{self, Session, turns};
 
 pub fn revision(project: &Project) -> Revision {
     let status = project.status();
@@ -21,6 +23,7 @@ pub fn revision(project: &Project) -> Revision {
 }
 
 pub fn log(project: &Project, asked: Browse) -> Result<Log> {
+    let is_current = turns::bring_up_to_date(project);
     let (reader, paths) = (project.reader_even_if_lost()?, paths::all_inside(project.root(), &asked.paths)?);
     let since = asked
         .from
@@ -31,10 +34,12 @@ pub fn log(project: &Project, asked: Browse) -> Result<Log> {
         Some(newest) => reader.steps_from(snapshot_at(project, &reader, newest, asked.utc_offset)?)?,
         None => Box::new(reader.steps()?),
     };
-    let (sessions, warnings) = match sessions::read(project, |all| Vec::from_iter(all.all().cloned())) {
+    let (sessions, mut warnings) = match sessions::read(project, |all| Vec::from_iter(all.all().cloned())) {
         Ok(sessions) => (sessions, Vec::new()),
         Err(failure) => (Vec::new(), vec![format!("Sessions are not shown. {failure}")]),
     };
+    let turns = is_current.and_then(|()| TurnIndex::new(project, &reader));
+    let turns = turns.inspect_err(|failure| warnings.push(format!("Turns are not shown. {failure}"))).unwrap_or_default();
     let (mut log, mut skipping) = (Log { snapshots: Vec::new(), more: false, warnings }, asked.offset);
     for step in steps {
         let step = step?;
@@ -48,7 +53,7 @@ pub fn log(project: &Project, asked: Browse) -> Result<Log> {
         } else if Some(log.snapshots.len()) == asked.limit {
             return Ok(Log { more: true, ..log });
         }
-        log.snapshots.push(row(&reader, step, &sessions)?);
+        log.snapshots.push(row(&reader, step, &sessions, &turns)?);
     }
     Ok(log)
 }
@@ -65,8 +70,9 @@ fn is_wanted(reader: &Reader, step: &Step, paths: &[String], search: Option<&str
     Ok(false)
 }
 
-fn row(reader: &Reader, step: Step, sessions: &[Session]) -> Result<Logged> {
-    let (changes, work) = (reader.changes_in(&step)?, work(reader, &step)?);
+fn row(reader: &Reader, step: Step, sessions: &[Session], turns: &TurnIndex) -> Result<Logged> {
+    let turn = turns.of(&step.snapshot).cloned();
+    let (changes, work) = (reader.changes_in(&step)?, work(reader, &step, turn.as_ref())?);
     let Step { snapshot, in_head, base } = step;
     let session = sessions.iter().rfind(|session| Some(&session.id) == snapshot.note.session.as_ref());
     Ok(Logged {
@@ -77,6 +83,7 @@ fn row(reader: &Reader, step: Step, sessions: &[Session]) -> Result<Logged> {
         files: changes.len() as u64,
         summary: summary(&changes),
         work,
+        turn,
         author: snapshot.note.author,
         message: snapshot.note.body,
         in_head,
@@ -84,12 +91,16 @@ fn row(reader: &Reader, step: Step, sessions: &[Session]) -> Result<Logged> {
     })
 }
 
-fn work(reader: &Reader, Step { snapshot, base, .. }: &Step) -> Result<Option<Work>> {
+fn work(reader: &Reader, Step { snapshot, base, .. }: &Step, turn: Option<&LoggedTurn>) -> Result<Option<Work>> {
     if snapshot.note.kind != Kind::Checkpoint {
         return Ok(None);
     }
     let is_earlier = |start: &Snapshot| base.as_ref().is_some_and(|base| base.id != start.id);
-    let Some(start) = reader.start_of_work(snapshot)?.filter(is_earlier) else { return Ok(None) };
+    let start = match turn.filter(|turn| turn.head == snapshot.id.to_string()) {
+        Some(turn) => Some(reader.resolve(&turn.base)?),
+        None => reader.start_of_work(snapshot)?,
+    };
+    let Some(start) = start.filter(is_earlier) else { return Ok(None) };
     let changes = reader.changes(Some(start.tree), Some(snapshot.tree))?;
     let work = Work { base: start.id.to_string(), files: changes.len() as u64, summary: summary(&changes) };
     Ok(Some(work).filter(|work| work.files > 0))

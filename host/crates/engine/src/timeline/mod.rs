@@ -1,19 +1,26 @@
-//! The past as people ask about it: the log, diffs, moments, ranges, and the history of a file or symbol.
+//! The past as people ask about it: the log, diffs, moments, ranges, blame, and the history of a file or symbol.
 
+mod blame;
 mod changelog;
 mod changes;
 mod diff;
 mod log;
 mod moments;
 mod ranges;
+mod renames;
 mod since;
 mod trail;
+mod turn_names;
 
+pub use blame::blame_at;
 pub use changes::{file_change, is_among, stamp};
 #[cfg(any(fuzzing, test))]
 pub use moments::parse_time;
 pub use moments::{Moment, moment, snapshot_at};
 pub use ranges::asked_span;
+pub use renames::same_file;
+use shadowlens_api::turns::GetBlame;
+pub use turn_names::named_turn;
 use shadowlens_api::history::GetHistory;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
 
@@ -21,6 +28,7 @@ use crate::server::Routes;
 
 pub fn routes(routes: &mut Routes) {
     routes.on::<GetLog>(log::log);
+    routes.on::<GetBlame>(blame::blame);
     routes.on::<GetDiff>(diff::diff);
     routes.on::<GetRanges>(ranges::named);
     routes.on::<GetHistory>(changelog::changelog);

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use shadowlens_api::times::Zone;
 use shadowlens_history::{Kind, Reader, Snapshot};
 
+use super::turn_names::turn_moment;
 use crate::failure::{Failure, Result};
 use crate::project::Project;
 use crate::sessions;
@@ -42,6 +43,9 @@ pub fn snapshot_at(project: &Project, reader: &Reader, typed: &str, utc_offset: 
 }
 
 pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) -> Result<Moment> {
+    if let Some(snapshot) = turn_moment(project, reader, typed)? {
+        return Ok(Moment::Snapshot(snapshot));
+    }
     let (text, lower) = (typed.trim(), typed.trim().to_lowercase().replace(['-', '_'], " "));
     let sessions = sessions::read(project, |sessions| {
         Vec::from_iter(sessions.all().map(|session| (session.id.clone(), session.base.clone())))

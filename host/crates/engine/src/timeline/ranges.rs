@@ -6,20 +6,32 @@ use shadowlens_api::words::Subject;
 use shadowlens_history::{Kind, Snapshot};
 
 use super::moments::parse_time;
+use super::turn_names::{current_turn_range, turn_moment};
 use crate::code::Span;
 use crate::failure::{Failure, Result};
 use crate::project::Project;
-use crate::sessions;
+use crate::sessions::{self, turns};
 
-/// Without a head: the open or latest session, and with none the work since the last checkpoint.
+/// Without a head: the session or turn that made the files as they are, else the latest session, else the work since the last checkpoint.
 pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'a>, Subject)> {
     if let Some(head) = asked.head.clone() {
-        return Ok((Span::of_range(project, &Range { base: asked.base.clone(), head })?, Subject::Given));
+        let range = Range {
+            base: asked.base.as_deref().map(|base| as_hash(project, base)).transpose()?,
+            head: as_hash(project, &head)?,
+        };
+        return Ok((Span::of_range(project, &range)?, Subject::Given));
     } else if let Some(span) = Span::of_own_branch(project)? {
         return Ok((span, Subject::Given));
     }
+    let _ = turns::bring_up_to_date(project);
     let view = project.view()?;
     let latest = view.latest().clone();
+    let session_ends_here = |range: &Range| view.reader.resolve(&range.head).is_ok_and(|end| end.tree == latest.tree);
+    if let Some(range) = current_turn_range(project, &view.reader, &latest)
+        && last_session(project, &latest)?.filter(session_ends_here).is_none()
+    {
+        return Ok((Span::of_range(project, &range)?, Subject::LastCheckpoint));
+    }
     if let Some(range) = last_session(project, &latest)? {
         return Ok((Span::of_range(project, &range)?, Subject::Session));
     }
@@ -31,6 +43,11 @@ pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'
     let subject =
         if latest.note.kind == Kind::Checkpoint { Subject::LastCheckpoint } else { Subject::SinceCheckpoint };
     Ok((Span::new(project, view.reader, base, latest)?, subject))
+}
+
+/// A turn's moment as a hash, and anything else as it is.
+fn as_hash(project: &Project, typed: &str) -> Result<String> {
+    Ok(turn_moment(project, &project.reader()?, typed)?.map_or(typed.to_owned(), |snapshot| snapshot.id.to_string()))
 }
 
 /// An open one ends at `latest`.
@@ -66,7 +83,7 @@ pub fn named(project: &Project, asked: Browse) -> Result<NamedRanges> {
     };
     let is_current = session_end.as_ref().is_some_and(|end| end.tree == now.tree);
     Ok(NamedRanges {
-        latest: session.clone().filter(|_| is_current).map_or_else(|| since(&is_earlier_mark), Ok)?,
+        latest: session.clone().filter(|_| is_current).or_else(|| current_turn_range(project, &reader, &now)).map_or_else(|| since(&is_earlier_mark), Ok)?,
         checkpoint: since(&|snapshot| snapshot.note.kind == Kind::Checkpoint)?,
         today: since(&|snapshot| snapshot.time < midnight)?,
         session,

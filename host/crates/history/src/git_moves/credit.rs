@@ -81,7 +81,7 @@ impl History {
     }
 }
 
-fn put_child(reader: &Reader, sink: &Sink, base: &Snapshot, tree: ObjectId) -> Result<ObjectId> {
+pub(crate) fn put_child(reader: &Reader, sink: &Sink, base: &Snapshot, tree: ObjectId) -> Result<ObjectId> {
     let commit = gix::objs::Commit { tree, parents: [base.id].into(), ..reader.commit(base.id)? };
     let mut bytes = Vec::new();
     let id = commit.write_to(&mut bytes).and_then(|()| sink.put(ObjectKind::Commit, &bytes));

@@ -12,9 +12,9 @@ use crate::sink::Sink;
 use crate::{HASH, Reader, Result, Version, is_binary};
 
 /// What each path is to hold. `None` removes it.
-pub(super) type Files = BTreeMap<BString, Option<Version>>;
+pub(crate) type Files = BTreeMap<BString, Option<Version>>;
 
-pub(super) struct Draft<'a> {
+pub(crate) struct Draft<'a> {
     pub history: &'a Reader,
     own_git: Option<&'a Reader>,
     made: HashMap<ObjectId, Vec<u8>>,

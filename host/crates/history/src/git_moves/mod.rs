@@ -15,3 +15,5 @@ mod row;
 
 pub use checkout::Checkout;
 pub(crate) use row::Look;
+pub(crate) use credit::put_child;
+pub(crate) use draft::{Draft, Files};

@@ -34,3 +34,9 @@ pub(super) fn is_database(members: &[BString], root: &Path, reader: &Reader, tar
     let saved = |member: &BString| reader.content(reader.find(target.tree, member).ok()?).ok();
     members.iter().filter_map(on_disk).chain(members.iter().filter_map(saved)).any(is_signed)
 }
+
+/// Whether `path` is part of a database that has another file for which `is_meant` holds.
+pub fn database_with(path: &[u8], root: &Path, reader: &Reader, now: &Snapshot, is_meant: impl Fn(&[u8]) -> bool) -> bool {
+    let members = members(path);
+    members.iter().any(|member| member != path && is_meant(member)) && is_database(&members, root, reader, now)
+}

@@ -20,6 +20,7 @@ use std::path::Path;
 pub(crate) use entries::version_at;
 use gix::bstr::ByteSlice;
 use judge::Obstacle;
+pub use database::database_with;
 pub use plan::Plan;
 pub use selection::Selection;
 pub use spelling::{path_from_text, path_to_text};

@@ -1,0 +1,60 @@
+//! Asks the component what is surely wrong with a change, for a stop hook or a revert.
+
+use std::process::Stdio;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde_json::json;
+use shadowlens_api::lens::Range;
+use shadowlens_api::turns::SureFindings;
+use shadowlens_home::Home;
+use shadowlens_sandbox::{Caller, LoadError, Policy, Toolbox};
+
+use crate::cli::Serving;
+use crate::tools::{binary, cannot_use, refuse_policy_in_project};
+
+const TOOLSET: &str = "hook";
+const TOOL: &str = "check_change";
+
+pub struct Judge(Toolbox);
+
+impl Judge {
+    /// Whether the component has been compiled before.
+    pub fn is_quick_to_load(home: &Home, serving: &Serving) -> bool {
+        let of_policy = || Policy::load(home, serving.policy.as_deref()).ok()?.component.path;
+        binary(serving.component.clone().or_else(of_policy).as_deref()).is_ok_and(|binary| binary.is_compiled_in(home))
+    }
+
+    /// Compiling takes longer than a hook may, so a process of its own does it while the assistant works.
+    pub fn prepare(home: &Home, serving: &Serving) -> Result<()> {
+        if !Self::is_quick_to_load(home, serving) {
+            let mut audit = tokio::process::Command::new(std::env::current_exe()?);
+            audit.arg("audit").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            for (flag, file) in [("--component", &serving.component), ("--policy", &serving.policy)] {
+                audit.args(file.iter().flat_map(|file| [flag.as_ref(), file.as_os_str()]));
+            }
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            runtime.block_on(async { shadowlens_platform::spawn_detached(&mut audit) })?;
+        }
+        Ok(())
+    }
+
+    /// If the chosen component does not judge changes, the embedded one does.
+    pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
+        let sandbox = Arc::new(serving.sandbox(home)?.with_only_toolset(TOOLSET));
+        refuse_policy_in_project(&sandbox, serving.policy.as_deref(), false)?;
+        let load = async |file| Toolbox::load(&sandbox, binary(file)?).await;
+        let file = sandbox.policy().component.path.as_deref();
+        Ok(Self(match load(file).await {
+            Err(LoadError::UnknownToolset { .. }) => load(None).await.map_err(|error| cannot_use(None, &error))?,
+            loaded => loaded.map_err(|error| cannot_use(file, &error))?,
+        }))
+    }
+
+    pub async fn findings(&self, project: &str, range: &Range) -> Result<SureFindings> {
+        let arguments = serde_json::from_value(json!({ "repo": project, "base": range.base, "head": range.head }))?;
+        let caller = Caller { name: "Shadowlens".to_owned(), size_capped: true };
+        let answer = self.0.call(caller, TOOL, &arguments).await.map_err(anyhow::Error::msg)?;
+        Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)
+    }
+}

@@ -1,0 +1,110 @@
+//! Taking one change back.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use super::{Assistant, shop, steady};
+use crate::support::{assert_contains, contents};
+
+const LIST: &str = "one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\n";
+
+#[test]
+fn later_work_is_kept_and_undo_brings_the_turn_back() {
+    let (world, project) = shop(&[("list.txt", LIST), ("run.sh", "echo\n"), ("logo.png", "\0old")]);
+    let claude = Assistant::new(&world, &project);
+    fs::set_permissions(project.root.join("run.sh"), fs::Permissions::from_mode(0o755)).unwrap();
+    claude.prompt("Shout");
+    claude.edit("list.txt", LIST.replace("two", "TWO"));
+    claude.edit("logo.png", "\0new");
+    claude.edit("new/added.txt", "added\n");
+    claude.shell("rm run.sh");
+    claude.stop();
+    claude.prompt("Move it");
+    claude.shell("mv list.txt numbers.txt && echo nine >> numbers.txt");
+    claude.stop();
+
+    let before = contents(&project.root);
+    insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1", "--preview"]).ok()), @"");
+    assert_eq!(contents(&project.root), before);
+    world.run(&["revert", "turn", "1"]).ok();
+    assert_eq!(["numbers.txt", "logo.png"].map(|file| project.read(file)), [&format!("{LIST}nine\n"), "\0old"]);
+    assert_eq!(project.root.join("run.sh").metadata().unwrap().permissions().mode() & 0o100, 0o100);
+    assert!(!project.root.join("new").exists() && !project.root.join("list.txt").exists());
+    assert_eq!(world.run(&["revert", "turn 1"]).ok(), "Nothing is left of turn 1 \"Shout\", so no file changed.\n");
+    world.run(&["undo"]).ok();
+    assert_eq!(contents(&project.root), before);
+}
+
+#[test]
+fn a_conflict_writes_nothing_and_names_the_later_turn() {
+    let (world, project) = shop(&[("list.txt", LIST), ("other.txt", "a\n")]);
+    let claude = Assistant::new(&world, &project);
+    claude.turn("Shout", &[("list.txt", &LIST.replace("two", "TWO")), ("other.txt", "b\n")]);
+    claude.turn("Louder", &[("list.txt", &LIST.replace("two", "TWO!"))]);
+    let before = contents(&project.root);
+    let refused = world.run(&["revert", "turn 1"]);
+    assert_eq!((refused.code, contents(&project.root)), (1, before));
+    insta::assert_snapshot!(refused.stdout, @"");
+    insta::assert_snapshot!(world.serve().call("revert", json!({ "what": "turn 1" })).error(), @"");
+
+    world.run(&["revert", "turn 1", "other.txt"]).ok();
+    assert_eq!(project.read("other.txt"), "a\n");
+    assert_contains(&world.run(&["revert", "turn 2", "other.txt"]).error(), "was not changed by turn 2");
+}
+
+#[test]
+fn last_turn_never_means_an_earlier_one() {
+    let (world, project) = shop(&[("a.txt", "a\n")]);
+    let claude = Assistant::new(&world, &project);
+    claude.turn("Change a", &[("a.txt", "b\n")]);
+    claude.turn("Explain", &[]);
+    insta::assert_snapshot!(world.run(&["revert", "last turn"]).error(), @"");
+    assert_eq!(project.read("a.txt"), "b\n");
+}
+
+#[test]
+fn a_formatter_or_new_line_endings_do_not_block_it() {
+    let (world, project) = shop(&[("a.js", "function f() {\n  one();\n}\n")]);
+    Assistant::new(&world, &project).turn("Add two", &[("a.js", "function f() {\n  one();\n  two();\n}\n")]);
+    project.write("a.js", "function f() {\r\n\tone();\r\n\ttwo();\r\n}\r\n");
+    let blame = world.run(&["blame", "a.js", "--json"]).json();
+    assert_eq!(crate::support::pluck(&blame["lines"], "/turn"), json!([null, null, 1, null]));
+    world.run(&["revert", "last turn"]).ok();
+    assert_eq!(project.read("a.js"), "function f() {\r\n\tone();\r\n}\r\n");
+}
+
+#[test]
+fn an_unreadable_base_writes_nothing() {
+    let (world, project) = shop(&[("a.txt", "a\n"), ("b.txt", "b\n")]);
+    Assistant::new(&world, &project).turn("Change both", &[("a.txt", "A\n"), ("b.txt", "B\n")]);
+    let base = world.run(&["turns", "--json"]).json()["turns"][0]["base"].take();
+    world.run(&["stop"]).ok();
+    // The first snapshot is packed, so its tree goes with the pack.
+    let tree = project.git(&["rev-parse", &format!("{}^{{tree}}", base.as_str().unwrap())]);
+    let objects = std::path::PathBuf::from(project.git(&["rev-parse", "--absolute-git-dir"]).trim()).join("objects");
+    let _ = fs::remove_file(objects.join(&tree[..2]).join(tree[2..].trim()));
+    fs::read_dir(objects.join("pack")).into_iter().flatten().for_each(|pack| fs::remove_file(pack.unwrap().path()).unwrap());
+    world.run(&["revert", "turn 1"]).error();
+    assert_eq!(["a.txt", "b.txt"].map(|file| project.read(file)), ["A\n", "B\n"]);
+}
+
+#[test]
+fn the_tool_takes_back_a_checkpoint_or_a_session_and_says_what_breaks() {
+    let (world, project) = shop(&[("tax.py", "RATE = 1\n"), ("cart.py", "import tax\n")]);
+    let mut client = world.serve();
+    project.write("tax.py", "RATE = 1\n\ndef add(price):\n    return price * RATE\n");
+    client.call("checkpoint", json!({ "title": "Add tax" })).ok();
+    client.call("start_session", json!({ "description": "Use it" })).ok();
+    project.write("cart.py", "from tax import add\n\ndef total():\n    return add(1)\n");
+    client.call("end_session", json!({})).ok();
+    insta::assert_snapshot!(steady(&client.call("revert", json!({ "what": "Add tax", "preview": true })).ok().text), @"");
+    insta::assert_snapshot!(steady(&world.run(&["revert", "Add tax", "--preview"]).ok()), @"");
+    assert_contains(&client.call("revert", json!({ "what": "Add tax", "path": "tax.py" })).error(), "\"path\"");
+    client.call("revert", json!({ "what": "last session" })).ok();
+    assert_eq!(project.read("cart.py"), "import tax\n");
+
+    world.write_state("policy.toml", "read_only = true\n");
+    assert!(!world.serve().tool_names().contains(&"revert".to_owned()));
+}

@@ -1,0 +1,67 @@
+//! The stop hook speaks once, and only when it is sure.
+
+use serde_json::{Value, json};
+
+use super::{Assistant, shop, turns};
+
+const SHOP: &[(&str, &str)] = &[
+    ("db/store.py", "def save(item):\n    return item\n"),
+    ("cart.py", "from db.store import save\n\ndef add(item):\n    return save(item)\n"),
+    ("ui/view.py", "def show():\n    return 1\n"),
+    (".shadowgit-rules", "ui never depends on db because it has no connection\n"),
+];
+
+fn reason(printed: &str) -> String {
+    let answer: Value = serde_json::from_str(printed).unwrap();
+    assert_eq!(answer, json!({ "decision": "block", "reason": answer["reason"] }));
+    answer["reason"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_certain_break_is_told_once_and_its_mending_is_the_same_turn() {
+    let (world, project) = shop(SHOP);
+    let gemini = Assistant::new(&world, &project);
+    gemini.tell("UserPromptSubmit", json!({ "prompt": "Rename save" }));
+    gemini.edit("db/store.py", "def keep(item):\n    return item\n");
+    let told = reason(&gemini.stop());
+    insta::assert_snapshot!(told, @"");
+    assert_eq!(gemini.stop(), "");
+    gemini.tell("UserPromptSubmit", json!({ "prompt": told }));
+    gemini.edit("notes.txt", "Not mended.\n");
+    gemini.tell("Stop", json!({ "stop_hook_active": true }));
+    assert_eq!(turns(&world), ["1 claude-code Rename save: db/store.py notes.txt"]);
+
+    // What an earlier turn broke is not told again.
+    gemini.prompt("Say more");
+    gemini.edit("ui/view.py", "def show():\n    return 2\n");
+    assert_eq!(gemini.stop(), "");
+}
+
+#[test]
+fn a_newly_broken_rule_is_told_unless_the_setting_is_off() {
+    let (world, project) = shop(SHOP);
+    let claude = Assistant::new(&world, &project);
+    claude.prompt("Save from the view");
+    claude.edit("ui/view.py", "from db.store import save\n\ndef show():\n    return save(1)\n");
+    insta::assert_snapshot!(reason(&claude.stop()), @"");
+
+    world.write_state("settings.toml", "speak_at_stop = false\n");
+    claude.prompt("And from the menu");
+    claude.edit("ui/menu.py", "from db.store import save\n");
+    assert_eq!(claude.stop(), "");
+}
+
+#[test]
+fn a_broken_component_costs_only_the_message() {
+    let (world, project) = shop(SHOP);
+    world.write_state("broken.wasm", "no component");
+    world.write_state("policy.toml", "[component]\npath = \"broken.wasm\"\n");
+    let claude = Assistant::new(&world, &project);
+    claude.prompt("Empty the store");
+    claude.edit("db/store.py", "");
+    assert_eq!(claude.stop(), "");
+    let reverted = world.run(&["revert", "last", "turn"]);
+    assert!(reverted.stderr.starts_with("What this breaks was not checked. Cannot use the component"), "{}", reverted.stderr);
+    reverted.ok();
+    assert_eq!(project.read("db/store.py"), SHOP[0].1);
+}
