@@ -138,6 +138,25 @@ fn only_tools_that_must_be_called_unasked_are_always_loaded() {
     assert_eq!(names, ["checkpoint", "get_code_context"]);
 }
 
+/// Copilot CLI and opencode end all of those as they quit, and other clients share the engine.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_engine_is_no_descendant_of_the_server_that_started_it() {
+    let world = World::new();
+    world.tracked("shop", &[]);
+    world.run(&["stop"]).ok();
+    let mut client = world.serve();
+    client.call("list_repos", json!({})).ok();
+    let parent = |pid: &String| {
+        let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        status.lines().find_map(|line| Some(line.strip_prefix("PPid:")?.trim().to_owned()))
+    };
+    crate::support::eventually("the engine is on its own", || {
+        let mut ancestors = std::iter::successors(Some(world.engine_pid().to_string()), parent);
+        ancestors.all(|pid| pid != std::process::id().to_string())
+    });
+}
+
 #[test]
 fn bash_completes_a_command() {
     let script = World::new().run(&["completions", "bash"]).ok();

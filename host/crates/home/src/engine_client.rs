@@ -171,7 +171,9 @@ impl EngineClient {
         };
         let cannot_run =
             |error| Error::EngineDidNotStart(format!("{error}. If Shadowlens was updated, restart it."));
-        let mut command = tokio::process::Command::new(std::env::current_exe().map_err(cannot_run)?);
+        let mut command =
+            shadowlens_platform::command_for_daemon(&std::env::current_exe().map_err(cannot_run)?)
+                .map_err(cannot_run)?;
         // It outlives this process, so it must hold neither the client's pipes nor its folder.
         command.arg("engine").env(Home::VARIABLE, self.home.dir()).current_dir(self.home.dir());
         // Otherwise glibc keeps freed memory apart for each thread that has ever made a map.

@@ -1,8 +1,23 @@
 //! Running apart from whoever started us, and in the background.
 
 use std::io;
+use std::path::Path;
 
 use tokio::process::{Child, Command};
+
+/// Runs `program` so that it is no descendant of ours once its [`Child`] is dropped. Until then, the
+/// child ends when it does. Some clients end every descendant of their server, whatever its session.
+pub fn command_for_daemon(program: &Path) -> io::Result<Command> {
+    // The shell would report a missing program only in its output.
+    program.metadata()?;
+    if cfg!(windows) {
+        return Ok(Command::new(program));
+    }
+    let mut shell = Command::new("/bin/sh");
+    // Without the `exit`, the shell may turn into the program.
+    shell.args(["-c", r#""$@"; exit"#, "sh"]).arg(program).kill_on_drop(true);
+    Ok(shell)
+}
 
 /// The child's half of detaching: Ctrl-C, or the end of its parent, no longer reaches it.
 pub fn leave_session() {

@@ -9,6 +9,12 @@ const SHELL_TOOL = "bash"
 const EDIT_TOOLS = ["write", "edit", "multiedit", "patch", "apply_patch"]
 const SESSION_EVENTS = ["session.created", "session.idle", "session.error"]
 
+// `opencode run` puts quotes around an argument that has a space, which the person did not mean.
+const asTyped = (part) => ({
+  ...part,
+  text: process.argv.find((word) => part.text === `"${word.replaceAll('"', '\\"')}"`) ?? part.text,
+})
+
 export const Shadowlens = async ({ client, directory, worktree }) => {
   // It blocks, since opencode does not wait for an event's callback before it exits.
   // It never throws, since that would deny the tool.
@@ -41,7 +47,7 @@ export const Shadowlens = async ({ client, directory, worktree }) => {
   return {
     "chat.message": async (input, output) => {
       speakers.set(input.sessionID, { agent: output.message?.agent, model: output.message?.model })
-      send("chat.message", input, output)
+      send("chat.message", input, { parts: output.parts?.filter((part) => part.type === "text").map(asTyped) })
     },
     "tool.execute.before": async (input, output) => {
       if (input.tool === SHELL_TOOL) send("tool.execute.before", input, output)
