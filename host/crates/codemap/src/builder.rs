@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::contracts::{Arguments, Call, SyntaxError};
+use crate::extract::Origins;
 use crate::facts::{
     Binding, Def, DefId, Expr, ExprId, Extension, FOREIGN, Facts, How, Import, ImportMode, Kind,
     MAX_ALTERNATIVES, Name, Reference, Span, TOP, UNKNOWN,
@@ -19,6 +20,8 @@ pub struct Builder {
     pub from: DefId,
     /// New symbols are test code.
     pub in_test: bool,
+    /// Set while the code being walked was put together from pieces of the file.
+    pub origins: Origins,
     line_starts: Vec<u32>,
     names: FxHashMap<Box<str>, Name>,
     exprs: FxHashMap<Expr, ExprId>,
@@ -35,6 +38,7 @@ impl Builder {
             facts: Facts { exprs: vec![Expr::Unknown, Expr::Foreign], ..Facts::default() },
             from: TOP,
             in_test: false,
+            origins: Origins::default(),
             line_starts: [0].into_iter().chain(breaks).collect(),
             names: FxHashMap::default(),
             exprs: FxHashMap::default(),
@@ -57,6 +61,7 @@ impl Builder {
     }
 
     pub fn line(&self, offset: u32) -> u32 {
+        let offset = self.origins.locate(offset);
         self.line_starts.partition_point(|start| *start <= offset) as u32
     }
 
@@ -132,6 +137,10 @@ impl Builder {
         self.expr(Expr::Either(one, other))
     }
 
+    pub fn otherwise(&mut self, first: ExprId, second: ExprId) -> ExprId {
+        if second == UNKNOWN { first } else { self.expr(Expr::Otherwise(first, second)) }
+    }
+
     /// One of these values. Those past the first few are left out, as linking would leave them.
     pub fn any(&mut self, values: Vec<ExprId>) -> ExprId {
         values.into_iter().take(MAX_ALTERNATIVES).fold(UNKNOWN, |all, value| self.either(all, value))
@@ -191,7 +200,12 @@ impl Builder {
     fn is_name(&self, expr: ExprId) -> bool {
         matches!(
             self.facts.expr(expr),
-            Expr::Def(_) | Expr::Visible(_) | Expr::Lookup(..) | Expr::Member(..) | Expr::Required(_)
+            Expr::Def(_)
+                | Expr::Visible(_)
+                | Expr::Lookup(..)
+                | Expr::Member(..)
+                | Expr::Required(_)
+                | Expr::Otherwise(..)
         )
     }
 
@@ -262,12 +276,17 @@ impl Builder {
     }
 
     pub fn span(&mut self, def: DefId, whole: Range<u32>, body: Option<u32>) {
-        self.facts.spans.push(Span {
-            def,
-            start: whole.start,
-            body: body.unwrap_or(whole.end),
-            end: whole.end,
-        });
+        let last = whole.end.saturating_sub(1);
+        if let (Some(start), Some(in_file)) = (self.origins.exactly(whole.start), self.origins.exactly(last))
+        {
+            let end = in_file + (whole.end - last);
+            self.facts.spans.push(Span {
+                def,
+                start,
+                body: body.map_or(end, |body| self.origins.locate(body)),
+                end,
+            });
+        }
     }
 
     pub fn bind(&mut self, scope: DefId, name: &str, expr: ExprId) {

@@ -36,6 +36,9 @@ pub const NAMESPACE: &str = "namespace";
 pub const GLOBAL_USING: &str = "global using";
 pub const INCLUDE: &str = "include";
 
+/// Begins the specifier of an import that a framework or tool makes. One that leads nowhere is no fault.
+pub const IMPLIED: char = '?';
+
 /// In place of a dot in [`Visible::within`]: the namespace before it is not in scope, as `A` is not in Ruby's `class A::B`.
 pub const SKIPPED: &str = ":";
 
@@ -77,6 +80,8 @@ pub enum Expr {
     /// A value with these members and no name.
     Record(Box<[(Name, ExprId)]>),
     Either(ExprId, ExprId),
+    /// The first if it is known, else the second.
+    Otherwise(ExprId, ExprId),
     /// The value of a name that is not thereby used again, such as through a local variable.
     Same(ExprId),
 }
@@ -297,6 +302,8 @@ pub struct Facts {
     /// The package that the file says it belongs to.
     pub package: Option<Name>,
     pub contracts: Contracts,
+    /// Its language's position in the registry, if its path does not tell.
+    pub claimed_by: Option<u8>,
     pub has_syntax_errors: bool,
     /// Why the file was not read.
     pub skipped: Option<String>,

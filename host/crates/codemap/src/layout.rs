@@ -22,7 +22,10 @@ pub struct Layout {
 impl Layout {
     pub fn new(tree: Tree, facts: &[Arc<Facts>]) -> Self {
         let position = |language| lang::ALL.iter().position(|known| *known == language);
-        let languages: Vec<_> = tree.paths.iter().filter_map(|path| position(lang::of(path)?)).collect();
+        let language = |(path, facts): (&Arc<str>, &Arc<Facts>)| {
+            facts.claimed_by.map(usize::from).or_else(|| position(lang::of(path)?))
+        };
+        let languages: Vec<_> = tree.paths.iter().zip(facts).filter_map(language).collect();
         let files = || (0..).zip(&languages).map(|(file, at)| (file, lang::ALL[*at]));
         let is_test = files().map(|(file, language)| language.is_test(&tree, tree.path(file))).collect();
         let resolver = |language: &&Language| {

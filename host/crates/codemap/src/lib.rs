@@ -14,6 +14,7 @@ mod compare;
 mod contracts;
 mod cycles;
 mod error;
+mod extract;
 mod facts;
 mod graph;
 mod lang;
@@ -32,7 +33,7 @@ pub use compare::{CardKey, Comparison, Outline, Story, Surroundings};
 pub use error::Error;
 pub use facts::Kind as SymbolKind;
 pub use lang::{
-    Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_test_folder, language_name, read_source,
+    Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_read, is_test_folder, language_name, read_source,
 };
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use mentions::{ReadText, Texts};

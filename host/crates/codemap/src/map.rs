@@ -40,6 +40,8 @@ pub struct CodeMap {
     pub(crate) contents: Vec<ContentId>,
     pub(crate) facts: Vec<Arc<Facts>>,
     pub(crate) links: Vec<Arc<Links>>,
+    /// Files that may be sources by their content, whether or not they are. A manifest can change that.
+    claimable: Arc<BTreeMap<String, ContentId>>,
     graph: OnceLock<Graph>,
 }
 
@@ -49,6 +51,7 @@ struct Saved<'a> {
     paths: Vec<Arc<str>>,
     configs: BTreeMap<Arc<str>, Arc<str>>,
     contents: Vec<ContentId>,
+    claimable: Arc<BTreeMap<String, ContentId>>,
     #[serde(borrow)]
     files: Vec<&'a [u8]>,
 }
@@ -66,7 +69,7 @@ impl CodeMap {
         facts: Vec<Arc<Facts>>,
         links: Vec<Arc<Links>>,
     ) -> Self {
-        Self { layout, contents, facts, links, graph: OnceLock::new() }
+        Self { layout, contents, facts, links, claimable: Arc::default(), graph: OnceLock::new() }
     }
 
     pub(crate) fn graph(&self) -> &Graph {
@@ -89,9 +92,12 @@ impl CodeMap {
     /// The edits that lead to exactly these files.
     pub fn edits_towards(&self, files: &BTreeMap<String, ContentId>) -> Vec<Edit> {
         let tree = &self.layout.tree;
-        let gone = tree.paths.iter().chain(tree.configs.keys()).filter(|path| !files.contains_key(&***path));
+        let known = tree.paths.iter().chain(tree.configs.keys()).map(|path| &**path);
+        let gone =
+            known.chain(self.claimable.keys().map(String::as_str)).filter(|path| !files.contains_key(*path));
         let new = files.iter().filter(|(path, content)| {
-            tree.file(path).is_none_or(|it| self.contents[it as usize] != **content)
+            let known = tree.file(path).map(|file| &self.contents[file as usize]);
+            known.or_else(|| self.claimable.get(*path)) != Some(*content)
         });
         let new = new.map(|(path, content)| Edit { path: path.clone(), content: Some(*content) });
         gone.map(|path| Edit { path: path.to_string(), content: None }).chain(new).collect()
@@ -108,23 +114,49 @@ impl CodeMap {
                     configs.insert(edit.path.as_str().into(), decode(&sources.read(content)?).into());
                 }
             }
-            let read = edits.par_iter().with_max_len(8).filter_map(|edit| {
-                let language = lang::of(&edit.path)?;
-                let facts =
-                    |id| sources.read(id).map(|bytes| (id, Arc::new(language.read(&edit.path, &bytes))));
-                Some(edit.content.map(facts).transpose().map(|file| (edit.path.as_str(), file)))
+            let (claimable, manifests) =
+                (self.claimable_after(edits), Tree::new(Vec::new(), configs.clone()));
+            let reconsidered = claimable.iter().filter(|_| configs != tree.configs);
+            let edited = edits
+                .iter()
+                .filter(|edit| lang::of(&edit.path).is_some() || lang::may_be_claimed(&edit.path));
+            let wanted: BTreeMap<_, _> = reconsidered
+                .map(|(path, content)| (path.as_str(), Some(*content)))
+                .chain(edited.map(|edit| (edit.path.as_str(), edit.content)))
+                .collect();
+            let read = Vec::from_iter(wanted).into_par_iter().with_max_len(8).map(|(path, content)| {
+                let facts = |id| {
+                    Ok(lang::read(path, &sources.read(id)?, &manifests).map(|facts| (id, Arc::new(facts))))
+                };
+                Ok((path, content.map_or(Ok::<_, Error>(None), facts)?))
             });
-            let read: Vec<_> = read.collect::<Result<_, _>>()?;
+            let mut read: Vec<_> = read.collect::<Result<_, Error>>()?;
+            read.retain(|(path, file)| file.is_some() || tree.file(path).is_some());
 
             let in_place = |(path, file): &Read<'_>| {
                 let (id, (content, facts)) = (tree.file(path)?, file.clone()?);
-                self.facts(id).declared_modules().eq(facts.declared_modules()).then_some((id, content, facts))
+                let known = self.facts(id);
+                let fits = known.claimed_by == facts.claimed_by
+                    && known.declared_modules().eq(facts.declared_modules());
+                fits.then_some((id, content, facts))
             };
-            Ok(match read.iter().map(in_place).collect::<Option<Vec<_>>>() {
+            let map = match read.iter().map(in_place).collect::<Option<Vec<_>>>() {
                 Some(changed) if configs == tree.configs => self.with_same_layout(changed),
                 _ => self.with_new_layout(read, configs),
-            })
+            };
+            Ok(Self { claimable, ..map })
         })
+    }
+
+    fn claimable_after(&self, edits: &[Edit]) -> Arc<BTreeMap<String, ContentId>> {
+        let mut claimable = self.claimable.clone();
+        for Edit { path, content } in edits.iter().filter(|edit| lang::may_be_claimed(&edit.path)) {
+            match content {
+                Some(content) => Arc::make_mut(&mut claimable).insert(path.clone(), *content),
+                None => Arc::make_mut(&mut claimable).remove(path),
+            };
+        }
+        claimable
     }
 
     fn with_same_layout(&self, changed: Vec<(FileId, ContentId, Arc<Facts>)>) -> Self {
@@ -174,17 +206,19 @@ impl CodeMap {
             paths: paths.clone(),
             configs: configs.clone(),
             contents: self.contents.clone(),
+            claimable: self.claimable.clone(),
             files,
         })
         .ok()
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let Saved { paths, configs, contents, files } = postcard::from_bytes(bytes).ok()?;
+        let Saved { paths, configs, contents, claimable, files } = postcard::from_bytes(bytes).ok()?;
         let files: Option<Vec<(Arc<Facts>, Arc<Links>)>> =
             files.par_iter().map(|file| postcard::from_bytes(file).ok()).collect();
         let (facts, links): (Vec<_>, Vec<_>) = files?.into_iter().unzip();
-        Some(Self::new(Arc::new(Layout::new(Tree::new(paths, configs), &facts)), contents, facts, links))
+        let layout = Arc::new(Layout::new(Tree::new(paths, configs), &facts));
+        Some(Self { claimable, ..Self::new(layout, contents, facts, links) })
     }
 }
 

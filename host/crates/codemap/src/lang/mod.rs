@@ -3,6 +3,7 @@
 //! Invariant: a language's rules are in its folder. The rest of the crate asks its [`Language`].
 
 mod c;
+mod claims;
 mod csharp;
 mod descriptor;
 mod framework;
@@ -24,6 +25,7 @@ mod syntax;
 mod test_paths;
 mod traits;
 
+pub use claims::{may_be_claimed, read};
 pub use descriptor::{Ecosystem, Family, Language, Lexeme, Lexemes};
 pub use framework::{Entry, Framework};
 pub use manifests::{declared_packages, manifest_fault};
@@ -82,6 +84,11 @@ pub fn is_config(path: &str) -> bool {
 /// Whether the map reads this file, as a source or as a manifest.
 pub fn is_mapped(path: &str) -> bool {
     of(path).is_some() || is_config(path)
+}
+
+/// As `is_mapped`, and the files that must be read to tell whether they are sources.
+pub fn is_read(path: &str) -> bool {
+    is_mapped(path) || may_be_claimed(path)
 }
 
 /// Whether this is test code in whatever project it stands.

@@ -2,6 +2,7 @@
 
 use super::framework::Framework;
 use super::strictness::Strictness;
+use crate::tree::Tree;
 
 /// How a name that is not imported is found in other files.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -67,6 +68,11 @@ pub struct Traits {
     pub private_within: fn(&str) -> &str,
     /// The language's own ways in come last.
     pub frameworks: &'static [&'static Framework],
+    /// A file without an ending is in this language if its first line names one of these.
+    pub interpreters: &'static [&'static str],
+    /// A file with one of these endings is, if `claims` says so.
+    pub claimed_endings: &'static [&'static str],
+    pub claims: fn(manifests: &Tree, path: &str, content: &[u8]) -> bool,
     /// Text that shows a file to be run as a program.
     pub script_marks: &'static [&'static str],
     /// Whether this file holds more than the code that is read, such as a template around it.
@@ -96,6 +102,9 @@ impl Traits {
         accessors: Accessors::Direct,
         private_within: |path| path,
         frameworks: &[],
+        interpreters: &[],
+        claimed_endings: &[],
+        claims: |_, _, _| false,
         script_marks: &[],
         has_markup: |_| false,
         is_header: |_| false,

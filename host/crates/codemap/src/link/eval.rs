@@ -140,6 +140,10 @@ impl<'a> Evaluator<'a> {
             Expr::Either(one, other) => {
                 self.eval(file, *one, arguments).or(self.eval(file, *other, arguments))
             }
+            Expr::Otherwise(first, second) => match self.eval(file, *first, arguments) {
+                found if found.is_known() => found,
+                _ => self.eval(file, *second, arguments),
+            },
             Expr::Same(value) => {
                 let value = self.eval(file, *value, arguments);
                 self.content(&value)

@@ -127,7 +127,8 @@ impl CodeMap {
             self.links[file as usize].packages.iter().map(move |it| self.package_path(file, &it.name))
         });
         // A manifest also names the project's own folders, and a slip below one of them is no package.
-        let declared = tree.configs.iter().flat_map(|(path, text)| lang::declared_packages(path, text));
+        let manifests = tree.configs.iter().filter(|(path, _)| lang::of(path).is_none());
+        let declared = manifests.flat_map(|(path, text)| lang::declared_packages(path, text));
         let packages: BTreeSet<_> =
             imported.chain(declared.filter(|package| tree.folder(package).is_none())).collect();
         let fold = |name: &str| name.to_lowercase().replace('-', "_");

@@ -66,20 +66,22 @@ pub struct Query<'a> {
 impl CodeMap {
     pub(crate) fn describe(&self, symbol: Sym) -> Symbol {
         let (def, areas) = (self.facts(symbol.file).def(symbol.def), &self.graph().areas);
+        let is_placed = !self.layout.is_test[symbol.file as usize];
         Symbol {
             name: self.name(symbol),
             kind: def.kind.name().to_owned(),
             file: self.path(symbol.file).to_owned(),
             line: def.line,
-            area: areas.area(symbol.file).label.clone(),
-            layer: areas.layer(symbol.file).name.clone(),
+            area: if is_placed { areas.area(symbol.file).label.clone() } else { "(tests)".to_owned() },
+            layer: if is_placed { areas.layer(symbol.file).name.clone() } else { String::new() },
         }
     }
 
     /// Counts one for each file given, most first.
     fn by_area(&self, files: impl IntoIterator<Item = FileId>) -> Vec<AreaCount> {
         let (areas, mut counts) = (&self.graph().areas, FxHashMap::default());
-        files.into_iter().for_each(|file| *counts.entry(areas.position(file)).or_default() += 1);
+        let placed = files.into_iter().filter(|file| !self.layout.is_test[*file as usize]);
+        placed.for_each(|file| *counts.entry(areas.position(file)).or_default() += 1);
         self.area_counts(counts)
     }
 

@@ -107,6 +107,27 @@ impl CodeMap {
 
     /// Several if one file declares the name more than once, as for two platforms.
     pub(super) fn find_symbol(&self, wanted: &SymbolName, disk: &Disk<'_>) -> Result<Vec<Sym>, Target> {
+        self.find_outside_tests(wanted, disk).or_else(|missing| match missing {
+            Target::Missing { reason: Some(Absence::Test), .. } => {
+                self.find_test_support(wanted, disk).ok_or(missing)
+            }
+            _ => Err(missing),
+        })
+    }
+
+    /// The one fixture or helper of this name that other test code uses.
+    fn find_test_support(&self, wanted: &SymbolName, disk: &Disk<'_>) -> Option<Vec<Sym>> {
+        let files = match &wanted.file {
+            Some(file) => self.files_named(&disk.inside(file)),
+            None => (0..self.facts.len() as FileId).collect(),
+        };
+        let all = files.into_iter().flat_map(|file| self.symbols(file));
+        let used =
+            all.filter(|symbol| !self.graph().users(*symbol).is_empty() && self.name(*symbol) == wanted.name);
+        Some(Vec::from_iter(used)).filter(|found| found.len() == 1)
+    }
+
+    fn find_outside_tests(&self, wanted: &SymbolName, disk: &Disk<'_>) -> Result<Vec<Sym>, Target> {
         let target = wanted.name.clone();
         let files = match wanted.file.as_ref().map(|file| (file, self.find_file(file, disk))) {
             None => Vec::new(),

@@ -15,6 +15,7 @@ mod links;
 mod mentions;
 mod php;
 mod python;
+mod python_frameworks;
 mod queries;
 mod random_edits;
 mod ruby;

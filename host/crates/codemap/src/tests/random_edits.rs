@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Files, Project, c, csharp, go, javascript, jvm, php, python, ruby, rust, split, swift, without_marks,
+    Files, Project, c, csharp, go, javascript, jvm, php, python, python_frameworks, ruby, rust, split, swift,
+    without_marks,
 };
 use crate::CodeMap;
 
-const PROJECTS: [&str; 12] = [
+const PROJECTS: &[&str] = &[
     javascript::BARRELS,
     javascript::TYPES,
     javascript::WORKSPACE,
@@ -18,11 +19,14 @@ const PROJECTS: [&str; 12] = [
     php::SHOP,
     ruby::SHOP,
     swift::SHOP,
+    python_frameworks::DJANGO,
+    python_frameworks::PYTEST,
+    python_frameworks::SCRIPTS,
 ];
 
 #[test]
 fn an_updated_map_equals_one_built_from_nothing() {
-    for seed in 0..72 {
+    for seed in 0..6 * PROJECTS.len() as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
             .into_iter()

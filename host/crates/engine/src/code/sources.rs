@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use shadowlens_codemap::{ContentId, Edit, Sources, is_mapped};
+use shadowlens_codemap::{ContentId, Edit, Sources, is_read};
 use shadowlens_history::{Filter, ObjectId, Reader, Version};
 
 use crate::failure::{Failure, Result};
@@ -36,7 +36,7 @@ impl Blobs {
         let changes = self.with(|reader| reader.changes(from, to))?.into_iter();
         let edits = changes
             .map(|change| Edit { path: change.path.to_string(), content: change.after.and_then(content_of) });
-        Ok(edits.filter(|edit| is_mapped(&edit.path)).collect())
+        Ok(edits.filter(|edit| is_read(&edit.path)).collect())
     }
 }
 
@@ -61,7 +61,7 @@ impl FolderFiles {
     /// Reads the files that `is_wanted` picks. The others seem empty.
     pub fn read(root: &Path, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Result<Self> {
         let paths = Filter::load(&shadowlens_history::Location::in_project(root))?.stored_files()?;
-        let read = paths.par_iter().filter(|path| is_mapped(path)).map(|path| {
+        let read = paths.par_iter().filter(|path| is_read(path)).map(|path| {
             let bytes = if is_wanted(path) {
                 shadowlens_codemap::read_source(&root.join(path))
             } else {

@@ -30,6 +30,7 @@ pub static LANGUAGE: Language = Language {
 static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         frameworks: frameworks::ALL,
+        interpreters: &["php"],
         has_markup: |path| path.ends_with(".blade.php"),
         ..Traits::namespaced(Scoping::FlatWithRoot, "__construct")
     },

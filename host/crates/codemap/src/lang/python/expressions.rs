@@ -101,9 +101,12 @@ impl Reader<'_> {
         }
     }
 
-    /// `mock.patch("a.b.c")` uses what it names.
+    /// A call such as `mock.patch("a.b.c")` uses what its strings name.
     pub(super) fn patched(&mut self, call: &ast::ExprCall) {
-        let ("patch", Some(Py::StringLiteral(path))) = (last_name(&call.func), call.arguments.args.first())
+        self.note_django_call(call);
+        self.note_pytest_call(call);
+        let ("patch" | "setattr", Some(Py::StringLiteral(path))) =
+            (last_name(&call.func), call.arguments.args.first())
         else {
             return;
         };

@@ -3,9 +3,12 @@
 mod annotations;
 mod arguments;
 mod contracts;
+mod django;
 mod expressions;
 mod frameworks;
 mod lexemes;
+mod notebooks;
+mod pytest;
 mod roots;
 mod statements;
 
@@ -24,13 +27,15 @@ use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
 use crate::tree::{file_name, parent};
 
 pub static LANGUAGE: Language = Language {
-    dialects: &[("Python", &["py", "pyi"])],
+    dialects: &[("Python", &["py", "pyi"]), ("Jupyter", &["ipynb"])],
     is_generated: |_| false,
     shares_names_with: None,
     ecosystem: Some(Ecosystem::Python),
     traits: &TRAITS,
-    facts: |_, source| read(source),
-    lexemes: |_, source| lexemes(source),
+    facts: read,
+    lexemes: |path, source| {
+        if notebooks::is_notebook(path) { notebooks::lexemes(source) } else { lexemes(source) }
+    },
     resolver: |family| Box::new(Roots::new(family)),
     is_manifest: |path| {
         matches!(file_name(path), "pyproject.toml" | "setup.cfg" | "Pipfile")
@@ -43,6 +48,8 @@ pub static LANGUAGE: Language = Language {
 const TRAITS: Traits = Traits {
     constructor: arguments::CONSTRUCTOR,
     frameworks: frameworks::ALL,
+    interpreters: &["python", "pypy", "uv", "pipx"],
+    has_markup: notebooks::is_notebook,
     script_marks: &["\nif __name__ =="],
     element_methods: &["get", "pop", "popleft", "setdefault"],
     container_methods: &["values", "copy"],
@@ -84,6 +91,8 @@ struct Reader<'s> {
     import_mode: ImportMode,
     all: Option<All>,
     arguments: arguments::Arguments<'s>,
+    is_settings: bool,
+    fixtures: Option<pytest::Fixtures>,
 }
 
 /// What `__all__` lists.
@@ -93,11 +102,18 @@ struct All {
     has_computed_part: bool,
 }
 
-fn read(source: &str) -> Facts {
-    let parsed = ruff_python_parser::parse_unchecked_source(source, PySourceType::Python);
+fn read(path: &str, whole: &str) -> Facts {
+    let (cells, mut out) =
+        (notebooks::is_notebook(path).then(|| notebooks::code(whole)), Builder::new(whole));
+    let (source, source_type) =
+        cells.as_ref().map_or((whole, PySourceType::Python), |cells| (&cells.code, PySourceType::Ipynb));
+    out.origins = cells.as_ref().map(|cells| cells.origins.clone()).unwrap_or_default();
+    let parsed = ruff_python_parser::parse_unchecked_source(source, source_type);
     let mut reader = Reader {
         source,
-        out: Builder::new(source),
+        out,
+        is_settings: django::is_settings(path, source),
+        fixtures: pytest::Fixtures::of(path, source),
         scope: Scope::Module,
         locals: Locals::default(),
         class_names: Locals::default(),
@@ -118,7 +134,11 @@ fn read(source: &str) -> Facts {
     let Reader { mut out, all, arguments, .. } = reader;
     arguments.fill(&mut out);
     let is_public = |name: &str| match &all {
-        Some(all) => all.names.contains(name) || (all.has_computed_part && !name.starts_with('_')),
+        Some(all) => {
+            all.names.contains(name)
+                || name.contains(' ')
+                || (all.has_computed_part && !name.starts_with('_'))
+        }
         None => !name.starts_with('_'),
     };
     let facts = &mut out.facts;
@@ -144,6 +164,8 @@ impl<'ast> Visitor<'ast> for Reader<'_> {
         if self.out.enter() {
             self.note_guard(statement);
             self.statement(statement);
+            self.note_setting(statement);
+            self.note_plugins(statement);
             self.out.leave();
         }
     }

@@ -6,8 +6,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::django;
+use super::frameworks::DJANGO;
+use crate::facts::IMPLIED;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
+use crate::lang::framework;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
 
@@ -18,6 +22,7 @@ pub struct Roots {
     /// For each top-level name, the folders that hold such a module or package.
     homes: FxHashMap<String, Vec<Home>>,
     packages: Vec<(String, String)>,
+    django: framework::Roots,
 }
 
 struct Home {
@@ -74,7 +79,8 @@ impl Roots {
             tree.paths.iter().filter_map(|it| it.strip_suffix("/__init__.py")).collect();
 
         let (mut homes, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        for path in family.files.iter().map(|file| tree.path(*file)) {
+        let paths = family.files.iter().map(|file| tree.path(*file));
+        for path in paths.filter(|path| path.ends_with(".py") || path.ends_with(".pyi")) {
             let module = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
             let folders = folders_above(path)
                 .filter(|folder| !folder.is_empty())
@@ -99,12 +105,28 @@ impl Roots {
         let named = |(folder, text): (&str, &str)| {
             Some((toml::from_str::<Manifest>(text).ok()?.project.name?, folder.to_owned()))
         };
-        Self { homes, packages: tree.manifests("pyproject.toml").filter_map(named).collect() }
+        let django = DJANGO.roots(tree, &super::LANGUAGE);
+        Self { homes, packages: tree.manifests("pyproject.toml").filter_map(named).collect(), django }
+    }
+
+    fn implied(&self, tree: &Tree, from: FileId, specifier: &str) -> Option<Target> {
+        let root = || self.django.around(tree.path(from));
+        let found = if let Some(label) = specifier.strip_prefix(django::MODELS) {
+            django::models_of(tree, root()?, from, label).iter().find_map(|path| module_at(tree, path))?
+        } else if let Some(module) = specifier.strip_prefix(django::MODULE) {
+            root().map(|_| self.import(tree, from, module))?
+        } else {
+            self.import(tree, from, specifier)
+        };
+        matches!(found, Target::Module(..) | Target::Folder(_)).then_some(found)
     }
 }
 
 impl Resolver for Roots {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target {
+        if let Some(implied) = specifier.strip_prefix(IMPLIED) {
+            return self.implied(tree, from, implied).unwrap_or(Target::Asset);
+        }
         let (importer, dotted) = (tree.path(from), specifier.trim_start_matches('.'));
         let path = dotted.replace('.', "/");
         if let Some(up) = (specifier.len() - dotted.len()).checked_sub(1) {

@@ -162,6 +162,7 @@ impl<'s> Reader<'s> {
         let block = self.locals.open();
         self.type_parameters(function.type_params.as_deref());
         let mut parameters = self.parameters(&function.parameters);
+        self.note_fixtures(function, def, &mut parameters);
         let declared = function.returns.as_ref().map(|it| self.annotation(it));
 
         let method = self.method;
@@ -305,6 +306,7 @@ impl<'s> Reader<'s> {
             match member {
                 Some(member) => {
                     let value = self.out.use_member(module, member, How::IMPORTS, at(alias));
+                    self.note_imported_fixture(module, member);
                     self.bind(self.text(alias.asname.as_ref().unwrap_or(&alias.name)), value);
                 }
                 None => self.out.facts.globs.push((TOP, module)),

@@ -37,6 +37,7 @@ pub static LANGUAGE: Language = Language {
 static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         frameworks: frameworks::ALL,
+        interpreters: &["ruby", "jruby"],
         reopens_types: true,
         package_of: |name| name.split('/').next().unwrap_or(name),
         ..Traits::namespaced(Scoping::Constants, "initialize")
