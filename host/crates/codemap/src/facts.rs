@@ -253,6 +253,8 @@ impl How {
     pub const PATH: Self = Self(512);
     /// Where this leads nowhere, it is no possible use either.
     pub const QUIET: Self = Self(1024);
+    /// It is a use only in a project that has the language's framework.
+    pub const BY_FRAMEWORK: Self = Self(2048);
     /// A key or keyword that may name a member.
     pub const GIVES: Self = Self::VALUE.and(Self::QUIET);
     pub const RUNS: Self = Self::CALLS.and(Self::JSX);

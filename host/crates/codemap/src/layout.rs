@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::facts::Facts;
-use crate::lang::{self, Family, Language};
+use crate::lang::{self, Family, Language, Roots};
 use crate::resolve::Resolver;
 use crate::tree::{FileId, Tree};
 
@@ -17,6 +17,8 @@ pub struct Layout {
     languages: Vec<usize>,
     /// In the order of the registry.
     resolvers: Vec<Box<dyn Resolver>>,
+    /// Likewise: where the framework whose uses a language implies is switched on.
+    frameworks: Vec<Option<Roots>>,
 }
 
 impl Layout {
@@ -41,7 +43,13 @@ impl Layout {
         let faults = manifests
             .filter_map(|(path, text)| Some((path.clone(), lang::manifest_fault(path, text)?)))
             .collect();
-        Self { tree, languages, is_test, faults, resolvers }
+        let frameworks = lang::ALL.iter().map(|language| Some(language.traits.implying?.roots(&tree, language))).collect();
+        Self { tree, languages, is_test, faults, resolvers, frameworks }
+    }
+
+    pub fn has_framework(&self, file: FileId) -> bool {
+        let roots = self.frameworks[self.languages[file as usize]].as_ref();
+        roots.is_some_and(|roots| roots.around(self.tree.path(file)).is_some())
     }
 
     pub fn language(&self, file: FileId) -> &'static Language {

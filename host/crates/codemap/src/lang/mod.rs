@@ -27,7 +27,7 @@ mod traits;
 
 pub use claims::{may_be_claimed, read};
 pub use descriptor::{Ecosystem, Family, Language, Lexeme, Lexemes};
-pub use framework::{Entry, Framework};
+pub use framework::{Entry, Framework, Roots};
 pub use manifests::{declared_packages, manifest_fault};
 pub use reading::read_source;
 pub use strictness::Members;

@@ -68,6 +68,10 @@ pub struct Traits {
     pub private_within: fn(&str) -> &str,
     /// The language's own ways in come last.
     pub frameworks: &'static [&'static Framework],
+    /// The one that uses marked [`How::BY_FRAMEWORK`](crate::facts::How::BY_FRAMEWORK) need.
+    pub implying: Option<&'static Framework>,
+    /// The method that runs when a value is called.
+    pub call_method: Option<&'static str>,
     /// A file without an ending is in this language if its first line names one of these.
     pub interpreters: &'static [&'static str],
     /// A file with one of these endings is, if `claims` says so.
@@ -102,6 +106,8 @@ impl Traits {
         accessors: Accessors::Direct,
         private_within: |path| path,
         frameworks: &[],
+        implying: None,
+        call_method: None,
         interpreters: &[],
         claimed_endings: &[],
         claims: |_, _, _| false,

@@ -123,6 +123,9 @@ impl Linker<'_> {
     }
 
     fn reference(&mut self, &Reference { from, expr, how, line }: &Reference) {
+        if how.has_any(How::BY_FRAMEWORK) && !self.evaluator.project.layout.has_framework(self.file) {
+            return;
+        }
         let value = self.evaluator.resolve(self.file, expr);
         let traits = self.evaluator.project.language.traits;
         let is_test = from != TOP && self.facts.def(from).is_test;

@@ -13,6 +13,7 @@ mod javascript;
 mod jvm;
 mod links;
 mod mentions;
+mod other_frameworks;
 mod php;
 mod python;
 mod python_frameworks;

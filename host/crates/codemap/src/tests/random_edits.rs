@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Files, Project, c, csharp, go, javascript, jvm, php, python, python_frameworks, ruby, rust, split, swift,
+    Files, Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust, split, swift,
     without_marks,
 };
 use crate::CodeMap;
@@ -19,6 +19,9 @@ const PROJECTS: &[&str] = &[
     php::SHOP,
     ruby::SHOP,
     swift::SHOP,
+    other_frameworks::RAILS,
+    other_frameworks::LARAVEL,
+    other_frameworks::RAZOR,
     python_frameworks::DJANGO,
     python_frameworks::PYTEST,
     python_frameworks::SCRIPTS,

@@ -1,6 +1,7 @@
 //! C#: namespaces, usings of every kind, partial classes and extension methods.
 
 mod frameworks;
+mod razor;
 
 use tree_sitter::Node;
 
@@ -14,15 +15,15 @@ use crate::tree::{Tree, parent};
 const STANDARD: &[&str] = &["System"];
 
 pub static LANGUAGE: Language = Language {
-    dialects: &[("C#", &["cs"])],
+    dialects: &[("C#", &["cs"]), ("Razor", &["razor", "cshtml"])],
     is_generated: |_| false,
     shares_names_with: None,
     ecosystem: None,
     traits: &GRAMMAR.traits,
-    facts: |path, source| GRAMMAR.facts(path, source),
-    lexemes: |path, source| GRAMMAR.lexemes(path, source),
-    resolver: |family| Box::new(Namespaces::new(family, STANDARD, projects(family.tree))),
-    is_manifest: is_project,
+    facts: |path, source| if razor::is_razor(path) { GRAMMAR.facts_of_extract(path, source, razor::class(path, source)) } else { GRAMMAR.facts(path, source) },
+    lexemes: |path, source| if razor::is_razor(path) { Vec::new() } else { GRAMMAR.lexemes(path, source) },
+    resolver: |family| Box::new(razor::Places::new(family, Namespaces::new(family, STANDARD, projects(family.tree)))),
+    is_manifest: |path| is_project(path) || razor::is_imports(path),
     has_test_path: |_, path| {
         path.split('/')
             .rev()
@@ -45,6 +46,7 @@ static GRAMMAR: Grammar = Grammar {
         ],
         container_methods: &["Where", "ToList", "ToArray", "OrderBy"],
         frameworks: frameworks::ALL,
+        has_markup: razor::is_razor,
         reopens_types: true,
         ..Traits::namespaced(Scoping::Nested, "constructor")
     },

@@ -1,6 +1,7 @@
 //! Java: packages, single, wildcard and static imports.
 
 mod frameworks;
+mod lombok;
 
 use tree_sitter::Node;
 
@@ -8,6 +9,7 @@ use super::descriptor::Language;
 use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
 use super::syntax::NodeExt;
 use super::traits::{Accessors, Scoping, Traits};
+use crate::builder::Builder;
 use crate::facts::Kind;
 use crate::tree::file_name;
 
@@ -19,7 +21,7 @@ pub static LANGUAGE: Language = Language {
     shares_names_with: None,
     ecosystem: None,
     traits: &GRAMMAR.traits,
-    facts: |path, source| GRAMMAR.facts(path, source),
+    facts: |path, source| GRAMMAR.read(path, source, Builder::new(source), lombok::generate),
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Namespaces::new(family, STANDARD, [])),
     is_manifest: |path| matches!(file_name(path), "pom.xml" | "build.gradle" | "build.gradle.kts"),

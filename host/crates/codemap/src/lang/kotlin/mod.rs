@@ -19,7 +19,7 @@ pub static LANGUAGE: Language = Language {
 };
 
 static GRAMMAR: Grammar = Grammar {
-    traits: Traits { accessors: Accessors::Properties, ..java::GRAMMAR.traits },
+    traits: Traits { accessors: Accessors::Properties, call_method: Some("invoke"), ..java::GRAMMAR.traits },
     parser: |_| tree_sitter_kotlin_ng::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
     readable: |source| readable(source).into(),

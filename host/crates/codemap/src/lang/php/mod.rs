@@ -1,11 +1,13 @@
 //! PHP. A class is found by its namespace, which is also what PSR-4 autoloading goes by.
 
 mod frameworks;
+mod laravel;
+mod requires;
 
 use tree_sitter::Node;
 
 use super::descriptor::Language;
-use super::shaped::{Brings, Grammar, Namespaces, Shape, Variable, dotted};
+use super::shaped::{Brings, Grammar, Shape, Variable, dotted};
 use super::syntax::NodeExt;
 use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
@@ -19,7 +21,7 @@ pub static LANGUAGE: Language = Language {
     traits: &GRAMMAR.traits,
     facts: |path, source| GRAMMAR.facts(path, source),
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
-    resolver: |family| Box::new(Namespaces::new(family, &[], [])),
+    resolver: |family| Box::new(requires::Requires::new(family)),
     is_manifest: |path| file_name(path) == "composer.json",
     // A name such as `NullTest.php` says nothing alone: template engines and validators have those too.
     has_test_path: |_, path| {
@@ -30,6 +32,8 @@ pub static LANGUAGE: Language = Language {
 static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         frameworks: frameworks::ALL,
+        implying: Some(&frameworks::LARAVEL),
+        call_method: Some("__invoke"),
         interpreters: &["php"],
         has_markup: |path| path.ends_with(".blade.php"),
         ..Traits::namespaced(Scoping::FlatWithRoot, "__construct")
@@ -41,6 +45,12 @@ static GRAMMAR: Grammar = Grammar {
     has_extension_calls: false,
     has_extension_properties: false,
 };
+
+/// The text of a string in which nothing is computed.
+fn plain_string<'s>(node: Node<'_>, source: &'s str) -> Option<&'s str> {
+    let is_plain = node.parts().iter().all(|part| matches!(part.kind(), "string_content" | "escape_sequence"));
+    (matches!(node.kind(), "string" | "encapsed_string") && is_plain).then(|| node.text(source).trim_matches(['\'', '"']))
+}
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
     let (name, declared, text) = (|| node.field("name"), || node.field("type"), node.text(source));
@@ -55,6 +65,7 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         "variable_name" if text == "$this" => Shape::This,
         "relative_scope" | "name" if text == "parent" => Shape::Super,
         "relative_scope" => Shape::This,
+        "primitive_type" if matches!(text, "self" | "static") => Shape::This,
         "name" | "qualified_name" | "variable_name" => Shape::Name,
         "string" | "primitive_type" | "integer" => Shape::Literal,
         "declare_statement" | "goto_statement" | "named_label_statement" => Shape::Skip,
@@ -62,7 +73,11 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         "named_type" => Shape::TypeName,
         "function_call_expression" => Shape::Call { callee: node.field("function")? },
         "member_call_expression" | "nullsafe_member_call_expression" | "scoped_call_expression" => {
-            Shape::Method { of: node.named_child(0), name: name()? }
+            Shape::Method { of: node.named_child(0), name: name()? }.implying(laravel::route(node, source).unwrap_or_default())
+        }
+        "array_creation_expression" if node.named_child_count() == 2 => Shape::Plain.implying(vec![laravel::callable(node, source)?]),
+        "require_expression" | "require_once_expression" | "include_expression" | "include_once_expression" => {
+            Shape::Imports(vec![(requires::specifier(node, source)?, Brings::Required)])
         }
         "member_access_expression"
         | "nullsafe_member_access_expression"

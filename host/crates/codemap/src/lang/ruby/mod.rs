@@ -10,6 +10,7 @@ use crate::facts::Kind;
 use crate::tree::file_name;
 
 mod frameworks;
+mod rails;
 mod requires;
 
 use requires::Requires;
@@ -37,6 +38,7 @@ pub static LANGUAGE: Language = Language {
 static GRAMMAR: Grammar = Grammar {
     traits: Traits {
         frameworks: frameworks::ALL,
+        implying: Some(&frameworks::RAILS),
         interpreters: &["ruby", "jruby"],
         reopens_types: true,
         package_of: |name| name.split('/').next().unwrap_or(name),
@@ -137,6 +139,6 @@ fn call<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         ("new", Some(of)) if matches!(of.kind(), "constant" | "scope_resolution") => {
             Shape::New { of }.passing(name)
         }
-        _ => Shape::Method { of, name },
+        _ => Shape::Method { of, name }.implying(rails::implied(node, source)),
     })
 }

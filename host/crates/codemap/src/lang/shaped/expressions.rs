@@ -85,6 +85,10 @@ impl<'s> Reader<'s> {
             return UNKNOWN;
         }
         let mut shape = (self.grammar.shape)(node, self.source);
+        if let Shape::Implying(uses, inner) = shape {
+            uses.into_iter().for_each(|implied| self.imply(implied));
+            shape = *inner;
+        }
         while let Shape::Passing(part, inner) = shape {
             self.take(part);
             shape = *inner;
@@ -191,7 +195,14 @@ impl<'s> Reader<'s> {
                 self.member(of, name, how)
             }
             Shape::Call { callee } => {
-                let callee = self.used(callee, How::CALLS, false);
+                let (written, at) = (callee.text(self.source), callee.at());
+                let mut callee = self.used(callee, How::CALLS, false);
+                // A capital marks a class, and calling that makes an instance.
+                let is_value = written.rsplit('.').next().is_some_and(|name| !name.starts_with(char::is_uppercase));
+                if let Some(name) = self.grammar.traits.call_method.filter(|_| is_value && callee != UNKNOWN) {
+                    let method = self.out.use_member(callee, name, How::CALLS.and(How::QUIET), at);
+                    callee = self.out.either(callee, method);
+                }
                 self.out.call(callee)
             }
             Shape::Method { of: Some(of), name } => {

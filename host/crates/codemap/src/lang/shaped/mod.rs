@@ -3,11 +3,13 @@
 
 mod declarations;
 mod expressions;
+mod implied;
 mod namespaces;
 mod shape;
 
 use std::borrow::Cow;
 
+pub use implied::{Given, Holder, Implied};
 pub use namespaces::Namespaces;
 use rustc_hash::FxHashSet;
 pub use shape::{Brings, Shape, Variable, dotted};
@@ -17,6 +19,7 @@ use super::descriptor::Lexemes;
 use super::syntax::{self, Locals};
 use super::traits::Traits;
 use crate::builder::Builder;
+use crate::extract::Extract;
 use crate::facts::{DefId, ExprId, Facts, Name, UNKNOWN};
 
 pub struct Grammar {
@@ -65,11 +68,23 @@ enum Place {
 
 impl Grammar {
     pub fn facts(&'static self, path: &str, source: &str) -> Facts {
+        self.read(path, source, Builder::new(source), |_, _, _| {})
+    }
+
+    /// For code that was put together from the pieces of a file. Its syntax errors may not be the file's.
+    pub fn facts_of_extract(&'static self, path: &str, whole: &str, Extract { code, origins }: Extract) -> Facts {
+        let mut out = Builder::new(whole);
+        out.origins = origins;
+        Facts { has_syntax_errors: false, ..self.read(path, &code, out, |_, _, _| {}) }
+    }
+
+    /// `generate` adds the members that a tool would, once all that are written are known.
+    pub fn read(&'static self, path: &str, source: &str, out: Builder, generate: fn(&mut Builder, Node<'_>, &str)) -> Facts {
         let Some(tree) = syntax::parse((self.parser)(path), &(self.readable)(source), None) else {
             return syntax::too_slow();
         };
         let (locals, generics, taken, selves, namespace) = Default::default();
-        let (out, place) = (Builder::new(source), Place::Top);
+        let place = Place::Top;
         let mut reader = Reader {
             source,
             grammar: self,
@@ -87,6 +102,7 @@ impl Grammar {
         };
 
         reader.children(tree.root_node());
+        generate(&mut reader.out, tree.root_node(), source);
         reader.out.facts.has_syntax_errors = tree.root_node().has_error();
         reader.out.finish()
     }

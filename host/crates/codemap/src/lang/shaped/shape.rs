@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::Implied;
 use crate::facts::Kind;
 
 /// Children that a shape does not name are walked too, after those that it does.
@@ -17,6 +18,8 @@ pub enum Shape<'t> {
     Parameters(Vec<Node<'t>>),
     /// That shape, where this part of the node is no use of a name.
     Passing(Node<'t>, Box<Shape<'t>>),
+    /// That shape, with the uses that a convention adds.
+    Implying(Vec<Implied<'t>>, Box<Shape<'t>>),
     /// It gives this child's value.
     Same(Node<'t>),
     Literal,
@@ -137,6 +140,10 @@ impl<'t> Shape<'t> {
 
     pub fn passing(self, part: Node<'t>) -> Self {
         Self::Passing(part, Box::new(self))
+    }
+
+    pub fn implying(self, uses: Vec<Implied<'t>>) -> Self {
+        if uses.is_empty() { self } else { Self::Implying(uses, Box::new(self)) }
     }
 
     /// A child such as an argument's label is neither a use nor a declaration.
