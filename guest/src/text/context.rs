@@ -115,6 +115,9 @@ fn unbound(text: &mut String, entry_point: Option<&EntryPoint>, mentions: Option
         Some(EntryPoint { by, role, .. }) if role == "decorated" => {
             say!(text, "Perhaps an entry point: its decorator {} may register it.", name(by));
         }
+        Some(EntryPoint { by, role, .. }) if role == "loaded" => {
+            say!(text, "Perhaps an entry point: {} loads its file by a pattern.", name(by));
+        }
         Some(EntryPoint { by, .. }) => {
             say!(text, "Perhaps an entry point: {}, a base from outside the project, may use it.", name(by));
         }

@@ -256,9 +256,9 @@ answer_types! {
 
     /// Something outside the project calls it.
     pub struct EntryPoint {
-        /// A framework, or the decorator or base that may call it.
+        /// A framework, or the decorator, base or file that may call it.
         pub by: String,
-        /// Such as `route`, `page`, `command` or `migration`. If not certain, `decorated` or `override`.
+        /// Such as `route`, `page`, `command` or `migration`. If not certain, `decorated`, `override` or `loaded`.
         pub role: String,
         pub certain: bool,
     }

@@ -36,6 +36,9 @@ pub const NAMESPACE: &str = "namespace";
 pub const GLOBAL_USING: &str = "global using";
 pub const INCLUDE: &str = "include";
 
+/// Marks an import that loads each file that a pattern matches.
+pub const EACH_FILE: &str = "each file";
+
 /// Begins the specifier of an import that a framework or tool makes. One that leads nowhere is no fault.
 pub const IMPLIED: char = '?';
 

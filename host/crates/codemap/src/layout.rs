@@ -43,7 +43,8 @@ impl Layout {
         let faults = manifests
             .filter_map(|(path, text)| Some((path.clone(), lang::manifest_fault(path, text)?)))
             .collect();
-        let frameworks = lang::ALL.iter().map(|language| Some(language.traits.implying?.roots(&tree, language))).collect();
+        let frameworks =
+            lang::ALL.iter().map(|language| Some(language.traits.implying?.roots(&tree, language))).collect();
         Self { tree, languages, is_test, faults, resolvers, frameworks }
     }
 

@@ -28,6 +28,15 @@ pub struct EntryPoint {
     pub source: Option<FileId>,
 }
 
+/// Which of a file's names a name stands for, in another file that does not import it.
+#[derive(Clone, Copy)]
+pub enum Export {
+    Named,
+    Default,
+    /// What a script that is no module declares.
+    Global,
+}
+
 pub trait Resolver: Send + Sync {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target;
 
@@ -53,6 +62,16 @@ pub trait Resolver: Send + Sync {
     }
 
     fn entry_points(&self, _tree: &Tree) -> Vec<EntryPoint> {
+        Vec::new()
+    }
+
+    /// Each file of an import that leads to several, as a pattern does. They count beside what `import` gives.
+    fn each_imported(&self, _tree: &Tree, _from: FileId, _specifier: &str) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// The files that may supply a name which `from` neither declares nor imports.
+    fn providers(&self, _tree: &Tree, _from: FileId, _name: &str) -> Vec<(FileId, Export)> {
         Vec::new()
     }
 

@@ -55,6 +55,14 @@ impl Tree {
         self.folder_ids.get(path).copied()
     }
 
+    /// In the folder and all below it.
+    pub fn files_under<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = FileId> {
+        let first = self.paths.partition_point(|path| **path < *folder) as FileId;
+        let alike =
+            (first..self.paths.len() as FileId).take_while(move |file| self.path(*file).starts_with(folder));
+        alike.filter(move |file| is_under(parent(self.path(*file)), folder))
+    }
+
     /// The folder and text of each manifest with this file name.
     pub fn manifests<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.configs

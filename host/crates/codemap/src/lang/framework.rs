@@ -2,7 +2,7 @@
 
 use super::descriptor::Language;
 use super::manifests::declares;
-use crate::tree::{Tree, folders_above, parent};
+use crate::tree::{Tree, folders_above, is_under, parent};
 
 pub struct Framework {
     pub name: &'static str,
@@ -63,13 +63,21 @@ impl Framework {
         Self { name, packages, markers: &[], entries }
     }
 
+    /// By the manifests above this file alone.
+    pub fn is_around(&self, tree: &Tree, language: &Language, file: &str) -> bool {
+        let mut above = tree.configs.iter().filter(|(path, _)| is_under(file, parent(path)));
+        above.any(|(path, text)| self.is_declared_in(path, text, language))
+    }
+
+    fn is_declared_in(&self, path: &str, text: &str, language: &Language) -> bool {
+        (language.is_manifest)(path)
+            && super::of(path).is_none()
+            && self.packages.iter().any(|package| declares(text, package))
+    }
+
     /// The folders whose manifest or config switches it on.
     pub fn roots(&self, tree: &Tree, language: &Language) -> Roots {
-        let manifests = tree.configs.iter().filter(|(path, text)| {
-            (language.is_manifest)(path)
-                && super::of(path).is_none()
-                && self.packages.iter().any(|package| declares(text, package))
-        });
+        let manifests = tree.configs.iter().filter(|(path, text)| self.is_declared_in(path, text, language));
         // `requirements/base.txt` speaks for the folder above.
         let declared =
             manifests.map(|(path, _)| parent(path).trim_end_matches("requirements").trim_end_matches('/'));

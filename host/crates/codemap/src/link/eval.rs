@@ -11,7 +11,7 @@ use super::project::{Project, extension_key};
 use super::value::{Arguments, Sym, Value};
 use crate::facts::{CALL, Expr, ExprId, Facts, Kind, TOP, UNKNOWN, WHOLE_MODULE};
 use crate::lang::Accessors;
-use crate::resolve::Target;
+use crate::resolve::{Export, Target};
 use crate::tree::FileId;
 
 const MAX_DEPTH: u32 = 150;
@@ -155,7 +155,13 @@ impl<'a> Evaluator<'a> {
         let facts = self.facts(file);
         let specifier = facts.name(facts.imports[import as usize].specifier);
         let layout = self.project.layout;
-        Self::module(&layout.resolver(file).import(&layout.tree, file, specifier), file)
+        let (resolver, tree) = (layout.resolver(file), &layout.tree);
+        let each =
+            resolver.each_imported(tree, file, specifier).into_iter().map(|other| Value::Module(other, TOP));
+        match Vec::from_iter(each) {
+            several if several.is_empty() => Self::module(&resolver.import(tree, file, specifier), file),
+            several => Value::Any(several.into()),
+        }
     }
 
     pub(super) fn module(target: &Target, seen_from: FileId) -> Value {
@@ -269,7 +275,7 @@ impl<'a> Evaluator<'a> {
     fn lookup(&mut self, file: FileId, scope: u32, name: &'a str) -> Value {
         let layout = self.project.layout;
         if name.ends_with('!') {
-            return self.published(file, name);
+            return self.published(file, name).or(self.provided(file, name));
         }
         let in_package = || {
             layout.tree.folder(crate::tree::parent(layout.tree.path(file))).map(|it| Value::Folder(it, file))
@@ -283,6 +289,22 @@ impl<'a> Evaluator<'a> {
         let unbound = layout.resolver(file).unbound(file, name).map(|target| Self::module(&target, file));
         let imported = || package.and_then(|_| self.package_named(file, name));
         unbound.or_else(imported).or(found).unwrap_or(Value::Foreign)
+    }
+
+    /// A global that a framework imports by itself, or that another script of the page declares.
+    pub(super) fn provided(&mut self, file: FileId, global: &'a str) -> Value {
+        let (layout, Some(name)) = (self.project.layout, global.strip_suffix('!')) else {
+            return Value::Unknown;
+        };
+        let providers = layout.resolver(file).providers(&layout.tree, file, name);
+        providers.into_iter().fold(Value::Unknown, |found, (provider, export)| {
+            let key = match export {
+                Export::Named => name,
+                Export::Default => "default",
+                Export::Global => global,
+            };
+            found.or(self.in_module(Sym { file: provider, def: TOP }, key, false).unwrap_or(Value::Unknown))
+        })
     }
 
     /// Go imports a package by its path, and its name is whatever its files say.

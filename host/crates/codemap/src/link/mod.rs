@@ -92,6 +92,15 @@ impl Linker<'_> {
                 .member
                 .and_then(|member| resolver.inner(&layout.tree, &target, self.facts.name(member)));
             let (mode, line) = (import.mode, import.line);
+            if mode != ImportMode::Declaration {
+                let each = resolver.each_imported(&layout.tree, self.file, self.facts.name(import.specifier));
+                self.links.files.extend(each.into_iter().map(|to| FileLink {
+                    to,
+                    is_followed: false,
+                    mode,
+                    line,
+                }));
+            }
             match inner.unwrap_or(target) {
                 Target::Missing => self.links.missing.push(at),
                 _ if mode == ImportMode::Declaration => {}
@@ -215,6 +224,12 @@ impl Linker<'_> {
                 holders
                     .any(|holder| matches!(holder, Value::Module(..) | Value::Folder(..)))
                     .then_some(ImportMode::Lazy)
+            }
+            Expr::Otherwise(_, second) => self.import_behind(*second),
+            Expr::Lookup(_, name)
+                if self.evaluator.provided(self.file, self.facts.name(*name)).is_known() =>
+            {
+                Some(ImportMode::Lazy)
             }
             Expr::Lookup(..) => {
                 self.evaluator.project.language.traits.links_by_reference.then_some(ImportMode::Eager)

@@ -6,10 +6,11 @@ use shadowlens_api::map::EntryPoint;
 use shadowlens_api::text::decode;
 
 use crate::error::Error;
-use crate::facts::{Expr, ExprId, Facts, How, Kind, TOP, UNKNOWN};
+use crate::facts::{EACH_FILE, Expr, ExprId, Facts, How, Kind, TOP, UNKNOWN};
 use crate::lang::{Entry, Framework};
 use crate::link::Sym;
 use crate::map::{CodeMap, Sources};
+use crate::tree::FileId;
 
 /// Decorators and bases of the standard libraries that call nothing of the project's.
 const INERT: &str = "ABC Any Deprecated Enum Error Exception FunctionalInterface Generic NamedTuple Object Obsolete* Protocol \
@@ -71,9 +72,23 @@ impl CodeMap {
             || language.traits.script_marks.iter().any(|mark| source.contains(mark));
         Ok(known.or_else(|| match &subjects[..] {
             _ if target.def == TOP => is_script.then(|| entry_point("the command line", "script", true)),
-            [subject] => subject.guess(),
+            [subject] => subject
+                .guess()
+                .or_else(|| self.loader_of(file).filter(|_| subject.is_public && !subject.is_member)),
             _ => None,
         }))
+    }
+
+    /// Code that loads a file by a pattern may use any of its exports.
+    fn loader_of(&self, file: FileId) -> Option<EntryPoint> {
+        let loads_it = |other: &FileId| {
+            let (facts, links) = (self.facts(*other), &self.links[*other as usize].files);
+            let link = links.binary_search_by_key(&file, |link| link.to).ok().map(|at| links[at]);
+            let mut on_its_line =
+                link.iter().flat_map(|link| facts.imports.iter().filter(|import| import.line == link.line));
+            on_its_line.any(|import| import.member.is_some_and(|mark| facts.name(mark) == EACH_FILE))
+        };
+        self.files().find(loads_it).map(|loader| entry_point(self.path(loader), "loaded", false))
     }
 
     fn subject(&self, symbol: Sym, lines: &[&str]) -> Subject {

@@ -120,7 +120,7 @@ worker: gunicorn sweep:run
 import jobs.sweep
 --- web/locales/de.ts
 --- web/load.ts
-import(`./locales/${code}.ts`)
+read(`./locales/${code}.ts`)
 "#;
     assert_eq!(mentions(project, "jobs/sweep.py"), ["Makefile:1", "Makefile:3", "jobs/Procfile:1"]);
     assert_eq!(mentions(project, "web/locales/de.ts"), ["web/load.ts:1"]);

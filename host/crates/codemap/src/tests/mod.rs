@@ -22,6 +22,7 @@ mod random_edits;
 mod ruby;
 mod rust;
 mod swift;
+mod web_frameworks;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Files, Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust, split, swift,
-    without_marks,
+    Files, Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby,
+    rust, split, swift, web_frameworks, without_marks,
 };
 use crate::CodeMap;
 
@@ -19,6 +19,11 @@ const PROJECTS: &[&str] = &[
     php::SHOP,
     ruby::SHOP,
     swift::SHOP,
+    web_frameworks::LOADED,
+    web_frameworks::NUXT,
+    web_frameworks::TEMPLATES,
+    web_frameworks::ANGULAR,
+    web_frameworks::PAGES,
     other_frameworks::RAILS,
     other_frameworks::LARAVEL,
     other_frameworks::RAZOR,

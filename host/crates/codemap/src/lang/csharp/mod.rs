@@ -20,9 +20,17 @@ pub static LANGUAGE: Language = Language {
     shares_names_with: None,
     ecosystem: None,
     traits: &GRAMMAR.traits,
-    facts: |path, source| if razor::is_razor(path) { GRAMMAR.facts_of_extract(path, source, razor::class(path, source)) } else { GRAMMAR.facts(path, source) },
+    facts: |path, source| {
+        if razor::is_razor(path) {
+            GRAMMAR.facts_of_extract(path, source, razor::class(path, source))
+        } else {
+            GRAMMAR.facts(path, source)
+        }
+    },
     lexemes: |path, source| if razor::is_razor(path) { Vec::new() } else { GRAMMAR.lexemes(path, source) },
-    resolver: |family| Box::new(razor::Places::new(family, Namespaces::new(family, STANDARD, projects(family.tree)))),
+    resolver: |family| {
+        Box::new(razor::Places::new(family, Namespaces::new(family, STANDARD, projects(family.tree))))
+    },
     is_manifest: |path| is_project(path) || razor::is_imports(path),
     has_test_path: |_, path| {
         path.split('/')

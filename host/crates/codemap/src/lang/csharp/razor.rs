@@ -27,9 +27,16 @@ pub fn class(path: &str, source: &str) -> Extract {
     page.markup(false);
     let mut class = page.usings;
     if !is_imports(path) {
-        let name = file_name(path).trim_end_matches(".razor").replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let name =
+            file_name(path).trim_end_matches(".razor").replace(|letter: char| !letter.is_alphanumeric(), "_");
         class.append(&page.namespace);
-        class.write_for(&format!("partial class {}", if name.starts_with(char::is_numeric) { format!("_{name}") } else { name }), 0);
+        class.write_for(
+            &format!(
+                "partial class {}",
+                if name.starts_with(char::is_numeric) { format!("_{name}") } else { name }
+            ),
+            0,
+        );
         class.append(&page.bases);
         class.write("{\n");
         class.append(&page.members);
@@ -78,7 +85,8 @@ fn token_length(code: &str) -> usize {
 fn bracketed_length(code: &str) -> usize {
     let (mut at, mut depth) = (0, 0);
     while at < code.len() && (at == 0 || depth > 0) {
-        depth += i32::from(code[at..].starts_with(['(', '[', '{'])) - i32::from(code[at..].starts_with([')', ']', '}']));
+        depth += i32::from(code[at..].starts_with(['(', '[', '{']))
+            - i32::from(code[at..].starts_with([')', ']', '}']));
         at += token_length(&code[at..]);
     }
     at
@@ -151,12 +159,17 @@ impl<'s> Page<'s> {
 
     fn attribute_value(&mut self, is_directive: bool, is_of_component: bool) {
         let Some(quote) = self.rest.chars().next().filter(|first| matches!(first, '"' | '\'')) else {
-            return if self.rest.starts_with('@') { self.transition() } else { _ = self.take_while(is_of_name) };
+            return if self.rest.starts_with('@') {
+                self.transition()
+            } else {
+                _ = self.take_while(is_of_name)
+            };
         };
         self.take(1);
         let value = self.rest.split(quote).next().unwrap_or_default();
         // Only the component knows which of its parameters are text.
-        let is_code = value.contains("=>") || value.chars().all(|letter| is_of_name(letter) || ".()".contains(letter));
+        let is_code =
+            value.contains("=>") || value.chars().all(|letter| is_of_name(letter) || ".()".contains(letter));
         if !value.is_empty() && !value.starts_with('@') && (is_directive || (is_of_component && is_code)) {
             let mut length = 0;
             while length < self.rest.len() && !self.rest[length..].starts_with(quote) {
@@ -169,7 +182,8 @@ impl<'s> Page<'s> {
         loop {
             self.take_while(|letter| letter != quote && letter != '@');
             if !self.rest.starts_with('@') {
-                return _ = self.take(1);
+                self.take(1);
+                return;
             }
             self.transition();
         }
@@ -203,7 +217,9 @@ impl<'s> Page<'s> {
                 let line = self.take_while(|letter| letter != '\n').trim().trim_end_matches(';');
                 self.directive(word, line);
             }
-            "page" | "attribute" | "typeparam" | "rendermode" | "section" | "addTagHelper" => _ = self.take(word.len()),
+            "page" | "attribute" | "typeparam" | "rendermode" | "section" | "addTagHelper" => {
+                _ = self.take(word.len())
+            }
             _ => self.expression(word == "await"),
         }
     }
@@ -225,7 +241,8 @@ impl<'s> Page<'s> {
 
     /// Such as `cart.Rows[0].Total()`, which ends where a space comes.
     fn expression(&mut self, is_awaited: bool) {
-        let (code, mut length) = (self.rest, if is_awaited { self.rest.find(' ').map_or(0, |at| at + 1) } else { 0 });
+        let (code, mut length) =
+            (self.rest, if is_awaited { self.rest.find(' ').map_or(0, |at| at + 1) } else { 0 });
         loop {
             let rest = &code[length..];
             let member = ["?.", "!.", "."].iter().find_map(|dot| rest.strip_prefix(dot)).unwrap_or(rest);
@@ -255,7 +272,8 @@ impl<'s> Page<'s> {
                 pending = self.rest;
                 continue;
             }
-            let token = self.take(if letter == '(' { bracketed_length(self.rest) } else { token_length(self.rest) });
+            let token =
+                self.take(if letter == '(' { bracketed_length(self.rest) } else { token_length(self.rest) });
             last = if letter.is_whitespace() || token.starts_with("//") { last } else { letter };
             depth += i32::from(letter == '{') - i32::from(letter == '}');
             let goes_on = || {
@@ -301,17 +319,37 @@ impl Places {
             let path = tree.path(file);
             let imports = if path.ends_with(".razor") { "_Imports.razor" } else { "_ViewImports.cshtml" };
             let directives = |folder: &str, word: &'static str| {
-                let lines = tree.configs.get(join(folder, imports).as_str()).into_iter().flat_map(|text| text.lines());
-                lines.filter_map(move |line| Some(line.trim_start_matches('\u{feff}').trim().strip_prefix(word)?.trim().trim_end_matches(';')))
+                let lines = tree
+                    .configs
+                    .get(join(folder, imports).as_str())
+                    .into_iter()
+                    .flat_map(|text| text.lines());
+                lines.filter_map(move |line| {
+                    Some(
+                        line.trim_start_matches('\u{feff}')
+                            .trim()
+                            .strip_prefix(word)?
+                            .trim()
+                            .trim_end_matches(';'),
+                    )
+                })
             };
             let namespace = folders_above(path).find_map(|folder| {
                 let start = directives(folder, "@namespace ").next().or(roots.get(folder).copied())?;
                 let below = parent(path)[folder.len()..].split('/').filter(|name| !name.is_empty());
                 Some(Vec::from_iter([start].into_iter().chain(below)).join(".").replace(['-', ' '], "_"))
             });
-            let declares_one = family.facts[file as usize].declared_modules().any(|(_, mark)| mark == NAMESPACE);
-            let opened = folders_above(path).flat_map(|folder| directives(folder, "@using ")).map(str::to_owned);
-            (file, (namespace.filter(|_| !declares_one), opened.chain(code.opens(tree, file).iter().cloned()).collect()))
+            let declares_one =
+                family.facts[file as usize].declared_modules().any(|(_, mark)| mark == NAMESPACE);
+            let opened =
+                folders_above(path).flat_map(|folder| directives(folder, "@using ")).map(str::to_owned);
+            (
+                file,
+                (
+                    namespace.filter(|_| !declares_one),
+                    opened.chain(code.opens(tree, file).iter().cloned()).collect(),
+                ),
+            )
         };
         let files: FxHashMap<_, (Option<String>, _)> =
             family.files.iter().copied().filter(|file| is_razor(tree.path(*file))).map(place).collect();
@@ -322,7 +360,11 @@ impl Places {
 
 impl Resolver for Places {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target {
-        if self.namespaces.contains(specifier) { Target::Asset } else { self.code.import(tree, from, specifier) }
+        if self.namespaces.contains(specifier) {
+            Target::Asset
+        } else {
+            self.code.import(tree, from, specifier)
+        }
     }
 
     fn namespace(&self, _: &Tree, file: FileId) -> Option<&str> {

@@ -29,6 +29,7 @@ impl Reader<'_> {
         } else if let Some(module) = self.export_assigned(call) {
             return module;
         }
+        self.note_loading(&call.callee, &call.arguments, call.span.start);
         let named: Vec<_> =
             call.type_arguments.iter().flat_map(|it| &it.params).map(|it| self.typed(it)).collect();
         let Some(method) = call.callee.as_member_expression() else {
@@ -40,7 +41,8 @@ impl Reader<'_> {
             let (first, called) = (self.arguments(callee, &call.arguments, UNKNOWN), self.out.call(callee));
             self.guard(call, called);
             let hooked = self.hook(call.callee_name().unwrap_or_default(), named.first().copied(), first);
-            return self.out.either(called, hooked);
+            let reactive = self.reactive(call, named.first().copied(), first);
+            return self.out.any(vec![called, hooked, reactive]);
         };
         let name = method.static_property_name().unwrap_or_default();
         let is_indirect = matches!(name, "call" | "apply");
@@ -63,6 +65,7 @@ impl Reader<'_> {
             (_, "map") => self.out.container(mapped),
             (_, "then" | "flatMap") => mapped,
             (_, "bind" | "catch" | "finally") => self.out.held(of),
+            (_, "required" | "raw") => self.reactive(call, named.first().copied(), first),
             _ if is_indirect => self.out.call(of),
             _ => self.hook(name, named.first().copied(), first),
         };

@@ -35,6 +35,7 @@ impl Reader<'_> {
         let this = match def {
             Some(def) => {
                 self.out.def(def).bases.extend(bases);
+                self.note_component(class, def);
                 if class.body.body.iter().any(|element| matches!(element, ClassElement::TSIndexSignature(_)))
                 {
                     self.out.facts.contracts.open_scopes.push(def);

@@ -43,6 +43,7 @@ impl Reader<'_> {
             Js::CallExpression(call) => self.call(call, How::CALLS),
             Js::NewExpression(new) => {
                 let class = self.used(&new.callee, How::CALLS);
+                self.note_loading(&new.callee, &new.arguments, new.span.start);
                 self.note_call(class, &new.callee, &new.arguments);
                 self.arguments(class, &new.arguments, UNKNOWN);
                 let name = new.callee.get_identifier_reference().map_or("", |it| &it.name);
@@ -61,6 +62,11 @@ impl Reader<'_> {
             }
             Js::ImportExpression(import) if let Js::StringLiteral(source) = &import.source => {
                 self.module(source, ImportMode::Lazy)
+            }
+            Js::ImportExpression(import) if let Js::TemplateLiteral(source) = &import.source => {
+                self.note_computed_import(source);
+                self.visit_template_literal(source);
+                UNKNOWN
             }
             Js::ArrowFunctionExpression(arrow) => self.arrow(arrow, expected),
             Js::FunctionExpression(function) => {
@@ -132,6 +138,12 @@ impl Reader<'_> {
         match member {
             MemberExpression::StaticMemberExpression(it) if it.property.name == "prototype" => {
                 self.out.instance(of)
+            }
+            MemberExpression::StaticMemberExpression(global)
+                if global.object.is_specific_id("window") || global.object.is_specific_id("globalThis") =>
+            {
+                let meaning = self.out.lookup(TOP, &format!("{}!", global.property.name));
+                self.out.refer(meaning, how, global.property.span.start)
             }
             MemberExpression::StaticMemberExpression(it) => {
                 self.out.use_member(of, &it.property.name, how, it.property.span.start)

@@ -117,6 +117,8 @@ const REACT: Framework = Framework::new(
         .named("render component* shouldComponentUpdate getDerivedStateFrom* getSnapshotBeforeUpdate")],
 );
 
+pub const REACT_NATIVE: Framework = Framework::new("React Native", &["react-native", "expo"], &[]);
+
 const STORYBOOK: Framework = Framework::new(
     "Storybook",
     &["storybook", "@storybook/*"],

@@ -20,7 +20,7 @@ impl<'a> Visit<'a> for Literals {
 
 pub fn lexemes(path: &str, source: &str) -> Lexemes {
     let (allocator, mut literals) = (Allocator::default(), Literals(Vec::new()));
-    let scripts = super::components::is_component(path).then(|| super::components::scripts(source));
+    let scripts = super::components::is_component(path).then(|| super::components::scripts(path, source));
     let source = scripts.as_deref().unwrap_or(source);
     let program = super::repair::parse(&allocator, source, super::source_type(path)).program;
     literals.visit_program(&program);

@@ -1,22 +1,36 @@
 //! JavaScript and TypeScript, through oxc, whose semantic pass binds each name within the file.
 
+mod angular;
 mod assignments;
+mod astro;
+mod bundlers;
 mod calls;
 mod classes;
 mod components;
 mod contracts;
+mod conventions;
 mod declarations;
 mod expressions;
 mod frameworks;
 mod functions;
+mod jsdoc;
 mod jsx;
 mod lexemes;
+mod loaders;
+mod markup;
+mod mdx;
 mod modules;
+mod nuxt;
 mod outline;
 mod packages;
+mod pages;
+mod reactive;
 mod repair;
+mod svelte;
+mod template;
 mod tsconfig;
 mod types;
+mod vue;
 
 use lexemes::lexemes;
 use modules::Modules;
@@ -30,7 +44,7 @@ use rustc_hash::FxHashMap;
 use super::descriptor::{Ecosystem, Language};
 use super::traits::Traits;
 use crate::builder::Builder;
-use crate::facts::{DefId, ExprId, Facts, How, ImportMode, TOP, UNKNOWN};
+use crate::facts::{DefId, ExprId, Facts, How, ImportMode, UNKNOWN};
 use crate::tree::{file_name, is_in_folder};
 
 pub static LANGUAGE: Language = Language {
@@ -39,6 +53,8 @@ pub static LANGUAGE: Language = Language {
         ("JavaScript", &["js", "jsx", "mjs", "cjs"]),
         ("Vue", &["vue"]),
         ("Svelte", &["svelte"]),
+        ("Astro", &["astro"]),
+        ("MDX", &["mdx"]),
     ],
     is_generated: |name| name.ends_with(".min.js"),
     shares_names_with: None,
@@ -46,7 +62,7 @@ pub static LANGUAGE: Language = Language {
     traits: &TRAITS,
     facts: read,
     lexemes,
-    resolver: |family| Box::new(Modules::new(family.tree)),
+    resolver: |family| Box::new(Modules::new(family)),
     is_manifest,
     has_test_path: |_, path| is_test(path),
 };
@@ -56,6 +72,12 @@ const TRAITS: Traits = Traits {
     frameworks: frameworks::ALL,
     script_marks: &["require.main === module", "import.meta.main"],
     has_markup: components::is_component,
+    interpreters: &["node", "nodejs", "deno", "bun", "tsx", "ts-node", "zx"],
+    claimed_endings: &["html"],
+    claims: |manifests, path, content| {
+        pages::is_page(&String::from_utf8_lossy(content))
+            || frameworks::ANGULAR.is_around(manifests, &LANGUAGE, path)
+    },
     element_methods: &["at", "find", "findLast", "get", "pop", "shift", "deref"],
     container_methods: &[
         "concat",
@@ -78,7 +100,9 @@ const TRAITS: Traits = Traits {
 fn is_manifest(path: &str) -> bool {
     let is_typescript =
         || ["tsconfig", "jsconfig", "typescript-config"].iter().any(|mark| path.contains(mark));
-    path.ends_with(".json") && (matches!(file_name(path), "package.json" | "base.json") || is_typescript())
+    bundlers::is_config(path)
+        || (path.ends_with(".json")
+            && (matches!(file_name(path), "package.json" | "base.json") || is_typescript()))
 }
 
 fn is_test(path: &str) -> bool {
@@ -103,6 +127,12 @@ struct Reader<'s> {
     this: This,
     /// `None` outside all functions.
     returns: Option<Returns>,
+    /// Set while the code of a template or comment is read.
+    outer: Option<template::Outer>,
+    /// What a Vue component is given.
+    props: ExprId,
+    /// Each with its Angular component.
+    inline_templates: Vec<(DefId, Span)>,
     /// The function that was last declared without a body.
     overloaded: Option<DefId>,
 }
@@ -125,7 +155,9 @@ struct Returns {
 
 /// Bundlers take JSX in any JavaScript file.
 fn source_type(path: &str) -> SourceType {
-    let source_type = if components::is_component(path) {
+    let source_type = if path.ends_with(".mdx") {
+        SourceType::jsx()
+    } else if components::is_component(path) || !file_name(path).contains('.') {
         SourceType::ts()
     } else {
         SourceType::from_path(path).unwrap_or_default()
@@ -135,7 +167,7 @@ fn source_type(path: &str) -> SourceType {
 
 fn read(path: &str, whole: &str) -> Facts {
     let (source_type, scripts) =
-        (source_type(path), components::is_component(path).then(|| components::scripts(whole)));
+        (source_type(path), components::is_component(path).then(|| components::scripts(path, whole)));
     let source = scripts.as_deref().unwrap_or(whole);
     let mended;
     let allocator = Allocator::default();
@@ -147,27 +179,19 @@ fn read(path: &str, whole: &str) -> Facts {
         (source, parsed) = (&mended, repair::parse(&allocator, &mended, source_type));
     }
     let scoping = SemanticBuilder::new().build(&parsed.program).semantic.into_scoping();
-    let (names, defs, local_types) = Default::default();
-    let (out, is_typescript) = (Builder::new(source), source_type.is_typescript());
-    let mut reader = Reader {
-        out,
-        scoping: &scoping,
-        is_typescript,
-        names,
-        defs,
-        local_types,
-        this: NO_THIS,
-        returns: None,
-        overloaded: None,
-    };
+    let mut reader = Reader::new(Builder::new(source), &scoping, source_type.is_typescript());
     for comment in parsed.program.comments.iter().filter(|it| it.is_line()) {
         let directive = comment.span.source_text(source).strip_prefix("/// <reference path=");
         if let Some(path) = directive.and_then(|rest| rest.split(['"', '\'']).nth(1)) {
             reader.out.import(&format!("./{path}"), None, ImportMode::TypesOnly, comment.span.start);
         }
     }
-    reader.outline(&parsed.program.body, scripts.is_none());
+    reader.outline(&parsed.program.body, scripts.is_none() && file_name(path).contains('.'));
+    let documented = reader.outline_jsdoc(&parsed.program, source);
     reader.visit_statements(&parsed.program.body);
+    documented.into_iter().for_each(|documented| reader.read_jsdoc(documented));
+    reader.read_inline_templates(source);
+    reader.note_globals(&parsed.program);
     scripts.iter().for_each(|scripts| reader.template(path, whole, scripts));
     reader.note_module(path, &parsed.program);
     if let Some((message, offset)) = first_error {
@@ -177,7 +201,25 @@ fn read(path: &str, whole: &str) -> Facts {
     reader.out.finish()
 }
 
-impl Reader<'_> {
+impl<'s> Reader<'s> {
+    fn new(out: Builder, scoping: &'s Scoping, is_typescript: bool) -> Self {
+        let (names, defs, local_types, inline_templates) = Default::default();
+        Self {
+            out,
+            scoping,
+            is_typescript,
+            names,
+            defs,
+            local_types,
+            this: NO_THIS,
+            returns: None,
+            outer: None,
+            props: UNKNOWN,
+            inline_templates,
+            overloaded: None,
+        }
+    }
+
     fn symbol_of(&self, name: &ast::IdentifierReference<'_>) -> Option<SymbolId> {
         self.scoping.get_reference(name.reference_id.get()?).symbol_id()
     }
@@ -191,13 +233,14 @@ impl Reader<'_> {
         match self.symbol_of(name) {
             Some(symbol) => *self.names.entry(symbol).or_insert_with(|| self.out.slot()),
             None if name.name == "undefined" => UNKNOWN,
-            None => self.out.lookup(TOP, &format!("{}!", name.name)),
+            None => self.free_name(&name.name),
         }
     }
 
     fn name(&mut self, name: &ast::IdentifierReference<'_>, how: How) -> ExprId {
         let meaning = self.meaning(name);
-        self.out.refer(meaning, how, name.span.start)
+        self.out.refer(meaning, how, name.span.start);
+        self.unwrapped(meaning)
     }
 
     /// Adds to what a variable may hold.

@@ -6,14 +6,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::conventions::Conventions;
 use super::packages::{Package, Packages, package_of};
+use super::pages::Inclusions;
 use super::tsconfig::Aliases;
 use crate::facts::{Facts, TOP};
+use crate::lang::descriptor::Family;
+use crate::resolve::Export;
 use crate::resolve::{EntryPoint, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
 const TYPESCRIPT_FIRST: [&str; 9] = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
-const JAVASCRIPT_FIRST: [&str; 9] = [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".d.ts", ".mts", ".cts"];
+pub const JAVASCRIPT_FIRST: [&str; 9] =
+    [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".d.ts", ".mts", ".cts"];
 /// What a compiled file's ending may have been.
 const COMPILED: [(&str, &[&str]); 7] = [
     (".d.ts", &[".ts", ".tsx"]),
@@ -32,13 +37,15 @@ const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster cons
     string_decoder timers tls tty url util v8 vm wasi worker_threads zlib";
 
 pub struct Modules {
-    packages: Packages,
+    pub(super) packages: Packages,
+    pub(super) conventions: Conventions,
     /// By folder. `tsconfig.app.json` and its like count too, after the main file.
     aliases: FxHashMap<String, Vec<Aliases>>,
 }
 
 impl Modules {
-    pub fn new(tree: &Tree) -> Self {
+    pub fn new(family: &Family<'_>) -> Self {
+        let tree = family.tree;
         let (packages, mut aliases) = (Packages::new(tree), FxHashMap::<_, Vec<_>>::default());
         let mut configs: Vec<_> = tree
             .configs
@@ -49,10 +56,24 @@ impl Modules {
         for path in configs {
             aliases.entry(parent(path).to_owned()).or_default().push(Aliases::read(tree, &packages, path));
         }
-        Self { packages, aliases }
+        let mut modules = Self { conventions: Conventions::new(tree, &packages), packages, aliases };
+        modules.conventions.inclusions = Inclusions::new(family, &modules);
+        modules
     }
 
-    fn file(&self, tree: &Tree, path: &str, endings: &[&str]) -> Option<FileId> {
+    /// What a relative or aliased name may stand for, in the order to try them.
+    pub(super) fn paths_meant(&self, importer: &str, specifier: &str) -> Vec<String> {
+        if specifier.starts_with('.') {
+            return vec![join(parent(importer), specifier)];
+        }
+        let configs =
+            folders_above(importer).find_map(|folder| self.aliases.get(folder)).into_iter().flatten();
+        let aliased = configs
+            .flat_map(|config| config.aliased(specifier).into_iter().chain(config.under_base(specifier)));
+        aliased.chain(self.conventions.aliased(importer, specifier)).collect()
+    }
+
+    pub(super) fn file(&self, tree: &Tree, path: &str, endings: &[&str]) -> Option<FileId> {
         let with = |stem: &str, endings: &[&str]| {
             endings.iter().find_map(|ending| tree.file(&format!("{stem}{ending}")))
         };
@@ -91,6 +112,9 @@ impl Modules {
 
 impl Resolver for Modules {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target {
+        if let Some(found) = self.by_convention(tree, from, specifier) {
+            return found;
+        }
         let (importer, specifier) = (tree.path(from), specifier.split('?').next().unwrap_or(specifier));
         let endings = if importer.ends_with("ts") || importer.ends_with(".tsx") {
             &TYPESCRIPT_FIRST
@@ -122,8 +146,7 @@ impl Resolver for Modules {
         let configs = folders_above(importer)
             .find_map(|folder| self.aliases.get(folder))
             .map_or(&[][..], Vec::as_slice);
-        let aliased =
-            configs.iter().flat_map(|it| it.aliased(specifier).into_iter().chain(it.under_base(specifier)));
+        let aliased = self.paths_meant(importer, specifier).into_iter();
         if let Some(file) =
             aliased.filter_map(|path| self.file(tree, &path, endings)).find(|file| *file != from)
         {
@@ -189,6 +212,14 @@ impl Resolver for Modules {
             })
         });
         of_each.collect()
+    }
+
+    fn each_imported(&self, tree: &Tree, from: FileId, specifier: &str) -> Vec<FileId> {
+        self.each_by_convention(tree, from, specifier)
+    }
+
+    fn providers(&self, tree: &Tree, from: FileId, name: &str) -> Vec<(FileId, Export)> {
+        self.conventions.providers(tree, from, name)
     }
 
     fn packages(&self) -> Vec<(String, String)> {

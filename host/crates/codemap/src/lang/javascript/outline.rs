@@ -136,7 +136,7 @@ impl Reader<'_> {
         self.out.expr(Expr::Import(import))
     }
 
-    fn import(&mut self, import: &ast::ImportDeclaration<'_>) {
+    pub(super) fn import(&mut self, import: &ast::ImportDeclaration<'_>) {
         use ast::ImportDeclarationSpecifier as Specifier;
         let specifiers = import.specifiers.as_ref().map_or(&[][..], |all| &all[..]);
         let is_type = |it: &Specifier<'_>| {

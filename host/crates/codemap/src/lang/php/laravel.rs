@@ -27,20 +27,25 @@ pub fn callable<'t>(array: Node<'t>, source: &str) -> Option<Implied<'t>> {
 pub fn route<'t>(call: Node<'t>, source: &str) -> Option<Vec<Implied<'t>>> {
     let name = call.field("name")?.text(source);
     let is_resource = matches!(name, "resource" | "apiResource");
-    if !(is_resource || VERBS.contains(&name)) || !call.text(source).trim_start_matches('\\').starts_with("Route::") {
+    if !(is_resource || VERBS.contains(&name))
+        || !call.text(source).trim_start_matches('\\').starts_with("Route::")
+    {
         return None;
     }
     let given = arguments(call);
     let action = *given.last().filter(|_| given.len() > 1 || name == "fallback")?;
     let holder = || {
         let class = plain_string(action, source).map(|text| dotted(text.split('@').next().unwrap_or(text)));
-        let paths = class.map(|class| Holder::Paths(vec![format!("{CONTROLLERS}.{class}"), format!(".{class}")]));
+        let paths =
+            class.map(|class| Holder::Paths(vec![format!("{CONTROLLERS}.{class}"), format!(".{class}")]));
         class_in(action, source).map(Holder::Named).or(paths)
     };
     if is_resource {
         let listed = |method| {
-            let mut later = std::iter::successors(call.parent(), Node::parent).take_while(|node| node.kind() == "member_call_expression");
-            let found = later.find(|node| node.field("name").is_some_and(|own| own.text(source) == method))?;
+            let mut later = std::iter::successors(call.parent(), Node::parent)
+                .take_while(|node| node.kind() == "member_call_expression");
+            let found =
+                later.find(|node| node.field("name").is_some_and(|own| own.text(source) == method))?;
             Some(found.field("arguments")?.text(source))
         };
         let has = |list: &str, action: &str| list.split(['\'', '"']).any(|word| word == action);
@@ -52,7 +57,9 @@ pub fn route<'t>(call: Node<'t>, source: &str) -> Option<Vec<Implied<'t>>> {
         return routed.map(|method| Some(Implied::member(holder()?, method, action))).collect();
     }
     Some(vec![match plain_string(action, source) {
-        Some(text) if let Some((_, method)) = text.split_once('@') => Implied::member(holder()?, method, action),
+        Some(text) if let Some((_, method)) = text.split_once('@') => {
+            Implied::member(holder()?, method, action)
+        }
         Some(method) => Implied::member(Holder::Named(controller_of_group(call, source)?), method, action),
         None => Implied::member(holder()?, "__invoke", action),
     }])
@@ -67,11 +74,16 @@ fn controller_of_group<'t>(route: Node<'t>, source: &str) -> Option<Node<'t>> {
 }
 
 fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
-    call.field("arguments").into_iter().flat_map(NodeExt::parts).filter_map(|argument| argument.parts().pop()).collect()
+    call.field("arguments")
+        .into_iter()
+        .flat_map(NodeExt::parts)
+        .filter_map(|argument| argument.parts().pop())
+        .collect()
 }
 
 /// The `Cart` of `Cart::class`.
 fn class_in<'t>(value: Node<'t>, source: &str) -> Option<Node<'t>> {
-    let is_class = value.kind() == "class_constant_access_expression" && value.text(source).ends_with("::class");
+    let is_class =
+        value.kind() == "class_constant_access_expression" && value.text(source).ends_with("::class");
     value.named_child(0).filter(|_| is_class)
 }

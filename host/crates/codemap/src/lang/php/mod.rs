@@ -48,8 +48,10 @@ static GRAMMAR: Grammar = Grammar {
 
 /// The text of a string in which nothing is computed.
 fn plain_string<'s>(node: Node<'_>, source: &'s str) -> Option<&'s str> {
-    let is_plain = node.parts().iter().all(|part| matches!(part.kind(), "string_content" | "escape_sequence"));
-    (matches!(node.kind(), "string" | "encapsed_string") && is_plain).then(|| node.text(source).trim_matches(['\'', '"']))
+    let is_plain =
+        node.parts().iter().all(|part| matches!(part.kind(), "string_content" | "escape_sequence"));
+    (matches!(node.kind(), "string" | "encapsed_string") && is_plain)
+        .then(|| node.text(source).trim_matches(['\'', '"']))
 }
 
 fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
@@ -73,10 +75,16 @@ fn shape<'t>(node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         "named_type" => Shape::TypeName,
         "function_call_expression" => Shape::Call { callee: node.field("function")? },
         "member_call_expression" | "nullsafe_member_call_expression" | "scoped_call_expression" => {
-            Shape::Method { of: node.named_child(0), name: name()? }.implying(laravel::route(node, source).unwrap_or_default())
+            Shape::Method { of: node.named_child(0), name: name()? }
+                .implying(laravel::route(node, source).unwrap_or_default())
         }
-        "array_creation_expression" if node.named_child_count() == 2 => Shape::Plain.implying(vec![laravel::callable(node, source)?]),
-        "require_expression" | "require_once_expression" | "include_expression" | "include_once_expression" => {
+        "array_creation_expression" if node.named_child_count() == 2 => {
+            Shape::Plain.implying(vec![laravel::callable(node, source)?])
+        }
+        "require_expression"
+        | "require_once_expression"
+        | "include_expression"
+        | "include_once_expression" => {
             Shape::Imports(vec![(requires::specifier(node, source)?, Brings::Required)])
         }
         "member_access_expression"

@@ -33,7 +33,9 @@ fn path(node: Node<'_>, source: &str, is_start: bool) -> Option<String> {
             let first = part(arguments.named_child(0))?;
             match node.field("function")?.text(source).trim_start_matches('\\') {
                 "dirname" => {
-                    let levels = arguments.named_child(1).map_or(Some(1), |levels| levels.text(source).parse::<u8>().ok())?;
+                    let levels = arguments
+                        .named_child(1)
+                        .map_or(Some(1), |levels| levels.text(source).parse::<u8>().ok())?;
                     Some(first + &"/..".repeat(levels.into()))
                 }
                 "realpath" | "base_path" => Some(first),

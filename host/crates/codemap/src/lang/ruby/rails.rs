@@ -105,17 +105,26 @@ impl<'t, 's> Call<'t, 's> {
             Some(class) => vec![word(class, self.source)?.replace("::", ".")],
             None if holds_many => {
                 let plural = self.option_word("source").unwrap_or(name);
-                let singulars = SINGULARS.iter().filter_map(|(many, one)| Some(format!("{}{one}", plural.strip_suffix(many)?)));
+                let singulars = SINGULARS
+                    .iter()
+                    .filter_map(|(many, one)| Some(format!("{}{one}", plural.strip_suffix(many)?)));
                 singulars.map(|singular| camelized(&singular)).collect()
             }
             None => vec![camelized(self.option_word("source").unwrap_or(name))],
         };
         let gives = Some(Given { name: name.to_owned(), holds_many });
-        Some(Implied { of: Holder::Paths(paths), member: None, at: self.node.at(), needs_framework: true, gives })
+        Some(Implied {
+            of: Holder::Paths(paths),
+            member: None,
+            at: self.node.at(),
+            needs_framework: true,
+            gives,
+        })
     }
 
     fn route(&self) -> Option<Vec<Implied<'t>>> {
-        let above = std::iter::successors(self.node.parent(), Node::parent).filter(|node| node.kind() == "call");
+        let above =
+            std::iter::successors(self.node.parent(), Node::parent).filter(|node| node.kind() == "call");
         let around = Vec::from_iter(above.filter_map(|node| Call::of(node, self.source)));
         let module = |call: &Call<'t, 's>| {
             call.option_word("module").or_else(|| call.first_word().filter(|_| call.name == "namespace"))
@@ -129,7 +138,11 @@ impl<'t, 's> Call<'t, 's> {
             Implied::member(Holder::Paths(controllers.iter().map(path).collect()), name, self.node)
         };
         if self.name.starts_with("resource") {
-            let listed = |key| Some(Vec::from_iter(items(self.option(key)?).into_iter().filter_map(|item| word(item, self.source))));
+            let listed = |key| {
+                Some(Vec::from_iter(
+                    items(self.option(key)?).into_iter().filter_map(|item| word(item, self.source)),
+                ))
+            };
             let (only, except) = (listed("only"), listed("except").unwrap_or_default());
             let is_routed = |name: &&&str| {
                 only.as_ref().is_none_or(|only| only.contains(name))
@@ -138,21 +151,27 @@ impl<'t, 's> Call<'t, 's> {
             };
             let names = self.arguments.iter().filter_map(|name| word(*name, self.source));
             let each = Vec::from_iter(names.map(|name| self.controllers(name)));
-            let all = each.iter().flat_map(|own| ACTIONS.iter().filter(is_routed).map(|name| action(own, name)));
+            let all =
+                each.iter().flat_map(|own| ACTIONS.iter().filter(is_routed).map(|name| action(own, name)));
             return Some(all.collect());
         }
         let values = self.arguments.iter().map(|argument| argument.field("value").unwrap_or(*argument));
-        if let Some((controller, name)) = values.filter_map(|value| word(value, self.source)?.split_once('#')).next() {
+        if let Some((controller, name)) =
+            values.filter_map(|value| word(value, self.source)?.split_once('#')).next()
+        {
             return Some(vec![action(&[controller.to_owned()], name)]);
         }
-        let name = self.option_word("action").or(self.first_word().filter(|_| self.option("to").is_none()))?;
+        let name =
+            self.option_word("action").or(self.first_word().filter(|_| self.option("to").is_none()))?;
         let enclosing = || {
-            let call = around.iter().find(|call| call.name.starts_with("resource") || call.name == "controller")?;
+            let call =
+                around.iter().find(|call| call.name.starts_with("resource") || call.name == "controller")?;
             Some((call.controllers(call.first_word()?), name))
         };
         let (controllers, name) = match self.option_word("controller") {
             Some(controller) => (vec![controller.to_owned()], name),
-            None => enclosing().or_else(|| name.rsplit_once('/').map(|(own, name)| (vec![own.to_owned()], name)))?,
+            None => enclosing()
+                .or_else(|| name.rsplit_once('/').map(|(own, name)| (vec![own.to_owned()], name)))?,
         };
         Some(vec![action(&controllers, &name.trim_start_matches('/').replace('-', "_"))])
     }
@@ -162,7 +181,12 @@ impl<'t, 's> Call<'t, 's> {
         match self.option_word("controller") {
             Some(controller) => vec![controller.to_owned()],
             None if self.name == "resource" => {
-                vec![format!("{name}s"), format!("{name}es"), format!("{}ies", name.trim_end_matches('y')), name.to_owned()]
+                vec![
+                    format!("{name}s"),
+                    format!("{name}es"),
+                    format!("{}ies", name.trim_end_matches('y')),
+                    name.to_owned(),
+                ]
             }
             None => vec![name.to_owned()],
         }

@@ -198,8 +198,10 @@ impl<'s> Reader<'s> {
                 let (written, at) = (callee.text(self.source), callee.at());
                 let mut callee = self.used(callee, How::CALLS, false);
                 // A capital marks a class, and calling that makes an instance.
-                let is_value = written.rsplit('.').next().is_some_and(|name| !name.starts_with(char::is_uppercase));
-                if let Some(name) = self.grammar.traits.call_method.filter(|_| is_value && callee != UNKNOWN) {
+                let is_value =
+                    written.rsplit('.').next().is_some_and(|name| !name.starts_with(char::is_uppercase));
+                if let Some(name) = self.grammar.traits.call_method.filter(|_| is_value && callee != UNKNOWN)
+                {
                     let method = self.out.use_member(callee, name, How::CALLS.and(How::QUIET), at);
                     callee = self.out.either(callee, method);
                 }

@@ -72,14 +72,25 @@ impl Grammar {
     }
 
     /// For code that was put together from the pieces of a file. Its syntax errors may not be the file's.
-    pub fn facts_of_extract(&'static self, path: &str, whole: &str, Extract { code, origins }: Extract) -> Facts {
+    pub fn facts_of_extract(
+        &'static self,
+        path: &str,
+        whole: &str,
+        Extract { code, origins }: Extract,
+    ) -> Facts {
         let mut out = Builder::new(whole);
         out.origins = origins;
         Facts { has_syntax_errors: false, ..self.read(path, &code, out, |_, _, _| {}) }
     }
 
     /// `generate` adds the members that a tool would, once all that are written are known.
-    pub fn read(&'static self, path: &str, source: &str, out: Builder, generate: fn(&mut Builder, Node<'_>, &str)) -> Facts {
+    pub fn read(
+        &'static self,
+        path: &str,
+        source: &str,
+        out: Builder,
+        generate: fn(&mut Builder, Node<'_>, &str),
+    ) -> Facts {
         let Some(tree) = syntax::parse((self.parser)(path), &(self.readable)(source), None) else {
             return syntax::too_slow();
         };
