@@ -124,3 +124,23 @@ fn no_dependents_is_said_only_without_a_mention_or_an_entry_point() {
     project.write("templates/cart.html", "{{ net_prices }}\n");
     assert_eq!(lines("net_price"), "Dependents: none");
 }
+
+#[test]
+fn text_that_still_names_a_removed_symbol_is_a_break_that_is_not_certain() {
+    let world = World::new();
+    let files = [
+        ("prices.py", "def net_price(): pass\ndef old_price(): pass\nKEPT = 1\n"),
+        ("cart.html", "{{ net_price() }}\n"),
+        ("CHANGES.md", "Added net_price and old_price.\n"),
+    ];
+    let (project, mut client) = (world.tracked("shop", &files), world.serve());
+    project.write("prices.py", "KEPT = 1\n");
+    let saved = client.call("checkpoint", json!({ "title": "Drop prices" })).ok().structured;
+    let [only] = &saved["breaks"].as_array().unwrap()[..] else { panic!("{saved}") };
+    let reason = "net_price was removed from prices.py, and this text still names it";
+    assert_eq!(only["certain"], false);
+    assert_eq!(
+        only["uses"]["items"],
+        json!([{ "file": "cart.html", "line": 1, "reason": reason, "certain": false }])
+    );
+}

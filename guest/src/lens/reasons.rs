@@ -29,6 +29,7 @@ pub fn of_use(found: &Break, used: &BrokenUse) -> String {
         None => reason,
         Some(Doubt::Guarded) => format!("{reason}, though the code may expect that"),
         Some(Doubt::Unseen) => format!("{reason}, unless code that the map cannot follow makes up for it"),
+        Some(Doubt::OnlyMentioned) => format!("{reason}, and this text still names it"),
         Some(Doubt::Tolerated) => format!("{reason}, though the call still runs"),
         Some(Doubt::NeedsCompiler) => format!("{reason}; only a compiler can tell whether this still fits"),
     }

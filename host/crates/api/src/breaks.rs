@@ -72,6 +72,8 @@ pub enum Doubt {
     Guarded,
     /// Something that the map does not see may supply or wrap it.
     Unseen,
+    /// Text that the map does not bind names it, and may mean something else.
+    OnlyMentioned,
     /// The language lets such a call run.
     Tolerated,
     /// Only a compiler could tell.

@@ -8,6 +8,7 @@ mod digest;
 mod faults;
 mod inquiry;
 mod lens;
+mod mentioned;
 mod outline;
 mod pairing;
 mod soundness;

@@ -12,7 +12,8 @@ use std::ops::Range;
 use memchr::memmem;
 use rayon::prelude::*;
 use shadowlens_api::map::Place;
-use spellings::{Form, Spelling, is_plain_word};
+pub use spellings::is_plain_word;
+use spellings::{Form, Spelling};
 pub use texts::{ReadText, Texts};
 use texts::{Text, WordFilter, text_of};
 
@@ -39,7 +40,7 @@ pub struct Sought {
 
 /// The likeliest to be run comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Weight {
+pub enum Weight {
     Code,
     Test,
     Prose,
@@ -55,6 +56,11 @@ impl Sought {
             home: map.path(symbol.file).to_owned(),
             own_text: spans.map(|span| span.start as usize..span.end as usize).collect(),
         }
+    }
+
+    /// A symbol of an earlier map, which its file no longer has.
+    pub fn lost(map: &CodeMap, symbol: Sym) -> Self {
+        Self { own_text: Vec::new(), ..Self::symbol(map, symbol) }
     }
 
     /// A file that nothing imports may still be reached by the name of a symbol in it.
@@ -85,7 +91,7 @@ impl CodeMap {
         sought: &[Sought],
         texts: &Texts,
         read: &ReadText<'_>,
-    ) -> Result<Vec<Vec<Place>>, Error> {
+    ) -> Result<Vec<Vec<(Weight, Place)>>, Error> {
         let may_mention = |text: &Text| {
             let mut spellings = sought.iter().flat_map(|one| &one.spellings);
             spellings.any(|spelling| text.words.get().is_none_or(|words| words.may_hold(&spelling.text)))
@@ -106,7 +112,9 @@ impl CodeMap {
             });
             let mut all = Vec::from_iter(in_files);
             all.sort_unstable();
-            all.into_iter().map(|(_, file, line)| Place { file: file.to_owned(), line }).collect()
+            all.into_iter()
+                .map(|(weight, file, line)| (weight, Place { file: file.to_owned(), line }))
+                .collect()
         };
         Ok((0..sought.len()).map(of_one).collect())
     }

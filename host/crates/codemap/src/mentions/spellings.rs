@@ -90,7 +90,7 @@ pub(super) fn of_path(map: &CodeMap, file: FileId) -> Vec<Spelling> {
 }
 
 /// Such as `save` or `Cart`, which prose has too.
-pub(super) fn is_plain_word(name: &str) -> bool {
+pub fn is_plain_word(name: &str) -> bool {
     name.chars().skip(1).all(char::is_lowercase)
 }
 

@@ -43,7 +43,7 @@ impl Query<'_> {
             }
         }
         for (list, places) in lists.into_iter().zip(map.mentions(&sought, texts, read)?) {
-            *list = Some(self.page.of(MENTIONS, places, |place| place));
+            *list = Some(self.page.of(MENTIONS, places, |(_, place)| place));
         }
         Ok(())
     }

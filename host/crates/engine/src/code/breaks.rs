@@ -30,5 +30,8 @@ pub fn break_facts(span: &Span<'_>) -> Result<BreakFacts> {
     };
     let mended = comparison.past_syntax_errors(blobs, &earlier)?;
     let surroundings = OutsideTheMap::new(span.project.location(), &span.head, blobs);
-    Ok(mended.as_ref().unwrap_or(&comparison).break_facts(blobs, &surroundings)?)
+    let comparison = mended.as_ref().unwrap_or(&comparison);
+    let mut facts = comparison.break_facts(blobs, &surroundings)?;
+    super::mentions::add_to_breaks(span, comparison, &mut facts)?;
+    Ok(facts)
 }

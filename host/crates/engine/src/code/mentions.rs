@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use shadowlens_api::breaks::BreakFacts;
 use shadowlens_api::map::{Context, ContextQuery};
-use shadowlens_codemap::{Disk, Edit, Error, Page, Texts};
+use shadowlens_codemap::{Comparison, Disk, Edit, Error, Page, Sources, Texts};
 use shadowlens_history::{Filter, Location, ObjectId, Reader};
 
 use super::present::Present;
 use super::sources::content_of;
+use super::span::Span;
 use crate::failure::Result;
 use crate::lock::lock;
 use crate::project::{Feature, Forget, Project};
@@ -24,7 +26,7 @@ impl Feature for LastTexts {
 }
 
 impl LastTexts {
-    pub fn of_tree(&self, tree: ObjectId, reader: &Reader) -> Result<Arc<Texts>> {
+    fn of_tree(&self, tree: ObjectId, reader: &Reader) -> Result<Arc<Texts>> {
         let last = lock(&self.0).clone();
         // The last tree is gone if the history was replaced.
         let from_last =
@@ -64,4 +66,17 @@ pub fn add_unbound(
         }),
     };
     Ok(present.query(page).add_unbound(context, (asked, disk), &texts, &read)?)
+}
+
+/// Adds the text that still names what the span removed.
+pub fn add_to_breaks(span: &Span<'_>, comparison: &Comparison, facts: &mut BreakFacts) -> Result<()> {
+    if comparison.has_lost_names() {
+        let blobs = &span.blobs;
+        let texts =
+            blobs.with(|reader| span.project.feature::<LastTexts>().of_tree(span.head.tree, reader))?;
+        let read =
+            |_: &str, content: Option<_>| content.map_or(Ok(Vec::new()), |content| blobs.read(content));
+        comparison.add_mentions(facts, &texts, &read)?;
+    }
+    Ok(())
 }
