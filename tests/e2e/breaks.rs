@@ -61,3 +61,67 @@ fn a_new_parameter_is_certain_and_a_new_type_is_not() {
         (&json!(false), &json!("log has a new signature; only a compiler can tell whether this still fits"))
     );
 }
+
+#[test]
+fn a_rename_gives_every_line_and_a_move_only_the_imports() {
+    let world = World::new();
+    let app = "import { join } from './url';\nimport { read, write } from './cookie';\nexport function run() {\n  join('a');\n  \
+        join(read());\n  write();\n}\n";
+    let cookie = "export const read = () => 'a';\nexport const write = () => 2;\n";
+    let url = |name: &str| {
+        format!(
+            "export function {name}(path: string): string {{\n  return path.length > 9 ? join(path.slice(1)) : path + '/';\n}}\n"
+        )
+    };
+    let project = world.tracked("shop", &[("app.ts", app), ("cookie.ts", cookie), ("url.ts", &url("join"))]);
+    let mut client = world.serve();
+    project.write("url.ts", &url("merge"));
+    std::fs::remove_file(project.root.join("cookie.ts")).unwrap();
+    project.write("http/cookie.ts", cookie);
+    insta::assert_snapshot!(findings(&mut client), @r#"
+    join (url.ts:1) was renamed to merge (url.ts:1).
+      Broken: join was renamed to merge in url.ts
+        app.ts:1, 4, 5
+        url.ts:2
+    cookie.ts is no longer there.
+      Broken: "./cookie" leads to no file; what it brought is now in http/cookie.ts
+        app.ts:2
+    "#);
+}
+
+#[test]
+fn an_inherited_member_is_found_with_every_use_and_two_languages_are_asked_about() {
+    let world = World::new();
+    let files = [
+        (
+            "models.py",
+            "class Base:\n    def save(self): pass\nclass Item(Base): pass\nclass Cart(Base): pass\n",
+        ),
+        (
+            "app.py",
+            "from models import Cart\ndef run(other):\n    Cart().save()\n    Cart().save()\n    other.save()\n    other.save()\n",
+        ),
+        ("types.ts", "export interface Item { save(): void }\n"),
+    ];
+    let (_project, mut client) =
+        (world.tracked("shop", &files), world.serve_with(&["--toolsets", "core,inspect"]));
+    let found = client.call("search", json!({ "kind": "references", "query": "Cart.save" })).ok().text;
+    let asked = client.call("get_code_context", json!({ "symbols": [{ "name": "Item.save" }] })).ok().text;
+    insta::assert_snapshot!(format!("{found}\n{asked}"), @"");
+}
+
+#[test]
+fn a_lens_lists_what_lost_its_last_use_unless_text_still_names_it() {
+    let world = World::new();
+    let files = [
+        ("lib.py", "def old_rate(): pass\ndef by_name(): pass\ndef shared(): pass\ndef never(): pass\n"),
+        ("app.py", "import lib\nlib.old_rate()\nlib.by_name()\nlib.shared()\n"),
+        ("other.py", "import lib\nlib.shared()\n"),
+        ("jobs.yml", "nightly: lib.by_name\n"),
+    ];
+    let (project, mut client) = (world.tracked("shop", &files), world.serve());
+    project.write("app.py", "print(1)\n");
+    findings(&mut client);
+    let unused = client.call("get_lens", json!({})).ok().structured["unused"].take();
+    assert_eq!((&unused["total"], &unused["items"][0]["name"]), (&json!(1), &json!("old_rate")));
+}

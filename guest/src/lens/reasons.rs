@@ -11,9 +11,14 @@ pub fn of_use(found: &Break, used: &BrokenUse) -> String {
     let symbol = name(&found.symbol.name);
     let reason = match &used.misfit {
         Misfit::Unbound => format!("{symbol} {}", fate(found)),
-        Misfit::NoModule { specifier } => {
-            format!("{} leads to no file: {symbol} {}", quoted(specifier), fate(found))
-        }
+        Misfit::NoModule { specifier } => match &found.now {
+            Some(now) => format!(
+                "{} leads to no file; what it brought is now in {}",
+                quoted(specifier),
+                name(&now.file)
+            ),
+            None => format!("{} leads to no file", quoted(specifier)),
+        },
         Misfit::Private => format!("{symbol} is now private"),
         Misfit::MissingArgument { parameter } => {
             format!("{symbol} needs an argument for {}", name(parameter))
@@ -24,12 +29,20 @@ pub fn of_use(found: &Break, used: &BrokenUse) -> String {
         Misfit::UnknownKeyword { keyword } => format!("{symbol} takes no keyword {}", name(keyword)),
         Misfit::GivenTwice { parameter } => format!("{symbol} is given {} twice", name(parameter)),
         Misfit::Redeclared => format!("{symbol} has a new signature"),
+        Misfit::Stranded => format!("this overrides {symbol}, which {}", fate(found)),
+        Misfit::Unimplemented { implementer, interface, member } => {
+            format!("{} lacks {}, which {} asks for", name(implementer), name(member), name(interface))
+        }
     };
     match used.doubt {
         None => reason,
         Some(Doubt::Guarded) => format!("{reason}, though the code may expect that"),
         Some(Doubt::Unseen) => format!("{reason}, unless code that the map cannot follow makes up for it"),
         Some(Doubt::OnlyMentioned) => format!("{reason}, and this text still names it"),
+        Some(Doubt::UnknownType) => format!("possibly {symbol}, on a value of unknown type"),
+        Some(Doubt::Tolerated) if used.misfit == Misfit::Stranded => {
+            format!("{reason}, though it still runs")
+        }
         Some(Doubt::Tolerated) => format!("{reason}, though the call still runs"),
         Some(Doubt::NeedsCompiler) => format!("{reason}; only a compiler can tell whether this still fits"),
     }

@@ -99,7 +99,7 @@ fn from_facts(
     project: &Project,
     query: &LensQuery,
 ) -> Result<(LensAnswer, Breaks), Failure> {
-    let LensFacts { range, subject, story, break_facts, changes: Changes { rules: source, .. } } =
+    let LensFacts { range, subject, story, break_facts, unused, changes: Changes { rules: source, .. } } =
         app::ask::<GetLensFacts>(host, project, &telling::facts_for(query.clone()))?;
     let mut lens = story.map(|story| telling::tell(story, subject)).transpose()?;
     let steps = lens.as_mut().map(|lens| &mut lens.steps[..]).unwrap_or_default();
@@ -111,7 +111,7 @@ fn from_facts(
     );
     let check = loaded.and_then(|rules| rules.map(|rules| rules.check(&source, steps)).transpose());
     let (rules, rules_failure) = rules::or_failure(check);
-    let breaks = Breaks::new(break_facts, host);
+    let breaks = Breaks::new(break_facts, host).with_unused(unused);
     Ok((LensAnswer { range, lens, rules, rules_failure, limits: words::limits() }, breaks))
 }
 

@@ -115,9 +115,7 @@ impl Shrink for Output {
                 "Nothing has exactly that name. Definitions that contain it"
             }
             SearchKind::Definitions => "Definitions",
-            SearchKind::References => {
-                "References, the first in each symbol; a possible one is on a value of unknown type"
-            }
+            SearchKind::References => "References; a possible one is on a value of unknown type",
             _ => "Matching lines",
         };
         self.list(&mut text, heading, &found.matches, |Hit { file, line, text, symbol, role }| {

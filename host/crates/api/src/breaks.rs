@@ -25,6 +25,7 @@ pub struct BrokenSymbol {
     pub summary: Break,
     /// With imports and tests. Those without a doubt come first.
     pub uses: Listed<BrokenUse>,
+    pub signatures: Option<Signatures>,
 }
 
 /// A place at the head that no longer fits its symbol.
@@ -63,6 +64,14 @@ pub enum Misfit {
     },
     /// The declaration changed in another way, such as in a type.
     Redeclared,
+    /// It overrode the symbol, and now overrides nothing.
+    Stranded,
+    /// The type lacks a member that the interface, trait or abstract class asks for.
+    Unimplemented {
+        implementer: String,
+        interface: String,
+        member: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -78,6 +87,8 @@ pub enum Doubt {
     Tolerated,
     /// Only a compiler could tell.
     NeedsCompiler,
+    /// The name stands on a value whose type is not known.
+    UnknownType,
 }
 
 /// Something that is wrong at the head, and was not at the base.
@@ -117,6 +128,12 @@ open_enums! {
 }
 
 answer_types! {
+    /// A declaration before and after, without its body.
+    pub struct Signatures {
+        pub old: String,
+        pub new: String,
+    }
+
     /// A fault as tools answer it.
     pub struct Problem {
         /// `syntax`, `import` or `name`.

@@ -35,6 +35,8 @@ pub struct LensFacts {
     pub story: Option<Story>,
     pub changes: Changes,
     pub break_facts: BreakFacts,
+    /// Symbols whose last use the range removed, with no mention left.
+    pub unused: crate::Listed<crate::map::Symbol>,
 }
 
 /// How the range was chosen.

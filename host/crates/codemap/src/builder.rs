@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::contracts::{Arguments, Call, SyntaxError};
 use crate::extract::Origins;
@@ -26,7 +26,8 @@ pub struct Builder {
     names: FxHashMap<Box<str>, Name>,
     exprs: FxHashMap<Expr, ExprId>,
     defs: FxHashMap<(DefId, Option<Name>, Name), DefId>,
-    references: FxHashSet<(DefId, ExprId, How)>,
+    /// With the line of the latest.
+    references: FxHashMap<(DefId, ExprId, How), u32>,
     depth: u32,
     is_too_deep: bool,
 }
@@ -43,7 +44,7 @@ impl Builder {
             names: FxHashMap::default(),
             exprs: FxHashMap::default(),
             defs: FxHashMap::default(),
-            references: FxHashSet::default(),
+            references: FxHashMap::default(),
             depth: 0,
             is_too_deep: false,
         }
@@ -308,8 +309,13 @@ impl Builder {
 
     /// Notes a use of `expr`, if it is a name, and returns it.
     pub fn refer(&mut self, expr: ExprId, how: How, offset: u32) -> ExprId {
-        if self.is_name(expr) && self.references.insert((self.from, expr, how)) {
-            self.facts.references.push(Reference { from: self.from, expr, how, line: self.line(offset) });
+        if self.is_name(expr) {
+            let reference = Reference { from: self.from, expr, how, line: self.line(offset) };
+            match self.references.insert((self.from, expr, how), reference.line) {
+                None => self.facts.references.push(reference),
+                Some(latest) if latest != reference.line => self.facts.repeats.push(reference),
+                Some(_) => {}
+            }
         }
         expr
     }

@@ -18,10 +18,28 @@ pub struct Contracts {
     pub open_scopes: Vec<DefId>,
     /// Names that the module has without a binding, as through Python's `global`.
     pub late_names: Vec<Name>,
+    /// Members that an implementer has to supply.
+    pub required: Vec<DefId>,
+    /// Classes that need not supply them.
+    pub abstract_types: Vec<DefId>,
+    /// Members that do not compile unless they override one.
+    pub marked_overrides: Vec<DefId>,
+    pub claims: Vec<Claim>,
     /// Lines that are written to fail, or that may never run.
     pub guarded: Vec<RangeInclusive<u32>>,
     /// The first, from a parser that knows the whole language.
     pub syntax_error: Option<SyntaxError>,
+}
+
+/// Says, apart from a type's declaration, that it meets an interface: Rust's `impl`, or Go's `var _ I = T{}`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub line: u32,
+    /// An instance of each.
+    pub implementer: ExprId,
+    pub interface: ExprId,
+    /// Where no other member counts.
+    pub members: Option<Vec<DefId>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +54,8 @@ pub struct Signature {
     pub receiver: Receiver,
     pub takes_more: bool,
     pub takes_any_keyword: bool,
+    /// Keywords arrive as one more positional argument, as a hash does in Ruby.
+    pub gathers_keywords: bool,
     pub is_async: bool,
     /// Callers may meet another signature, as through a decorator.
     pub is_wrapped: bool,

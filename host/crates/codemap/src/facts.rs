@@ -304,6 +304,8 @@ pub struct Facts {
     pub extensions: Vec<Extension>,
     pub imports: Vec<Import>,
     pub references: Vec<Reference>,
+    /// The later lines of those, which linking does not need.
+    pub repeats: Vec<Reference>,
     /// The package that the file says it belongs to.
     pub package: Option<Name>,
     pub contracts: Contracts,
@@ -326,6 +328,11 @@ impl Facts {
 
     pub fn def(&self, id: DefId) -> &Def {
         &self.defs[id as usize]
+    }
+
+    /// With each line that repeats one.
+    pub fn every_reference(&self) -> impl Iterator<Item = &Reference> {
+        self.references.iter().chain(&self.repeats)
     }
 
     pub fn bound<'a>(&'a self, scope: DefId, name: &'a str) -> impl Iterator<Item = &'a Binding> {

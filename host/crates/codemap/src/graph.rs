@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crate::areas::Areas;
 use crate::facts::{How, TOP};
+use crate::lang::Language;
 use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::processes::{self, Process};
@@ -161,6 +162,25 @@ impl CodeMap {
 
     pub(crate) fn name(&self, symbol: Sym) -> String {
         self.facts(symbol.file).full_name(symbol.def)
+    }
+
+    /// Without that of its type.
+    pub(crate) fn own_name(&self, symbol: Sym) -> &str {
+        let facts = self.facts(symbol.file);
+        facts.name(facts.def(symbol.def).name)
+    }
+
+    /// Those of the language's family, tests too, that use this name on something unknown.
+    pub(crate) fn files_with_unresolved<'a>(
+        &'a self,
+        name: &'a str,
+        language: &'a Language,
+    ) -> impl Iterator<Item = FileId> {
+        (0..self.facts.len() as FileId).filter(move |&file| {
+            let (facts, mut unresolved) = (self.facts(file), self.links[file as usize].unresolved.iter());
+            self.layout.language(file).family() == language.family()
+                && unresolved.any(|(used, _)| facts.name(*used).trim_start_matches('.') == name)
+        })
     }
 
     pub(crate) fn processes(&self) -> &[Process] {

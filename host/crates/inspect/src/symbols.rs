@@ -24,6 +24,7 @@ pub fn named<'a>(map: &'a CodeMap, typed: &str, ignore_case: bool) -> Vec<Define
     let mut found = Vec::from_iter(
         map.definitions().filter(|it| is_same(it.last_name(), last) && ends_so(format!(".{}", it.name()))),
     );
+    found.extend(map.inherited(&name[1..]));
     found.sort_by_key(Defined::is_test);
     found
 }
@@ -112,14 +113,11 @@ impl View<'_> {
         if targets.is_empty() {
             return Err(unknown(&map, query));
         }
-        let sure = targets.iter().flat_map(|target| target.uses().map(move |usage| (false, usage, target)));
         // Namesakes have the same possible uses.
-        let possible = targets
-            .iter()
-            .take(CANDIDATES)
-            .flat_map(|target| target.possible_uses().map(move |usage| (true, usage, target)));
-        let mut all =
-            Vec::from_iter(sure.chain(possible).filter(|(_, usage, _)| within.contains(usage.file)));
+        let usages = map.usages(&targets, CANDIDATES)?.into_iter().zip(&targets);
+        let usages = usages
+            .flat_map(|(all, target)| all.into_iter().map(move |usage| (usage.is_possible(), usage, target)));
+        let mut all = Vec::from_iter(usages.filter(|(_, usage, _)| within.contains(usage.file)));
         all.sort_by_key(|(is_possible, usage, _)| (*is_possible, usage.is_test, usage.file, usage.line));
         let mut seen = HashSet::new();
         all.retain(|(_, usage, _)| seen.insert((usage.file, usage.line)));

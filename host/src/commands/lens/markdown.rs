@@ -17,7 +17,9 @@ const CARDS: usize = 24;
 const LISTED: usize = 6;
 const BREAKS: usize = 10;
 
-pub fn describe(Shared { repo, answer, breaks, more_breaks, problems, more_problems }: &Shared) -> String {
+pub fn describe(
+    Shared { repo, answer, breaks, more_breaks, problems, more_problems, unused }: &Shared,
+) -> String {
     let base = answer.range.base.as_deref().unwrap_or("start");
     let range = code(&format!("{base:.8}..{:.8}", answer.range.head));
     let mut blocks = Vec::new();
@@ -39,6 +41,12 @@ pub fn describe(Shared { repo, answer, breaks, more_breaks, problems, more_probl
     let hidden_breaks = more_breaks + breaks.len().saturating_sub(BREAKS) as u64;
     let broken = breaks.iter().take(BREAKS).map(broken).chain(more(hidden_breaks));
     blocks.extend(section("What it breaks", broken));
+    let left = unused
+        .items
+        .iter()
+        .take(BREAKS)
+        .map(|symbol| format!("{} in {}", code(&symbol.name), code(&symbol.file)));
+    blocks.extend(section("No longer used", left.chain(more(unused.total.saturating_sub(BREAKS as u64)))));
     let rules = answer.rules.iter().flatten().flat_map(named_rules);
     let failure =
         answer.rules_failure.iter().map(|why| format!("The rules were not checked: {}", plain(why)));
@@ -75,7 +83,7 @@ fn some_of(total: u64, items: impl Iterator<Item = String>) -> String {
     shown.join(", ")
 }
 
-fn broken(JudgedBreak { summary: found, certain }: &JudgedBreak) -> String {
+fn broken(JudgedBreak { summary: found, certain, uses }: &JudgedBreak) -> String {
     let what = match (found.change, &found.now) {
         (Change::Renamed, Some(now)) => format!("was renamed to {}", code(&now.name)),
         (Change::Moved, Some(now)) => format!("moved to {}", code(&now.file)),
@@ -88,7 +96,10 @@ fn broken(JudgedBreak { summary: found, certain }: &JudgedBreak) -> String {
         Dependent::File { file, .. } => code(file),
     });
     let left = dependents.chain(found.tests.items.iter().map(|file| code(file)));
-    let left = some_of(found.dependents.total + found.tests.total, left);
+    let left = match found.dependents.total + found.tests.total {
+        0 => some_of(uses.total, uses.items.iter().map(|used| code(&format!("{}:{}", used.file, used.line)))),
+        total => some_of(total, left),
+    };
     let label = if *certain == Some(false) { "May need updating" } else { "Not updated" };
     format!("{} in {} {what}. {label}: {left}", code(&found.symbol.name), code(&found.symbol.file))
 }

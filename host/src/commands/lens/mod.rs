@@ -6,8 +6,10 @@ use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use shadowlens_api::Listed;
 use shadowlens_api::breaks::Problem;
 use shadowlens_api::lens::{Break, LensAnswer};
+use shadowlens_api::map::{Place, Symbol};
 use shadowlens_api::timeline::GetDiff;
 use shadowlens_api::timeline::{Browse, Diff};
 use shadowlens_home::Home;
@@ -56,6 +58,8 @@ struct Shared {
     problems: Vec<Problem>,
     #[serde(default)]
     more_problems: u64,
+    #[serde(default)]
+    unused: Listed<Symbol>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +68,8 @@ struct JudgedBreak {
     summary: Break,
     /// A swapped component may not say.
     certain: Option<bool>,
+    #[serde(default)]
+    uses: Listed<Place>,
 }
 
 pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()> {

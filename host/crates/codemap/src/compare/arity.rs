@@ -33,6 +33,10 @@ impl<'a> Given<'a> {
 
     /// `home` holds the signature. `is_on_type` says that a type stands before the dot.
     pub fn misfit(&self, home: &Facts, signature: &Signature, is_on_type: bool) -> Option<Misfit> {
+        if signature.gathers_keywords && !self.keywords.is_empty() {
+            let gathered = Self { positional: self.positional + 1, keywords: Vec::new(), ..*self };
+            return gathered.misfit(home, signature, is_on_type);
+        }
         let parameters = open_parameters(signature, is_on_type);
         let places = parameters.iter().filter(|parameter| parameter.passing != Passing::Keyword).count();
         if self.positional > places && !signature.takes_more {

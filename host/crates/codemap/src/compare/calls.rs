@@ -11,8 +11,9 @@ use super::inquiry::Inquiry;
 use super::{BASE, Change, HEAD};
 use crate::contracts::{Call, Receiver, Signature};
 use crate::error::Error;
-use crate::facts::{Facts, How};
+use crate::facts::{Facts, How, Kind, TOP};
 use crate::graph::User;
+use crate::lang::Members;
 use crate::link::{Callee, Sym, is_unreadable};
 use crate::tree::FileId;
 
@@ -46,7 +47,8 @@ impl Inquiry<'_> {
         let mut findings = Vec::new();
         for changed in &self.comparison.symbols {
             let [Some(old), Some(new)] = changed.sides else { continue };
-            if !matches!(changed.change, Change::Signature | Change::Renamed)
+            if !(matches!(changed.change, Change::Signature | Change::Renamed)
+                || self.has_new_arity(old, new))
                 || self.head.graph().users(new).is_empty()
             {
                 continue;
@@ -59,11 +61,31 @@ impl Inquiry<'_> {
                         BTreeSet::from_iter(self.head.graph().users(new).iter().map(|user| user.from.file));
                     findings.extend(files.into_iter().flat_map(|file| self.calls_in(file, &before, &now)));
                 }
-            } else if changed.change == Change::Signature && !self.is_only_widened(&before, &now) {
+            } else if changed.change == Change::Signature
+                && self.is_compiled(new)
+                && !self.is_only_widened(&before, &now)
+            {
                 findings.extend(self.users_not_updated(old, new));
             }
         }
         Ok(findings)
+    }
+
+    /// The text of a constructor may lack its name, and with that a signature.
+    fn has_new_arity(&self, old: Sym, new: Sym) -> bool {
+        let [before, now] = [(self.base, old), (self.head, new)].map(|(map, symbol)| {
+            let overloads = map.facts(symbol.file).contracts.signatures_of(symbol.def);
+            overloads.map(|signature| {
+                let required = signature.parameters.iter().filter(|parameter| !parameter.is_optional).count();
+                (required, signature.parameters.len(), signature.takes_more)
+            })
+        });
+        new.def != TOP && self.comparison.change_of(BASE, old) >= Change::Code && !before.eq(now)
+    }
+
+    fn is_compiled(&self, symbol: Sym) -> bool {
+        let strictness = self.head.layout.language(symbol.file).traits.strictness;
+        (strictness.members)(self.head.path(symbol.file)) != Members::Dynamic
     }
 
     fn declared(&self, side: usize, symbol: Sym) -> Result<Declared<'_>, Error> {
@@ -78,7 +100,7 @@ impl Inquiry<'_> {
             &self.comparison.digests[side][&symbol.file].part(symbol.def).signature
         };
         let mut remaining = tokens(HEAD, now.symbol).iter();
-        now.facts.def(now.symbol.def).kind == crate::facts::Kind::Property
+        now.facts.def(now.symbol.def).kind == Kind::Property
             && tokens(BASE, before.symbol).iter().all(|token| remaining.any(|kept| kept == token))
     }
 
@@ -86,14 +108,7 @@ impl Inquiry<'_> {
     fn users_not_updated(&self, old: Sym, new: Sym) -> impl Iterator<Item = Finding> {
         let users = self.head.graph().users(new).iter();
         users.filter(|user| user.how != How::IMPORTS && self.is_same_code(user.from)).map(move |&user| {
-            Finding {
-                symbol: old,
-                change: Change::Signature,
-                user,
-                line: user.line,
-                misfit: Misfit::Redeclared,
-                doubt: Some(Doubt::NeedsCompiler),
-            }
+            Finding::new(old, Change::Signature, user, Misfit::Redeclared, Some(Doubt::NeedsCompiler))
         })
     }
 
@@ -110,14 +125,7 @@ impl Inquiry<'_> {
                     .contains(&now.symbol)
                     .then(|| self.judge(file, call, &callee, before, now))??;
                 let user = User { from: Sym { file, def: call.from }, how: How::CALLS, line: call.line };
-                Some(Finding {
-                    symbol: before.symbol,
-                    change: Change::Signature,
-                    user,
-                    line: call.line,
-                    misfit,
-                    doubt,
-                })
+                Some(Finding::new(before.symbol, Change::Signature, user, misfit, doubt))
             });
             found.collect()
         })
@@ -142,17 +150,35 @@ impl Inquiry<'_> {
         if before.misfit(&given, is_on_type).is_some() && self.was_called_so(file, call, &given) {
             return None;
         }
-        let counts_arguments = self.head.layout.language(file).traits.strictness.counts_arguments;
+        let strictness = self.head.layout.language(file).traits.strictness;
+        let doubts = |file: FileId| {
+            (self.head.layout.language(file).traits.strictness.doubts_arguments)(self.head.path(file))
+        };
+        let others = Vec::from_iter(callee.symbols.iter().copied().filter(|other| *other != now.symbol));
+        // A header's declaration speaks for the definition.
+        if !now.facts.def(now.symbol.def).is_declaration
+            && others.iter().any(|other| {
+                self.head.facts(other.file).def(other.def).is_declaration
+                    && !self.may_fit(*other, &given, is_on_type)
+            })
+        {
+            return None;
+        }
+        let may_be_inherited =
+            strictness.inherits_overloads && self.may_mean_another_overload(callee, now, &given)?;
         let is_receiver_unknown = callee.is_on_type.is_none()
             && now.overloads.iter().any(|signature| signature.receiver != Receiver::None);
         let doubt = if facts.contracts.is_guarded(call.line) {
             Some(Doubt::Guarded)
-        } else if !counts_arguments(self.head.path(file))
-            || !counts_arguments(self.head.path(now.symbol.file))
-        {
-            Some(Doubt::Tolerated)
+        } else if let Some(doubt) = doubts(file).or(doubts(now.symbol.file)) {
+            Some(doubt)
         } else {
-            let is_unsure = callee.symbols.len() > 1
+            let is_rival = |other: &Sym| {
+                self.head.name(*other) != self.head.name(now.symbol)
+                    || self.may_fit(*other, &given, is_on_type)
+            };
+            let is_unsure = others.iter().any(is_rival)
+                || may_be_inherited
                 || is_receiver_unknown
                 || is_unreadable(facts)
                 || now.overloads.iter().any(|signature| signature.is_wrapped)
@@ -180,15 +206,51 @@ impl Inquiry<'_> {
         let declarations = now.facts.spans.iter().filter(|span| span.def == now.symbol.def).count();
         let users = self.head.graph().users(now.symbol).iter();
         let mut overrides = users.filter(|user| user.how.has_any(How::OVERRIDES)).map(|user| user.from);
-        let fits = |symbol: Sym| {
-            let facts = self.head.facts(symbol.file);
-            facts
-                .contracts
-                .signatures_of(symbol.def)
-                .any(|signature| given.misfit(facts, signature, is_on_type).is_none())
+        (strictness.members)(self.head.path(now.symbol.file)) != Members::Declared
+            && (declarations > now.overloads.len()
+                || overrides.any(|heir| self.may_fit(heir, given, is_on_type)))
+    }
+
+    /// Also true of what has no signature.
+    fn may_fit(&self, symbol: Sym, given: &Given<'_>, is_on_type: bool) -> bool {
+        let facts = self.head.facts(symbol.file);
+        let mut overloads = facts.contracts.signatures_of(symbol.def).peekable();
+        overloads.peek().is_none()
+            || overloads.any(|signature| given.misfit(facts, signature, is_on_type).is_none())
+    }
+
+    /// `None` if the call surely means another.
+    fn may_mean_another_overload(
+        &self,
+        callee: &Callee,
+        now: &Declared<'_>,
+        given: &Given<'_>,
+    ) -> Option<bool> {
+        let parent = |member: Sym| Sym { def: self.head.facts(member.file).def(member.def).parent, ..member };
+        let owner = parent(now.symbol);
+        if let Some(class) = callee.class {
+            return (class == owner).then(|| now.facts.contracts.open_scopes.contains(&owner.def));
+        } else if owner.def == TOP {
+            return Some(true);
+        }
+        let (ancestors, is_closed) = self
+            .evaluate(HEAD, owner.file, |evaluator| (evaluator.ancestors(owner), evaluator.is_closed(owner)));
+        let name = self.head.own_name(now.symbol);
+        let mut inherited =
+            ancestors.iter().flat_map(|ancestor| self.relinkers[HEAD].members(*ancestor, name));
+        if inherited.any(|other| self.may_fit(other, given, false)) {
+            return None;
+        }
+        // An extension method, or an interface of the value's own type, may have one that fits.
+        let is_rival = |other: Sym| {
+            let (facts, holder) = (self.head.facts(other.file), parent(other));
+            !facts.def(other.def).receivers.is_empty()
+                || (holder.def != TOP
+                    && facts.def(holder.def).kind == Kind::Interface
+                    && self.may_fit(other, given, false))
         };
-        (strictness.members)(self.head.path(now.symbol.file)) == crate::lang::Members::Dynamic
-            && (declarations > now.overloads.len() || overrides.any(fits))
+        let is_built_in = (self.head.layout.language(owner.file).traits.strictness.is_built_in)(name);
+        Some(!is_closed || is_built_in || self.head.named(name).any(is_rival))
     }
 }
 

@@ -126,7 +126,7 @@ impl Inquiry<'_> {
                     return None;
                 };
                 let (name, path) = (spelling(facts, reference)?, self.head.path(module));
-                if self.may_gain(module, name) || self.was_missing(file, name) {
+                if self.may_gain(module, name) || self.was_missing(file, name, module) {
                     return None;
                 }
                 let module = if traits.folder_is_scope { parent(path) } else { path };
@@ -136,14 +136,26 @@ impl Inquiry<'_> {
         })
     }
 
-    fn was_missing(&self, file: FileId, name: &str) -> bool {
+    fn was_missing(&self, file: FileId, name: &str, module: FileId) -> bool {
         let Some(old) = self.comparison.other_file(HEAD, file) else { return false };
         let facts = self.base.facts(old);
         let mut namesakes =
             facts.references.iter().filter(|reference| spelling(facts, reference) == Some(name));
+        // A module that made names as it ran is not known to have made one that it never spelled.
+        let was_spelled = || {
+            let source = self.comparison.other_file(HEAD, module).and_then(|old| self.source(BASE, old).ok());
+            source.is_some_and(|source| {
+                source
+                    .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                    .any(|word| word == name)
+            })
+        };
         self.evaluate(BASE, old, |evaluator| {
-            namesakes
-                .any(|reference| matches!(evaluator.presence(old, reference.expr), Presence::NotInModule(_)))
+            namesakes.any(|reference| match evaluator.presence(old, reference.expr) {
+                Presence::NotInModule(_) => true,
+                Presence::Unsure => !was_spelled(),
+                _ => false,
+            })
         })
     }
 

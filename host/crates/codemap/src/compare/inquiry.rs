@@ -1,12 +1,14 @@
 //! What the searches for breaks and faults share: both maps, ready to be asked about names and imports.
 
+use std::collections::BTreeSet;
+
 use shadowlens_api::breaks::Doubt;
 use shadowlens_api::text::decode;
 
 use super::{BASE, Comparison, HEAD};
 use crate::error::Error;
-use crate::facts::Import;
-use crate::link::{Evaluator, Extensions, Project, index_extensions};
+use crate::facts::{How, Import, TOP};
+use crate::link::{Evaluator, Relinker, Sym};
 use crate::map::{CodeMap, Sources};
 use crate::resolve::Target;
 use crate::tree::{FileId, parent};
@@ -18,6 +20,9 @@ pub trait Surroundings: Sync {
 
     /// Whether the folder of this source has others of its kind that no snapshot holds.
     fn has_unseen_siblings(&self, source: &str) -> bool;
+
+    /// Whether the range changed a file that says what this source is built with.
+    fn has_new_build(&self, source: &str) -> bool;
 }
 
 pub struct Inquiry<'a> {
@@ -26,7 +31,7 @@ pub struct Inquiry<'a> {
     pub head: &'a CodeMap,
     pub sources: &'a dyn Sources,
     pub surroundings: &'a dyn Surroundings,
-    extensions: [Extensions<'a>; 2],
+    pub relinkers: [Relinker<'a>; 2],
 }
 
 /// Where an import of the head leads.
@@ -43,20 +48,30 @@ impl<'a> Inquiry<'a> {
         surroundings: &'a dyn Surroundings,
     ) -> Self {
         let [base, head] = &comparison.maps;
-        let extensions = [base, head].map(|map| index_extensions(&map.facts));
-        Self { comparison, base, head, sources, surroundings, extensions }
+        let relinkers = [base, head].map(|map| Relinker::new(map));
+        Self { comparison, base, head, sources, surroundings, relinkers }
     }
 
     /// Asks about names as this file sees them.
     pub fn evaluate<T>(&self, side: usize, file: FileId, ask: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        let map = &self.comparison.maps[side];
-        let (extensions, language) = (&self.extensions[side], map.layout.language(file));
-        ask(&mut Evaluator::new(&Project { layout: &map.layout, facts: &map.facts, extensions, language }))
+        self.relinkers[side].evaluate(file, ask)
     }
 
     pub fn source(&self, side: usize, file: FileId) -> Result<String, Error> {
         let bytes = self.sources.read(self.comparison.maps[side].contents[file as usize])?;
         Ok(decode(&bytes).to_string())
+    }
+
+    /// All at the head that extend or implement these, at any depth.
+    pub fn subtypes(&self, types: &[Sym]) -> BTreeSet<Sym> {
+        let (mut pending, mut found) = (types.to_vec(), BTreeSet::new());
+        while let Some(symbol) = pending.pop() {
+            let users = self.head.graph().users(symbol).iter();
+            let extending = users
+                .filter(|user| user.from.def != TOP && user.how.has_any(How::EXTENDS.and(How::IMPLEMENTS)));
+            pending.extend(extending.map(|user| user.from).filter(|subtype| found.insert(*subtype)));
+        }
+        found
     }
 
     /// Whether the range changed this file, or one that its links rest on.

@@ -5,7 +5,9 @@ mod breaks;
 mod calls;
 mod dependencies;
 mod digest;
+mod edits;
 mod faults;
+mod heirs;
 mod inquiry;
 mod lens;
 mod mentioned;
@@ -14,6 +16,7 @@ mod pairing;
 mod soundness;
 mod steps;
 mod unbound;
+mod unused;
 
 use std::sync::Arc;
 

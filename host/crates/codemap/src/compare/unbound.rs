@@ -46,7 +46,7 @@ impl Inquiry<'_> {
     }
 
     /// What befell a symbol of the base, if that can take its name from a use.
-    fn fate(&self, old: Sym) -> Option<Change> {
+    pub fn fate(&self, old: Sym) -> Option<Change> {
         let (comparison, def) = (self.comparison, self.base.facts(old.file).def(old.def));
         let Some(new) = comparison.other_symbol(BASE, old) else {
             let goes_with_parent = def.parent != TOP
@@ -55,7 +55,10 @@ impl Inquiry<'_> {
             return (!goes_with_parent).then_some(Change::Removed);
         };
         if comparison.change_of(BASE, old) == Change::Renamed {
-            return Some(Change::Renamed);
+            let is_same = self.base.layout.language(old.file).traits.strictness.ignores_case
+                && (def.is_type || matches!(def.kind, Kind::Function | Kind::Method))
+                && self.base.own_name(old).eq_ignore_ascii_case(self.head.own_name(new));
+            return (!is_same).then_some(Change::Renamed);
         }
         // A skipped file has no symbols.
         let now = self.head.facts(new.file).defs.get(new.def as usize)?;
@@ -82,7 +85,7 @@ impl Inquiry<'_> {
 
     fn unbound_in(&self, old_file: FileId, file: FileId) -> Result<Vec<Finding>, Error> {
         let (mut meanings, facts) = (self.meanings(old_file), self.head.facts(file));
-        self.evaluate(HEAD, file, |evaluator| {
+        let findings = self.evaluate(HEAD, file, |evaluator| {
             let mut findings = Vec::new();
             for reference in facts.references.iter().filter(|reference| reference.how != How::PATH) {
                 let Some(meanings) = spelling(facts, reference).and_then(|name| meanings.get_mut(name))
@@ -120,8 +123,9 @@ impl Inquiry<'_> {
                     _ => findings.push(finding),
                 }
             }
-            Ok(findings)
-        })
+            Ok::<_, Error>(findings)
+        })?;
+        self.lines_to_edit(file, findings)
     }
 
     fn unbound(&self, used: &Used<'_>, evaluator: &mut Evaluator<'_>) -> Option<Finding> {
@@ -146,14 +150,25 @@ impl Inquiry<'_> {
             Presence::Unsure if fate.is_none() || self.has_turned_to_a_package(used) => return None,
             // No global is likely to have the name that this very file has just given up.
             Presence::Unsure => {
-                fate == Some(Change::Renamed) && home == Some(file) && is_bare_global(facts, reference)
+                (fate == Some(Change::Renamed) && home == Some(file) && is_bare_global(facts, reference))
+                    || self.is_lost_type(used, name)
             }
             Presence::NotInModule(module) => !self.may_gain(module, name),
             Presence::NotInScope => {
                 !self.head.layout.language(file).traits.folder_is_scope || !self.may_gain(file, name)
             }
+            Presence::NotInTypes(_)
+                if self.base.facts(symbol.file).def(symbol.def).is_type && is_bare(facts, reference) =>
+            {
+                self.is_lost_type(used, name)
+            }
+            // A bare name may be a local one that the reader has missed.
+            Presence::NotInTypes(_) if is_bare(facts, reference) && reference.how != How::CALLS => false,
             Presence::NotInTypes(types) => self.surely_lack(&types, used, evaluator),
         };
+        if fate.is_none() && self.comparison.change_of(BASE, symbol) == Change::Renamed {
+            return None;
+        }
         // With its symbol unharmed, a use that the range rewrote is its own fault.
         let change = fate.or_else(|| self.is_written_as_before(used).then_some(Change::Unexported))?;
         let doubt = if facts.contracts.is_guarded(reference.line) || self.is_imported_under_guard(file, name)
@@ -163,6 +178,28 @@ impl Inquiry<'_> {
             (!is_sure || reference.how.has_any(How::QUIET)).then_some(Doubt::Unseen)
         };
         (fate.is_some() || doubt.is_none()).then(|| used.finding(change, Misfit::Unbound, doubt))
+    }
+
+    /// In a language with namespaces: the file asks for the type as before, and nothing else can supply it.
+    fn is_lost_type(&self, used: &Used<'_>, name: &str) -> bool {
+        let (before, now) = (self.base.facts(used.old_file), self.head.facts(used.file));
+        let (def, home) =
+            (self.base.facts(used.symbol.file).def(used.symbol.def), self.base.path(used.symbol.file));
+        let strictness = self.head.layout.language(used.file).traits.strictness;
+        let import = |facts: &Facts| {
+            let mut specifiers = facts.imports.iter().map(|import| facts.name(import.specifier));
+            specifiers.find(|specifier| specifier.rsplit('.').next() == Some(name)).map(str::to_owned)
+        };
+        let is_asked_as_before = import(before) == import(now)
+            && (is_bare(now, used.reference) || used.reference.how == How::IMPORTS)
+            && (import(now).is_some() || (now.globs.is_empty() && !(strictness.is_built_in)(name)));
+        let stem = home.rsplit_once('.').map_or(home, |(stem, _)| stem);
+        (strictness.needs_type)(used.reference.how)
+            && def.is_type
+            && def.parent == TOP
+            && is_asked_as_before
+            && !self.surroundings.has_new_build(home)
+            && (self.head.layout.tree.file(home).is_some() || !self.surroundings.may_supply(stem, home))
     }
 
     fn is_imported_under_guard(&self, file: FileId, name: &str) -> bool {
@@ -187,16 +224,6 @@ impl Inquiry<'_> {
                     && self.subtypes(types).into_iter().all(lacks_it)
             }
         }
-    }
-
-    fn subtypes(&self, types: &[Sym]) -> FxHashSet<Sym> {
-        let (mut pending, mut found) = (types.to_vec(), FxHashSet::default());
-        while let Some(symbol) = pending.pop() {
-            let users = self.head.graph().users(symbol).iter();
-            let extending = users.filter(|user| user.from.def != TOP && user.how.has_any(How::EXTENDS));
-            pending.extend(extending.map(|user| user.from).filter(|subtype| found.insert(*subtype)));
-        }
-        found
     }
 
     fn has_turned_to_a_package(&self, used: &Used<'_>) -> bool {
@@ -255,9 +282,9 @@ struct Used<'a> {
 
 impl Used<'_> {
     fn finding(&self, change: Change, misfit: Misfit, doubt: Option<Doubt>) -> Finding {
-        let &Reference { from, how, line, .. } = self.reference;
+        let &Reference { from, how, line, expr } = self.reference;
         let user = User { from: Sym { file: self.file, def: from }, how, line };
-        Finding { symbol: self.symbol, change, user, line, misfit, doubt }
+        Finding { expr: Some(expr), ..Finding::new(self.symbol, change, user, misfit, doubt) }
     }
 }
 
@@ -268,6 +295,10 @@ pub fn spelling<'f>(facts: &'f Facts, reference: &Reference) -> Option<&'f str> 
         other => other.name()?,
     };
     Some(facts.name(name).trim_matches(['.', '!']))
+}
+
+fn is_bare(facts: &Facts, reference: &Reference) -> bool {
+    matches!(facts.expr(reference.expr), Expr::Visible(visible) if visible.qualifier.is_none())
 }
 
 fn is_bare_global(facts: &Facts, reference: &Reference) -> bool {

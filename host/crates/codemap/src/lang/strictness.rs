@@ -1,5 +1,9 @@
 //! What a language surely refuses. With the default, no use is known to be broken.
 
+use shadowlens_api::breaks::Doubt;
+
+use crate::facts::How;
+
 #[derive(Clone, Copy)]
 pub struct Strictness {
     /// A module or package has only the names that its facts show, unless they call it open.
@@ -8,8 +12,14 @@ pub struct Strictness {
     pub members: fn(path: &str) -> Members,
     /// Whether a bare name, or a member, may exist with no declaration in the project.
     pub is_built_in: fn(name: &str) -> bool,
-    /// Whether a call in this file fails with too many or too few arguments.
-    pub counts_arguments: fn(path: &str) -> bool,
+    /// Why a call in this file may work with the wrong arguments.
+    pub doubts_arguments: fn(path: &str) -> Option<Doubt>,
+    /// A call may mean an overload in a base, and constructors are not inherited.
+    pub inherits_overloads: bool,
+    /// Whether this use of a type fails if the type's namespace lacks it.
+    pub needs_type: fn(how: How) -> bool,
+    /// Names of functions and types that differ only in case are the same.
+    pub ignores_case: bool,
     /// Whether the file at `user` is surely refused a private name of the one at `home`.
     pub hides: fn(home: &str, user: &str) -> bool,
     /// Whether this source may be in a dialect that the parser does not know.
@@ -30,7 +40,10 @@ impl Strictness {
         closes_modules: false,
         members: |_| Members::Open,
         is_built_in: |_| false,
-        counts_arguments: |_| false,
+        doubts_arguments: |_| Some(Doubt::NeedsCompiler),
+        inherits_overloads: false,
+        needs_type: |_| false,
+        ignores_case: false,
         hides: |_, _| false,
         // Each branch of a preprocessor may open the same block.
         may_be_dialect: |source| source.contains("#el"),

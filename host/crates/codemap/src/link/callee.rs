@@ -10,6 +10,8 @@ pub struct Callee {
     pub symbols: Vec<Sym>,
     /// Whether a type, and no value, stands before the dot. `None` if that is not known.
     pub is_on_type: Option<bool>,
+    /// If that is what is called.
+    pub class: Option<Sym>,
 }
 
 impl Evaluator<'_> {
@@ -20,10 +22,14 @@ impl Evaluator<'_> {
         {
             let constructor =
                 self.type_member(&Value::Instance(class, None), 0, self.project.language.traits.constructor);
-            return Callee { symbols: constructor.symbols().collect(), is_on_type: Some(false) };
+            return Callee {
+                symbols: constructor.symbols().collect(),
+                is_on_type: Some(false),
+                class: Some(class),
+            };
         }
         let Expr::Member(of, _) = self.facts(file).expr(expr) else {
-            return Callee { symbols, is_on_type: None };
+            return Callee { symbols, is_on_type: None, class: None };
         };
         let holder = self.resolve(file, *of);
         let is_alias =
@@ -34,6 +40,6 @@ impl Evaluator<'_> {
             Value::Instance(..) | Value::Super(_) => Some(false),
             _ => None,
         };
-        Callee { symbols, is_on_type }
+        Callee { symbols, is_on_type, class: None }
     }
 }

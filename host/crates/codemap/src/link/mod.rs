@@ -1,17 +1,21 @@
 //! Joins one file's facts to the rest of the project.
 
 mod callee;
+mod duties;
 mod eval;
 mod members;
 mod namespaces;
 mod presence;
 mod project;
+mod relinker;
 mod value;
 
 pub use callee::Callee;
+pub use duties::Unmet;
 pub use eval::Evaluator;
 pub use presence::{Presence, is_unreadable};
-pub use project::{Extensions, Project, extension_key, index_extensions};
+pub use project::{Project, extension_key, index_extensions};
+pub use relinker::Relinker;
 use serde::{Deserialize, Serialize};
 pub use value::Sym;
 use value::Value;

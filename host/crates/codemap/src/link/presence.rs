@@ -2,8 +2,8 @@
 
 use super::eval::Evaluator;
 use super::value::{Sym, Value};
-use crate::facts::{Expr, ExprId, FOREIGN, Facts, TOP, WHOLE_MODULE};
-use crate::lang::Members;
+use crate::facts::{Expr, ExprId, FOREIGN, Facts, TOP, Visible, WHOLE_MODULE, Wants};
+use crate::lang::{Members, Scoping};
 use crate::resolve::Target;
 use crate::tree::{FileId, FolderId, parent};
 
@@ -55,25 +55,54 @@ impl<'a> Evaluator<'a> {
         match facts.expr(expr) {
             Expr::Import(import) | Expr::Required(import) => Presence::Behind(*import),
             Expr::Lookup(scope, name) => self.bare_name(Sym { file, def: *scope }, facts.name(*name), hops),
-            Expr::Member(of, name) => {
-                let holder = self.resolve(file, *of);
-                let holder = self.content(&holder);
-                if holder.is_known() {
-                    let each =
-                        holder.alternatives().iter().map(|holder| self.in_holder(holder, facts.name(*name)));
-                    return each.reduce(Presence::or).unwrap_or(Presence::Unsure);
+            Expr::Member(of, name) => self.as_member(file, *of, facts.name(*name), hops),
+            Expr::Visible(visible) => match visible.qualifier {
+                _ if matches!(visible.wants, Wants::Extension(_)) => Presence::Present,
+                Some(of) if self.resolve(file, of).is_known() => {
+                    self.as_member(file, of, facts.name(visible.name), hops)
                 }
-                match self.presence_within(file, *of, hops) {
-                    Presence::Present if holder == Value::Unknown => Presence::Unsure,
-                    Presence::NotInModule(_) | Presence::NotInScope | Presence::NotInTypes(_) => {
-                        Presence::Present
-                    }
-                    outer => outer,
-                }
-            }
+                None if visible.wants == Wants::Any => self.in_types_around(file, visible),
+                _ => Presence::Unsure,
+            },
             Expr::Foreign => Presence::Present,
             _ => Presence::Unsure,
         }
+    }
+
+    fn as_member(&mut self, file: FileId, of: ExprId, name: &'a str, hops: u32) -> Presence {
+        let holder = self.resolve(file, of);
+        let holder = self.content(&holder);
+        if holder.is_known() {
+            // It may be an extension method now.
+            let is_published = self.project.language.traits.scoping != Scoping::Modules
+                && !self.extensions_named(&format!("{name}!")).is_empty();
+            let each = holder.alternatives().iter().map(|holder| self.in_holder(holder, name));
+            return each
+                .chain(is_published.then_some(Presence::Unsure))
+                .reduce(Presence::or)
+                .unwrap_or(Presence::Unsure);
+        }
+        match self.presence_within(file, of, hops) {
+            Presence::Present if holder == Value::Unknown => Presence::Unsure,
+            Presence::NotInModule(_) | Presence::NotInScope | Presence::NotInTypes(_) => Presence::Present,
+            outer => outer,
+        }
+    }
+
+    fn in_types_around(&mut self, file: FileId, visible: &Visible) -> Presence {
+        let facts = self.facts(file);
+        let name = facts.name(visible.name);
+        let may_be_imported = !facts.globs.is_empty()
+            || facts.bound(TOP, name).next().is_some()
+            || self.project.language.traits.scoping.nests();
+        let (Expr::Scopes(scopes), false) = (facts.expr(visible.scopes), may_be_imported) else {
+            return Presence::Unsure;
+        };
+        let each = scopes.iter().map(|scope| {
+            let holder = self.resolve(file, *scope);
+            self.in_holder(&holder, name)
+        });
+        each.reduce(Presence::or).unwrap_or(Presence::Unsure)
     }
 
     fn bare_name(&mut self, module: Sym, name: &'a str, hops: u32) -> Presence {

@@ -9,16 +9,16 @@ use crate::tree::FileId;
 
 #[derive(Clone, Copy)]
 pub struct Defined<'a> {
-    map: &'a CodeMap,
-    symbol: Sym,
+    pub(super) map: &'a CodeMap,
+    pub(super) symbol: Sym,
 }
 
-/// The first line on which some symbol, or a file's own code, uses another.
+/// A line on which some symbol, or a file's own code, uses another.
 pub struct Usage<'a> {
     pub file: &'a str,
     pub line: u32,
     pub is_test: bool,
-    how: Option<How>,
+    pub(super) how: Option<How>,
 }
 
 pub struct Imported<'a> {
@@ -30,6 +30,10 @@ pub struct Imported<'a> {
 }
 
 impl Usage<'_> {
+    pub fn is_possible(&self) -> bool {
+        self.how.is_none()
+    }
+
     pub fn how(&self) -> String {
         self.how.map_or("possible".to_owned(), |how| how.names().join(", "))
     }
@@ -69,7 +73,7 @@ impl<'a> Defined<'a> {
         self.def().parent != TOP || self.def().owner.is_some()
     }
 
-    /// In the order of their files.
+    /// The first in each symbol, in the order of their files.
     pub fn uses(&self) -> impl Iterator<Item = Usage<'a>> + use<'a> {
         let map = self.map;
         map.graph().users(self.symbol).iter().map(move |user| Usage {
@@ -78,12 +82,6 @@ impl<'a> Defined<'a> {
             is_test: map.is_test(user.from),
             how: Some(user.how),
         })
-    }
-
-    pub fn possible_uses(&self) -> impl Iterator<Item = Usage<'a>> + use<'a> {
-        let map = self.map;
-        let usage = move |(file, line)| Usage { file: map.path(file), line, is_test: false, how: None };
-        map.possible_uses(self.symbol).into_iter().map(usage)
     }
 }
 
@@ -132,7 +130,7 @@ impl CodeMap {
     }
 
     /// Uses of its name on values of unknown type, or through an interface or base.
-    pub(super) fn possible_uses(&self, symbol: Sym) -> BTreeSet<(FileId, u32)> {
+    pub(crate) fn possible_uses(&self, symbol: Sym) -> BTreeSet<(FileId, u32)> {
         let (map, home) = (self, self.facts(symbol.file));
         let name = home.name(home.def(symbol.def).name);
         let is_same_language =

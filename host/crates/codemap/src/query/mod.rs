@@ -7,6 +7,7 @@ mod links;
 mod search;
 mod summary;
 mod unbound;
+mod usages;
 
 use std::cmp::Reverse;
 

@@ -160,6 +160,7 @@ impl CodeMap {
         } else {
             found.retain(|symbol| self.name(*symbol).ends_with(&format!(".{name}")));
         }
+        found.extend(self.inherited_by(name, |heir| wanted.file.is_none() || files.contains(&heir.file)));
         // A declaration is one with its definition, and the parts of a type are one type.
         let def = |it: &Sym| self.facts(it.file).def(it.def);
         if found.is_empty() {

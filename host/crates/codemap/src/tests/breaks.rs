@@ -16,6 +16,10 @@ impl Surroundings for Ignoring {
     fn has_unseen_siblings(&self, source: &str) -> bool {
         source.contains("generated")
     }
+
+    fn has_new_build(&self, _: &str) -> bool {
+        false
+    }
 }
 
 fn findings(comparison: &Comparison, files: &Files) -> Vec<String> {
@@ -100,7 +104,11 @@ fn a_typescript_name_is_looked_for_at_the_head() {
     check(
         TYPESCRIPT,
         &[
-            ("lib.ts\nexport const other = 1;", &["app.ts:1 pay Unbound", "app.ts:3 pay Unbound"]),
+            (
+                "lib.ts\nexport const other = 1;",
+                &["app.ts:1 pay Unbound", "app.ts:3 pay Unbound", "app.ts:4 pay Unbound"],
+            ),
+            (&format!("lib.ts\nexport const other = 1;\n--- cards.ts\n{PAY}"), &["app.ts:1 pay Unbound"]),
             (
                 &format!("lib.ts\ngone\n--- cards/lib.ts\n{PAY}"),
                 &["app.ts:1 pay NoModule { specifier: ./lib }"],
@@ -109,7 +117,11 @@ fn a_typescript_name_is_looked_for_at_the_head() {
             ("lib.ts\nexport { pay } from 'stripe';", &[]),
             (
                 "lib.ts\nexport * from 'stripe';",
-                &["app.ts:1 pay Unbound, Unseen", "app.ts:3 pay Unbound, Unseen"],
+                &[
+                    "app.ts:1 pay Unbound, Unseen",
+                    "app.ts:3 pay Unbound, Unseen",
+                    "app.ts:4 pay Unbound, Unseen",
+                ],
             ),
         ],
     );
@@ -254,7 +266,7 @@ fn rust_counts_the_receiver_and_doubts_macros() {
                 ],
             ),
             (&with("&self, a: u8", ""), &["src/lib.rs:2 pay Unbound", "src/lib.rs:6 pay Unbound"]),
-            (&with("&self, a: u8", "fn pay() {}"), &["src/lib.rs:2 pay Private", "src/lib.rs:6 pay Private"]),
+            (&with("&self, a: u8", "fn pay() {}"), &["src/lib.rs:2 pay Private"]),
             (
                 &with("&self, a: u8", "make!(pay);"),
                 &["src/lib.rs:2 pay Unbound, Unseen", "src/lib.rs:6 pay Unbound, Unseen"],
@@ -264,17 +276,240 @@ fn rust_counts_the_receiver_and_doubts_macros() {
 }
 
 #[test]
-fn a_language_without_signatures_is_never_sure() {
-    let base = "\n--- Cart.java\nclass Cart { static void pay(int a) {} }\n--- App.java\nclass App { void run() { Cart.pay(1); } }";
+fn java_tries_each_overload_and_inherited_one() {
+    let base = "
+--- shop/Base.java
+package shop; public class Base { }
+--- shop/Cart.java
+package shop; public class Cart extends Base { public Cart(int id) {} public void pay(int a) {} }
+--- App.java
+import shop.Cart;
+class App { void run() {
+  Cart cart = new Cart(1);
+  cart.pay(1);
+} }";
+    let with = |members: &str| {
+        format!("shop/Cart.java\npackage shop; public class Cart extends Base {{ {members} }}")
+    };
+    let pay = |rest: &str| with(&format!("public Cart(int id) {{}} {rest}"));
+    let inherited = "\n--- shop/Base.java\npackage shop; public class Base { public void pay(int a) {} }";
     check(
         base,
         &[
             (
-                "Cart.java\nclass Cart { static void pay(int a, int b) {} }",
-                &["App.java:1 Cart.pay Redeclared, NeedsCompiler"],
+                &pay("public void pay(int a, int b) {}"),
+                &["App.java:4 Cart.pay MissingArgument { parameter: b }"],
             ),
-            ("Cart.java\nclass Cart { }", &["App.java:1 Cart.pay Unbound, Unseen"]),
+            (&pay("public void pay(int b, int... more) {}"), &[]),
+            (&pay("public void pay() {} public void pay(int a) {}"), &[]),
+            (&(pay("public void pay() {}") + inherited), &[]),
+            (&pay("public void pay(String a) {}"), &["App.java:4 Cart.pay Redeclared, NeedsCompiler"]),
+            (&pay("private void pay(int a) {}"), &["App.java:4 Cart.pay Private"]),
+            (&pay(""), &["App.java:4 Cart.pay Unbound"]),
+            (&pay("@lombok.Setter int cents;"), &["App.java:4 Cart.pay Unbound, Unseen"]),
+            (
+                &with("public Cart() {} public void pay(int a) {}"),
+                &["App.java:3 Cart.constructor ExtraArguments { given: 1, most: 0 }"],
+            ),
+            ("shop/Cart.java\ngone", &["App.java:1 Cart Unbound", "App.java:3 Cart Unbound"]),
         ],
+    );
+}
+
+/// `declaration` has `PARAMETERS` in it, and each case says what stands there next.
+#[track_caller]
+fn check_parameters(declaration: &str, before: &str, caller: &str, cases: &[(&str, &[&str])]) {
+    let base = format!("\n--- {}\n--- {caller}", declaration.replace("PARAMETERS", before));
+    for (parameters, wanted) in cases {
+        check(&base, &[(&declaration.replace("PARAMETERS", parameters), wanted)]);
+    }
+}
+
+#[test]
+fn csharp_knows_defaults_names_and_extension_methods() {
+    check_parameters(
+        "Cart.cs\nclass Cart { public void Pay(PARAMETERS) {} }",
+        "int a, int b",
+        "App.cs\nclass App { void Run(Cart cart) { cart.Pay(1, b: 2); } }",
+        &[
+            ("int x, int b, int c = 0, params int[] more", &[]),
+            ("int a, int c", &["App.cs:1 Cart.Pay UnknownKeyword { keyword: b }"]),
+            ("int a, int b, int c", &["App.cs:1 Cart.Pay MissingArgument { parameter: c }"]),
+        ],
+    );
+    check_parameters(
+        "Cart.cs\nclass Cart {}\nstatic class Paying { public static void Pay(this Cart cart, PARAMETERS) {} }",
+        "int a",
+        "App.cs\nclass App { void Run(Cart cart) { cart.Pay(1); } }",
+        &[
+            ("int a, int b = 0", &[]),
+            ("int a, int b", &["App.cs:1 Paying.Pay MissingArgument { parameter: b }, Unseen"]),
+        ],
+    );
+}
+
+#[test]
+fn php_drops_an_extra_argument_and_ignores_case() {
+    let (cart, app) = (
+        "Cart.php\n<?php class Cart { function pay(PARAMETERS) {} }",
+        "app.php\n<?php $cart = new Cart(); $cart->pay(1);",
+    );
+    check_parameters(
+        cart,
+        "$a",
+        app,
+        &[
+            ("", &[]),
+            ("$b, $c = 1, ...$more", &[]),
+            ("$a, &$b", &["app.php:1 Cart.pay MissingArgument { parameter: b }"]),
+        ],
+    );
+    check(
+        &format!("\n--- {}\n--- {app}", cart.replace("PARAMETERS", "$a")),
+        &[
+            ("Cart.php\n<?php class Cart { function PAY($a) {} }", &[]),
+            ("Cart.php\n<?php class Cart { }", &["app.php:1 Cart.pay Unbound"]),
+            (
+                "Cart.php\n<?php class Cart { function __call($name, $all) {} }",
+                &["app.php:1 Cart.pay Unbound, Unseen"],
+            ),
+            ("Cart.php\ngone", &["app.php:1 Cart Unbound"]),
+        ],
+    );
+}
+
+#[test]
+fn ruby_takes_keywords_for_a_hash() {
+    check_parameters(
+        "cart.rb\nclass Cart\n  def pay(PARAMETERS)\n    1\n  end\nend",
+        "a, cents: 1",
+        "app.rb\nCart.new.pay(1, cents: 2)",
+        &[
+            ("a, options", &[]),
+            ("first = 1, a, cents:, &block", &[]),
+            ("a, amount: 1", &["app.rb:1 Cart.pay UnknownKeyword { keyword: cents }"]),
+            ("a", &["app.rb:1 Cart.pay ExtraArguments { given: 2, most: 1 }"]),
+        ],
+    );
+}
+
+#[test]
+fn c_holds_a_call_against_its_header() {
+    check_parameters(
+        "pay.h\nint pay(PARAMETERS);",
+        "int a",
+        "app.c\n#include \"pay.h\"\nint run(void) { return pay(1); }",
+        &[
+            ("int cents, ...", &[]),
+            ("", &[]),
+            ("void", &["app.c:2 pay ExtraArguments { given: 1, most: 0 }"]),
+        ],
+    );
+}
+
+#[test]
+fn kotlin_swift_and_cpp_leave_the_last_word_to_the_compiler() {
+    check_parameters(
+        "Pay.kt\nfun pay(PARAMETERS) {}",
+        "a: Int",
+        "App.kt\nfun run() {\n  pay(1)\n}",
+        &[
+            ("b: Int, c: Int = 1", &[]),
+            ("a: Int, b: Int", &["App.kt:2 pay MissingArgument { parameter: b }, NeedsCompiler"]),
+        ],
+    );
+    check_parameters(
+        "Pay.swift\nfunc pay(PARAMETERS) {}",
+        "_ a: Int, cents: Int",
+        "App.swift\nfunc run() { pay(1, cents: 2) }",
+        &[
+            ("_ b: Int, cents amount: Int, note: Int = 0", &[]),
+            ("_ a: Int, amount: Int", &["App.swift:1 pay UnknownKeyword { keyword: cents }, NeedsCompiler"]),
+        ],
+    );
+    check_parameters(
+        "pay.hpp\nint pay(PARAMETERS);",
+        "int a",
+        "app.cpp\n#include \"pay.hpp\"\nint run() { return pay(1); }",
+        &[
+            ("int a, int b = 0", &[]),
+            ("int a, int b", &["app.cpp:2 pay MissingArgument { parameter: b }, NeedsCompiler"]),
+        ],
+    );
+}
+
+#[test]
+fn a_class_must_still_meet_its_interface() {
+    let base = "
+--- store.ts
+export interface Store { load(): void }
+--- disk.ts
+import { Store } from './store';
+export class Disk implements Store { load() {} }
+export abstract class Half implements Store { abstract load(): void }
+export class Loose implements Partial<Store> {}";
+    let lacks = |symbol: &str, member: &str| {
+        format!(
+            "disk.ts:2 {symbol} Unimplemented {{ implementer: Disk, interface: Store, member: {member} }}"
+        )
+    };
+    check(
+        base,
+        &[
+            ("store.ts\nexport interface Store { load(): void; save(): void }", &[&lacks("Store", "save")]),
+            ("store.ts\nexport interface Store { load(): void; save?(): void }", &[]),
+            ("store.ts\nexport interface Store {}", &[]),
+            (
+                "disk.ts\nimport { Store } from './store';\nexport class Disk implements Store {}",
+                &[&lacks("Disk.load", "load")],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn go_and_rust_hold_a_type_to_what_it_claims() {
+    check(
+        "\n--- go.mod\nmodule shop\n--- render.go\npackage shop\ntype Render interface { Write() }\nvar _ Render = (*JSON)(nil)\n\
+         --- json.go\npackage shop\ntype JSON struct{}\nfunc (JSON) Write() {}",
+        &[(
+            "json.go\npackage shop\ntype JSON struct{}\nfunc (JSON) Put() {}",
+            &["render.go:3 JSON.Write Unimplemented { implementer: JSON, interface: Render, member: Write }"],
+        )],
+    );
+    check(
+        "\n--- Cargo.toml\n[package]\nname = \"shop\"\n--- src/store.rs\npub trait Store { fn load(&self); }\n\
+         --- src/lib.rs\nmod store;\nstruct Disk;\nimpl store::Store for Disk {\n    fn load(&self) {}\n}",
+        &[
+            ("src/store.rs\npub trait Store { fn load(&self); fn save(&self) {} }", &[]),
+            (
+                "src/store.rs\npub trait Store { fn load(&self); fn save(&self); }",
+                &["src/lib.rs:3 Store Unimplemented { implementer: Disk, interface: Store, member: save }"],
+            ),
+            ("src/store.rs\npub trait Store {}", &["src/lib.rs:4 Store.load Stranded"]),
+        ],
+    );
+}
+
+#[test]
+fn a_rename_lists_overrides_and_possible_uses_but_not_an_alias() {
+    check(
+        "\n--- lib.py\nclass Store:\n    def open_it(self): pass\n--- app.py\nfrom lib import Store\nclass Disk(Store):\n    \
+         def open_it(self): pass\ndef run(store):\n    store.open_it()",
+        &[
+            (
+                "lib.py\nclass Store:\n    def open(self): pass",
+                &[
+                    "app.py:3 Store.open_it Stranded, Tolerated",
+                    "app.py:5 Store.open_it Unbound, UnknownType",
+                ],
+            ),
+            ("lib.py\nclass Store: pass", &[]),
+        ],
+    );
+    check(
+        "\n--- lib.ts\nexport function pay() {}\n--- app.ts\nimport { pay as charge } from './lib';\ncharge();",
+        &[("lib.ts\nexport function bill() {}", &["app.ts:1 pay Unbound"])],
     );
 }
 
@@ -322,6 +557,9 @@ fn new_code_is_faulted_only_where_that_is_sure() {
 fn a_fault_of_the_base_is_not_told_again() {
     let base = "\n--- lib.ts\nexport {};\n--- app.ts\nimport { a } from './lib';\nimport './none';\n--- cut.py\ndef a(";
     check(base, &[("app.ts\n\nimport { a } from './lib';\nimport './none';\n--- cut.py\ndef b(", &[])]);
+    let lazy =
+        "\n--- lib.py\ndef __getattr__(name):\n    return {'a': 1}[name]\n--- app.py\nfrom lib import a, b";
+    check(lazy, &[("lib.py\npass", &["app.py:1 NoName { name: a, module: lib.py }"])]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub fn break_facts(span: &Span<'_>) -> Result<BreakFacts> {
         blobs.with(|reader| versions(reader, path)).map_err(|error| Error::Unreadable(error.to_string()))
     };
     let mended = comparison.past_syntax_errors(blobs, &earlier)?;
-    let surroundings = OutsideTheMap::new(span.project.location(), &span.head, blobs);
+    let surroundings = OutsideTheMap::new(span);
     let comparison = mended.as_ref().unwrap_or(&comparison);
     let mut facts = comparison.break_facts(blobs, &surroundings)?;
     super::mentions::add_to_breaks(span, comparison, &mut facts)?;

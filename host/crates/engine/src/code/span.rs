@@ -67,9 +67,13 @@ impl<'a> Span<'a> {
     }
 
     pub fn changes_with(&self, BreakFacts { breaks, .. }: &BreakFacts) -> Result<Changes> {
-        let items = breaks.items.iter().map(|found| found.summary.clone()).collect();
+        // A summary does not show possible uses.
+        let summaries = breaks.items.iter().map(|found| &found.summary);
+        let items =
+            Vec::from_iter(summaries.filter(|found| found.dependents.total + found.tests.total > 0).cloned());
+        let total = breaks.total - (breaks.items.len() - items.len()) as u64;
         Ok(Changes {
-            breaks: Listed { items, total: breaks.total },
+            breaks: Listed { items, total },
             rules: rules_file::with_edit(self.project.root(), &self.blobs, self.trees())?,
         })
     }

@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 use shadowlens_codemap::{Surroundings, language_name, parent};
 use shadowlens_history::{Filter, Location, Snapshot};
 
-use super::sources::Blobs;
+use super::sources::{Blobs, content_of};
+use super::span::Span;
 
 /// In a path, these words mark what a build writes.
 const GENERATED: [&str; 9] =
@@ -18,9 +19,13 @@ const COMPANIONS: [&str; 9] = ["css", "scss", "less", "html", "md", "snap", "ori
 /// A bundler may take `cart.ios.ts` or `cart.vue` for it.
 const VARIANTS: [&str; 10] =
     ["ios", "android", "native", "web", "browser", "node", "server", "client", "vue", "svelte"];
+/// Each may bring a package, or a generator, that takes the place of a source.
+const BUILD_FILES: [&str; 5] =
+    ["pom.xml", "build.gradle", "build.gradle.kts", "gradle/libs.versions.toml", "composer.json"];
 
 pub struct OutsideTheMap<'a> {
     location: Location,
+    base: Option<&'a Snapshot>,
     head: &'a Snapshot,
     blobs: &'a Blobs,
     /// `None` if the rules cannot be read. Any file may then be ignored.
@@ -28,8 +33,8 @@ pub struct OutsideTheMap<'a> {
 }
 
 impl<'a> OutsideTheMap<'a> {
-    pub fn new(location: Location, head: &'a Snapshot, blobs: &'a Blobs) -> Self {
-        Self { location, head, blobs, filter: OnceLock::new() }
+    pub fn new(Span { project, base, head, blobs }: &'a Span<'_>) -> Self {
+        Self { location: project.location(), base: base.as_ref(), head, blobs, filter: OnceLock::new() }
     }
 
     /// Also true behind a link.
@@ -84,6 +89,20 @@ impl Surroundings for OutsideTheMap<'_> {
             || self.has_variant(&format!("{stem}/__init__"))
             || self.location.root.join(stem).join("package.json").exists()
             || self.location.root.join(stem).is_symlink()
+    }
+
+    fn has_new_build(&self, source: &str) -> bool {
+        let Some(base) = self.base else { return true };
+        let folders = source.rmatch_indices('/').map(|(end, _)| &source[..=end]).chain([""]);
+        folders.flat_map(|folder| BUILD_FILES.map(|name| format!("{folder}{name}"))).any(|path| {
+            let [before, now] = [base, self.head].map(|snapshot| {
+                self.blobs
+                    .with(|reader| reader.find(snapshot.tree, &path))
+                    .ok()
+                    .map(|found| found.and_then(content_of))
+            });
+            now.is_none() || before != now
+        })
     }
 
     fn has_unseen_siblings(&self, source: &str) -> bool {

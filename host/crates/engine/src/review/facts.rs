@@ -7,6 +7,7 @@ use shadowlens_api::words::{LensFacts, LensFactsQuery, RangeWords, Story, card_k
 use shadowlens_history::{FileSides, Kind, Note, Snapshot};
 
 use super::story::{self, WholeStory};
+use super::unused::left_unused;
 use super::words::StoredWords;
 use crate::code::{Span, break_facts};
 use crate::failure::Result;
@@ -27,6 +28,7 @@ pub fn lens_facts(project: &Project, asked: LensFactsQuery) -> Result<LensFacts>
         story,
         changes: span.changes_with(&break_facts)?,
         break_facts,
+        unused: left_unused(&span)?,
     })
 }
 

@@ -3,6 +3,7 @@
 mod facts;
 mod parts;
 mod story;
+mod unused;
 mod words;
 
 pub use facts::lens_facts;

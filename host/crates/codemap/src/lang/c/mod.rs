@@ -10,6 +10,7 @@ use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 use crate::tree::file_name;
 
+mod contracts;
 mod includes;
 mod preprocessor;
 mod tokens;
@@ -43,12 +44,14 @@ static GRAMMAR: Grammar = Grammar {
         package_path: str::to_owned,
         is_header: |path| path.rsplit('.').next().is_some_and(|extension| !extension.starts_with('c')),
         has_overloads: |path| !path.ends_with(".c"),
+        strictness: contracts::STRICTNESS,
         ..Traits::namespaced(Scoping::Included, "constructor")
     },
     parser: |path| {
         if path.ends_with(".c") { tree_sitter_c::LANGUAGE.into() } else { tree_sitter_cpp::LANGUAGE.into() }
     },
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: preprocessor::readable,
     has_implicit_this: true,
     has_extension_calls: false,

@@ -12,6 +12,8 @@ use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 use crate::tree::{Tree, parent};
 
+mod contracts;
+
 const STANDARD: &[&str] = &["System"];
 
 pub static LANGUAGE: Language = Language {
@@ -56,10 +58,12 @@ static GRAMMAR: Grammar = Grammar {
         frameworks: frameworks::ALL,
         has_markup: razor::is_razor,
         reopens_types: true,
+        strictness: contracts::STRICTNESS,
         ..Traits::namespaced(Scoping::Nested, "constructor")
     },
     parser: |_| tree_sitter_c_sharp::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: |source| source.into(),
     has_implicit_this: true,
     has_extension_calls: true,

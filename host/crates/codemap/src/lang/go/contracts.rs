@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::Reader;
-use crate::contracts::{Arguments, Parameter, Passing, Receiver, Signature};
+use crate::contracts::{Arguments, Claim, Parameter, Passing, Receiver, Signature};
 use crate::facts::{DefId, ExprId};
 use crate::lang::strictness::{Members, Strictness};
 use crate::lang::syntax::NodeExt;
@@ -15,7 +15,7 @@ pub const STRICTNESS: Strictness = Strictness {
     closes_modules: true,
     members: |_| Members::Declared,
     is_built_in: |name| PREDECLARED.split_whitespace().any(|predeclared| predeclared == name),
-    counts_arguments: |_| true,
+    doubts_arguments: |_| None,
     ..Strictness::LENIENT
 };
 
@@ -41,6 +41,14 @@ impl Reader<'_> {
         }));
         signature.receiver = if is_method { Receiver::Instance } else { Receiver::None };
         self.out.facts.contracts.signatures.push((def, signature));
+    }
+
+    /// A value that is given where an interface may be declared.
+    pub(super) fn note_claim(&mut self, declared: Option<ExprId>, values: &[ExprId], at: u32) {
+        let Some(interface) = declared else { return };
+        let line = self.out.line(at);
+        let claims = values.iter().map(|&implementer| Claim { line, implementer, interface, members: None });
+        self.out.facts.contracts.claims.extend(claims);
     }
 
     pub(super) fn note_call(&mut self, callee: ExprId, function: Node<'_>, arguments: &[Node<'_>]) {

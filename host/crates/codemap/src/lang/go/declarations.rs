@@ -195,6 +195,7 @@ impl<'s> Reader<'s> {
             for def in &defs {
                 if is_method {
                     self.note_signature(*def, member, true);
+                    self.out.facts.contracts.required.push(*def);
                 }
                 self.out.span(*def, member.bytes(), None);
                 self.out.assign(*def, value);
@@ -238,6 +239,7 @@ impl<'s> Reader<'s> {
     pub(super) fn initial_values(&mut self, spec: Node<'_>, names: usize) -> Vec<ExprId> {
         let declared = spec.field("type").map(|it| self.typed(it));
         let values = self.values(spec.field("value"));
+        self.note_claim(declared, &values, spec.at());
         declared.map_or_else(|| self.spread(values, names), |value| vec![value; names])
     }
 

@@ -13,6 +13,8 @@ use crate::builder::Builder;
 use crate::facts::Kind;
 use crate::tree::file_name;
 
+mod contracts;
+
 const STANDARD: &[&str] = &["java", "javax", "jdk", "kotlin"];
 
 pub static LANGUAGE: Language = Language {
@@ -39,10 +41,12 @@ pub const GRAMMAR: Grammar = Grammar {
         },
         frameworks: frameworks::ALL,
         accessors: Accessors::Methods,
+        strictness: contracts::STRICTNESS,
         ..Traits::namespaced(Scoping::Flat, "constructor")
     },
     parser: |_| tree_sitter_java::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: |source| source.into(),
     has_implicit_this: true,
     has_extension_calls: false,

@@ -40,6 +40,9 @@ impl Reader<'_> {
                 {
                     self.out.facts.contracts.open_scopes.push(def);
                 }
+                if class.r#abstract || class.declare {
+                    self.out.facts.contracts.abstract_types.push(def);
+                }
                 self.this_of(def)
             }
             None => {
@@ -68,6 +71,7 @@ impl Reader<'_> {
         let key = element.property_key()?;
         let def = self.out.define_member(class, &key_name(key)?, kind, key.span().start);
         self.out.def(def).is_exported = element.accessibility() != Some(ast::TSAccessibility::Private);
+        self.note_member(def, element);
         Some(def)
     }
 

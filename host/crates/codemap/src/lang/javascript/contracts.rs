@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use oxc_ast::ast::{self, Expression, Statement};
 use oxc_span::GetSpan;
+use shadowlens_api::breaks::Doubt;
 
 use super::Reader;
 use crate::contracts::{Arguments, Parameter, Passing, Signature};
-use crate::facts::{DefId, ExprId, TOP};
+use crate::facts::{DefId, ExprId, Kind, TOP};
 use crate::lang::strictness::{Members, Strictness};
 
 pub const STRICTNESS: Strictness = Strictness {
@@ -15,9 +16,10 @@ pub const STRICTNESS: Strictness = Strictness {
     members: |path| if is_typescript(path) { Members::Declared } else { Members::Open },
     // Each runtime has its own globals, and a bare name is marked as one.
     is_built_in: |name| name.ends_with('!') || matches!(name, "toString" | "valueOf" | "constructor"),
-    counts_arguments: is_typescript,
+    doubts_arguments: |path| (!is_typescript(path)).then_some(Doubt::Tolerated),
     hides: |home, user| home != user && is_typescript(user),
     may_be_dialect: |source| DIALECT_MARKS.iter().any(|mark| source.contains(mark)),
+    ..Strictness::LENIENT
 };
 
 const DIALECT_MARKS: [&str; 5] = ["@flow", "@noflow", r#"lang="tsx""#, r#"lang="jsx""#, r#"lang="coffee""#];
@@ -75,6 +77,29 @@ impl Reader<'_> {
             ..Signature::default()
         };
         self.out.facts.contracts.signatures.push((def, signature));
+    }
+
+    pub(super) fn note_member(&mut self, def: DefId, element: &ast::ClassElement<'_>) {
+        let (is_optional, overrides) = match element {
+            ast::ClassElement::MethodDefinition(method) => (method.optional, method.r#override),
+            ast::ClassElement::PropertyDefinition(property) => (property.optional, property.r#override),
+            _ => return,
+        };
+        let contracts = &mut self.out.facts.contracts;
+        contracts.required.extend((element.is_abstract() && !is_optional).then_some(def));
+        contracts.marked_overrides.extend(overrides.then_some(def));
+    }
+
+    pub(super) fn note_required(&mut self, def: Option<DefId>, member: &ast::TSSignature<'_>) {
+        let is_required = match member {
+            ast::TSSignature::TSPropertySignature(property) => !property.optional,
+            ast::TSSignature::TSMethodSignature(method) => !method.optional,
+            _ => false,
+        };
+        // An interface that merges with a class declares what the class has.
+        let facts = &mut self.out.facts;
+        let required = def.filter(|def| is_required && facts.def(facts.def(*def).parent).kind != Kind::Class);
+        facts.contracts.required.extend(required);
     }
 
     pub(super) fn note_call(

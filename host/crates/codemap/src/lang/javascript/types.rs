@@ -219,6 +219,9 @@ impl Reader<'_> {
             let mut bases: Vec<_> = bases.collect();
             bases.push(reader.with_this(this, |reader| reader.signatures(def, &interface.body.body)));
             bases.retain(|base| *base != UNKNOWN);
+            // A class need not supply what an interface of its own name extends.
+            let merged = def.filter(|def| reader.out.facts.def(*def).kind == Kind::Class);
+            reader.out.facts.contracts.open_scopes.extend(merged);
             match def {
                 Some(def) => reader.out.def(def).bases.extend(bases),
                 None => reader.local_type(&interface.id, bases),
@@ -272,6 +275,7 @@ impl Reader<'_> {
                 (_, TSSignature::TSIndexSignature(_)) => self.out.facts.contracts.open_scopes.extend(owner),
                 _ => {}
             }
+            self.note_required(def, member);
             let value = self.within(def, member.span(), None, |this| {
                 key.into_iter().for_each(|key| this.visit_property_key(key));
                 this.signature(member)

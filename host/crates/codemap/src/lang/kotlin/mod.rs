@@ -9,6 +9,8 @@ use super::syntax::NodeExt;
 use super::traits::{Accessors, Traits};
 use crate::facts::Kind;
 
+mod contracts;
+
 pub static LANGUAGE: Language = Language {
     dialects: &[("Kotlin", &["kt"])],
     shares_names_with: Some(&java::LANGUAGE),
@@ -19,9 +21,15 @@ pub static LANGUAGE: Language = Language {
 };
 
 static GRAMMAR: Grammar = Grammar {
-    traits: Traits { accessors: Accessors::Properties, call_method: Some("invoke"), ..java::GRAMMAR.traits },
+    traits: Traits {
+        accessors: Accessors::Properties,
+        call_method: Some("invoke"),
+        strictness: contracts::STRICTNESS,
+        ..java::GRAMMAR.traits
+    },
     parser: |_| tree_sitter_kotlin_ng::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: |source| readable(source).into(),
     has_extension_calls: true,
     has_extension_properties: true,

@@ -13,6 +13,8 @@ use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 use crate::tree::file_name;
 
+mod contracts;
+
 pub static LANGUAGE: Language = Language {
     dialects: &[("PHP", &["php"])],
     is_generated: |_| false,
@@ -36,10 +38,12 @@ static GRAMMAR: Grammar = Grammar {
         call_method: Some("__invoke"),
         interpreters: &["php"],
         has_markup: |path| path.ends_with(".blade.php"),
+        strictness: contracts::STRICTNESS,
         ..Traits::namespaced(Scoping::FlatWithRoot, "__construct")
     },
     parser: |_| tree_sitter_php::LANGUAGE_PHP.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: |source| source.into(),
     has_implicit_this: false,
     has_extension_calls: false,

@@ -14,7 +14,7 @@ pub const STRICTNESS: Strictness = Strictness {
     is_built_in: |name| {
         name.starts_with("__") || ruff_python_stdlib::builtins::is_python_builtin(name, u8::MAX, true)
     },
-    counts_arguments: |_| true,
+    doubts_arguments: |_| None,
     may_be_dialect: |_| false,
     ..Strictness::LENIENT
 };
@@ -56,6 +56,7 @@ impl Reader<'_> {
         });
         let parameters = parameters.collect();
         let has = |name| function.decorator_list.iter().any(|decorator| decorator_name(decorator) == name);
+        self.out.facts.contracts.required.extend(has("abstractmethod").then_some(def));
         let receiver = if self.scope == Scope::Module || has("staticmethod") {
             Receiver::None
         } else if has("classmethod") {
@@ -68,6 +69,7 @@ impl Reader<'_> {
             receiver,
             takes_more: declared.vararg.is_some(),
             takes_any_keyword: declared.kwarg.is_some(),
+            gathers_keywords: false,
             is_async: function.is_async,
             is_wrapped: !are_plain(&function.decorator_list) || &*function.name == "__new__",
             returns: None,

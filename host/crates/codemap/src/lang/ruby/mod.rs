@@ -9,6 +9,7 @@ use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 use crate::tree::file_name;
 
+mod contracts;
 mod frameworks;
 mod rails;
 mod requires;
@@ -42,10 +43,12 @@ static GRAMMAR: Grammar = Grammar {
         interpreters: &["ruby", "jruby"],
         reopens_types: true,
         package_of: |name| name.split('/').next().unwrap_or(name),
+        strictness: contracts::STRICTNESS,
         ..Traits::namespaced(Scoping::Constants, "initialize")
     },
     parser: |_| tree_sitter_ruby::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: |source| source.into(),
     has_implicit_this: true,
     has_extension_calls: false,

@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use super::Reader;
-use crate::contracts::{Arguments, Parameter, Passing, Receiver, Signature};
-use crate::facts::{DefId, ExprId, Kind};
+use crate::contracts::{Arguments, Claim, Parameter, Passing, Receiver, Signature};
+use crate::facts::{DefId, ExprId, Kind, TOP, UNKNOWN};
 use crate::lang::strictness::{Members, Strictness};
 use crate::lang::syntax::NodeExt;
 use crate::tree::{file_name, is_under, parent};
@@ -32,7 +32,7 @@ pub const STRICTNESS: Strictness = Strictness {
     closes_modules: true,
     members: |_| Members::Declared,
     is_built_in: |name| name.ends_with('!') || STANDARD.split_whitespace().any(|standard| standard == name),
-    counts_arguments: |_| true,
+    doubts_arguments: |_| None,
     hides: |home, user| {
         let owns_folder = matches!(file_name(home), "mod.rs" | "lib.rs" | "main.rs");
         home != user && !is_under(user, if owns_folder { parent(home) } else { home.trim_end_matches(".rs") })
@@ -43,6 +43,18 @@ pub const STRICTNESS: Strictness = Strictness {
 impl Reader<'_> {
     pub(super) fn note_item(&mut self, def: DefId, kind: Kind, item: Node<'_>, attributes: &[Node<'_>]) {
         let is_plain = attributes.iter().all(|attribute| is_plain(attribute.text(self.source)));
+        let parent = self.out.facts.def(def).parent;
+        let is_in_trait = parent != TOP && self.out.facts.def(parent).kind == Kind::Trait;
+        let is_conditional =
+            attributes.iter().any(|attribute| attribute.text(self.source).starts_with("cfg"));
+        // One with `where Self: Sized` may be left out.
+        if is_in_trait
+            && item.kind() == "function_signature_item"
+            && !is_conditional
+            && item.child_of("where_clause").is_none()
+        {
+            self.out.facts.contracts.required.push(def);
+        }
         if matches!(kind, Kind::Function | Kind::Method) {
             let signature =
                 Signature { is_wrapped: !is_plain || self.macro_depth > 0, ..self.signature_of(item) };
@@ -50,6 +62,36 @@ impl Reader<'_> {
         } else if !is_plain {
             // A macro may add members, and items beside it.
             self.out.facts.contracts.open_scopes.extend([def, self.module]);
+        }
+    }
+
+    /// Unless a macro may add to the `impl`.
+    pub(super) fn note_claim(
+        &mut self,
+        block: Node<'_>,
+        implementer: ExprId,
+        interface: ExprId,
+        members: &[DefId],
+    ) {
+        let above = std::iter::successors(block.prev_named_sibling(), Node::prev_named_sibling);
+        let mut attributes = above
+            .take_while(|node| node.kind() == "attribute_item" || node.is_extra())
+            .filter(|node| !node.is_extra());
+        let has_macro = attributes.any(|node| {
+            node.named_child(0)
+                .map(|inner| inner.text(self.source))
+                .is_some_and(|text| !is_plain(text) && !text.contains("async_trait"))
+        });
+        let items = block.field("body").map(NodeExt::parts).unwrap_or_default();
+        let is_made = |item: &Node<'_>| matches!(item.kind(), "macro_invocation" | "expression_statement");
+        if interface != UNKNOWN && !has_macro && !items.iter().any(is_made) && self.macro_depth == 0 {
+            let claim = Claim {
+                line: self.out.line(block.at()),
+                implementer,
+                interface,
+                members: Some(members.to_vec()),
+            };
+            self.out.facts.contracts.claims.push(claim);
         }
     }
 

@@ -247,6 +247,7 @@ impl<'s> Reader<'s> {
         node.field("body").into_iter().for_each(|body| self.items(body, &mut inner));
         (self.own_type, self.own_value) = outer;
         let Place::Impl(_, members) = inner else { return };
+        self.note_claim(node, value, base, &members);
         // What a type derefs to lends it its methods.
         let is_deref = node.field("trait").is_some_and(|it| it.text(self.source).ends_with("Deref"));
         let target = members

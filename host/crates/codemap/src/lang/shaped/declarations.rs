@@ -101,7 +101,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Whether one of these words stands before the name.
-    fn has_word(&self, whole: Node<'_>, name_at: u32, words: &[&str]) -> bool {
+    pub(super) fn has_word(&self, whole: Node<'_>, name_at: u32, words: &[&str]) -> bool {
         let before = self.source.get(whole.start_byte()..name_at as usize).unwrap_or_default();
         before.split_whitespace().any(|word| words.contains(&word))
     }
@@ -178,6 +178,7 @@ impl<'s> Reader<'s> {
         if let Some(def) = def {
             self.out.span(def, node.bytes(), node.field("body").map(NodeExt::at));
             self.out.def(def).bases.extend(bases);
+            self.note_type(def, node, name.unwrap_or(node).at());
         }
         self.namespace = namespace;
         if is_namespace && !qualifier.is_empty() {
@@ -267,6 +268,7 @@ impl<'s> Reader<'s> {
             self.out.def(def).is_declaration = is_declaration;
 
             self.out.span(def, node.bytes(), body.map(NodeExt::at));
+            self.note_function(def, node, at, [returns, body]);
             // `a::f` may be a function of a namespace, and an extension is found from wherever it is in scope.
             if !owner.is_empty() || (receiver.is_some() && outer != Place::Top) {
                 self.out.publish_in(def, own, [&self.namespace, owner].join(".").trim_matches('.'));

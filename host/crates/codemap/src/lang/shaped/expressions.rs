@@ -159,7 +159,16 @@ impl<'s> Reader<'s> {
             shape => {
                 // A callee leaves its hint for the arguments, which stand beside it.
                 let is_callee = how == How::CALLS && matches!(shape, Shape::Member { .. });
+                let called_at = match shape {
+                    Shape::Call { callee: name } | Shape::Method { name, .. } | Shape::New { of: name } => {
+                        Some(name.bytes().end.saturating_sub(1))
+                    }
+                    _ => None,
+                };
                 let value = self.expression(shape, how);
+                if let Some(at) = called_at {
+                    self.note_call(node, value, at);
+                }
                 self.children(node);
                 self.hint = if is_callee { self.hint } else { UNKNOWN };
                 value

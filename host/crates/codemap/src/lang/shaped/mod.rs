@@ -1,6 +1,7 @@
 //! One reader for the languages whose names live in namespaces. Each of them only says which
 //! [`Shape`] a node of its syntax has.
 
+mod contracts;
 mod declarations;
 mod expressions;
 mod implied;
@@ -9,6 +10,7 @@ mod shape;
 
 use std::borrow::Cow;
 
+pub use contracts::{Calling, Gives, Takes, listed};
 pub use implied::{Given, Holder, Implied};
 pub use namespaces::Namespaces;
 use rustc_hash::FxHashSet;
@@ -28,6 +30,7 @@ pub struct Grammar {
     pub shape: for<'t> fn(Node<'t>, source: &str) -> Shape<'t>,
     /// The source with what would mislead the parser replaced, byte for byte. Names are still read from the original.
     pub readable: fn(source: &str) -> Cow<'_, str>,
+    pub calling: Calling,
     /// A bare name may be a member of the type around it.
     pub has_implicit_this: bool,
     /// `a.f()` may call a function that is declared for a's type, outside it.
@@ -114,6 +117,7 @@ impl Grammar {
 
         reader.children(tree.root_node());
         generate(&mut reader.out, tree.root_node(), source);
+        reader.note_probes();
         reader.out.facts.has_syntax_errors = tree.root_node().has_error();
         reader.out.finish()
     }

@@ -10,6 +10,7 @@ use super::traits::{Scoping, Traits};
 use crate::facts::Kind;
 use crate::tree::file_name;
 
+mod contracts;
 mod targets;
 
 use targets::Targets;
@@ -40,6 +41,7 @@ static GRAMMAR: Grammar = Grammar {
     },
     parser: |_| tree_sitter_swift::LANGUAGE.into(),
     shape: |node, source| shape(node, source).unwrap_or(Shape::Plain),
+    calling: contracts::CALLING,
     readable: |source| source.into(),
     has_implicit_this: true,
     has_extension_calls: false,

@@ -1,0 +1,58 @@
+//! Asks a finished map what its links do not keep.
+
+use super::eval::Evaluator;
+use super::project::{Extensions, Project, index_extensions};
+use super::value::{Sym, Value};
+use crate::facts::{How, Reference};
+use crate::map::CodeMap;
+use crate::tree::FileId;
+
+/// Making one takes a pass over the project.
+pub struct Relinker<'a> {
+    map: &'a CodeMap,
+    extensions: Extensions<'a>,
+}
+
+impl<'a> Relinker<'a> {
+    pub fn new(map: &'a CodeMap) -> Self {
+        Self { map, extensions: index_extensions(&map.facts) }
+    }
+
+    /// Asks about names as this file sees them.
+    pub fn evaluate<T>(&self, file: FileId, ask: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let (layout, facts, extensions) = (&self.map.layout, &self.map.facts, &self.extensions);
+        ask(&mut Evaluator::new(&Project { layout, facts, extensions, language: layout.language(file) }))
+    }
+
+    /// What the type declares or inherits by this name.
+    pub fn members(&self, of: Sym, name: &str) -> Vec<Sym> {
+        let (layout, facts, extensions) = (&self.map.layout, &self.map.facts, &self.extensions);
+        let project = Project { layout, facts, extensions, language: layout.language(of.file) };
+        Evaluator::new(&project).type_member(&Value::Instance(of, None), 0, name).symbols().collect()
+    }
+
+    /// Each line of the file that uses the symbol.
+    pub fn uses_in(&self, file: FileId, symbol: Sym) -> Vec<&'a Reference> {
+        self.evaluate(file, |evaluator| {
+            let named = self.map.facts(file).every_reference().filter(|used| used.how != How::PATH);
+            named.filter(|used| evaluator.resolve(file, used.expr).symbols().any(|to| to == symbol)).collect()
+        })
+    }
+
+    /// Each line of the file that has this name on a value of unknown type.
+    pub fn unresolved_in(&self, file: FileId, name: &str) -> Vec<&'a Reference> {
+        let facts = self.map.facts(file);
+        let is_named = |used: &&Reference| {
+            !used.how.has_any(How::IMPORTS.and(How::QUIET).and(How::PATH))
+                && facts
+                    .expr(used.expr)
+                    .name()
+                    .is_some_and(|own| facts.name(own).trim_start_matches('.') == name)
+        };
+        let mut named = Vec::from_iter(facts.every_reference().filter(is_named));
+        self.evaluate(file, |evaluator| {
+            named.retain(|used| evaluator.resolve(file, used.expr) == Value::Unknown)
+        });
+        named
+    }
+}
