@@ -22,7 +22,8 @@ impl Judge {
     /// Whether the component has been compiled before.
     pub fn is_quick_to_load(home: &Home, serving: &Serving) -> bool {
         let of_policy = || Policy::load(home, serving.policy.as_deref()).ok()?.component.path;
-        binary(serving.component.clone().or_else(of_policy).as_deref()).is_ok_and(|binary| binary.is_compiled_in(home))
+        binary(serving.component.clone().or_else(of_policy).as_deref())
+            .is_ok_and(|binary| binary.is_compiled_in(home))
     }
 
     /// Compiling takes longer than a hook may, so a process of its own does it while the assistant works.
@@ -46,13 +47,16 @@ impl Judge {
         let load = async |file| Toolbox::load(&sandbox, binary(file)?).await;
         let file = sandbox.policy().component.path.as_deref();
         Ok(Self(match load(file).await {
-            Err(LoadError::UnknownToolset { .. }) => load(None).await.map_err(|error| cannot_use(None, &error))?,
+            Err(LoadError::UnknownToolset { .. }) => {
+                load(None).await.map_err(|error| cannot_use(None, &error))?
+            }
             loaded => loaded.map_err(|error| cannot_use(file, &error))?,
         }))
     }
 
     pub async fn findings(&self, project: &str, range: &Range) -> Result<SureFindings> {
-        let arguments = serde_json::from_value(json!({ "repo": project, "base": range.base, "head": range.head }))?;
+        let arguments =
+            serde_json::from_value(json!({ "repo": project, "base": range.base, "head": range.head }))?;
         let caller = Caller { name: "Shadowlens".to_owned(), size_capped: true };
         let answer = self.0.call(caller, TOOL, &arguments).await.map_err(anyhow::Error::msg)?;
         Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)

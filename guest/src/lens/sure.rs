@@ -29,7 +29,11 @@ pub fn findings(host: &dyn Host, project: &Project, range: &Range) -> Result<Lis
     // A rules file that cannot be read is no finding, and hides none.
     if let Some(rules) = Rules::load(host, project, &source, scope).unwrap_or_default() {
         for (rule, (links, _)) in rules.read.rules.iter().zip(rules.findings()?.named) {
-            let because = rule.because.as_ref().map(|reason| format!(" because {}", quoted(reason))).unwrap_or_default();
+            let because = rule
+                .because
+                .as_ref()
+                .map(|reason| format!(" because {}", quoted(reason)))
+                .unwrap_or_default();
             for (link, evidence) in links.iter().zip(rules.evidence(&links)?) {
                 let (from, to, rule) = (name(&link.from), name(&link.to), quoted(&rule.text));
                 found.push(format!("{from}:{}: using {to} breaks the rule {rule}{because}", evidence.line));

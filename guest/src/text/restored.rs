@@ -25,6 +25,7 @@ pub fn details(text: &mut String, Restored { changed, skipped, undo, withheld, p
     }
     if changed.total > 0 {
         plan.iter().for_each(|plan| say!(text, "To do just this, pass plan \"{plan}\"."));
-        undo.iter().for_each(|undo| say!(text, "To take it back, restore to {} with the same paths.", short(undo)));
+        undo.iter()
+            .for_each(|undo| say!(text, "To take it back, restore to {} with the same paths.", short(undo)));
     }
 }

@@ -39,7 +39,9 @@ impl Tool for CheckChange {
         let project = project::of_engine(repo.resolve(host)?, Self::NAME)?;
         let findings = sure::findings(host, project, &Range { base, head })?;
         let message = (findings.total > 0).then(|| {
-            let mut text = "this turn left the following broken. Mend it, or tell the user why it should stay.".to_owned();
+            let mut text =
+                "this turn left the following broken. Mend it, or tell the user why it should stay."
+                    .to_owned();
             findings.items.iter().for_each(|finding| say!(text, "{finding}"));
             match findings.total - findings.items.len() as u64 {
                 0 => {}

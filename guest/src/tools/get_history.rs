@@ -83,7 +83,11 @@ impl Shrink for Output {
                 entry.session.as_ref().map(|it| format!(", in session {}", quoted(it))).unwrap_or_default();
             let turn = entry.turn.as_ref().map(|turn| {
                 let prompt = turn.prompt.as_ref().filter(|prompt| **prompt != entry.title);
-                format!(", in turn {}{}", turn.id, prompt.map(|prompt| format!(" {}", quoted(prompt))).unwrap_or_default())
+                format!(
+                    ", in turn {}{}",
+                    turn.id,
+                    prompt.map(|prompt| format!(" {}", quoted(prompt))).unwrap_or_default()
+                )
             });
             let session = turn.unwrap_or_default() + &session;
             say!(

@@ -73,7 +73,10 @@ impl Tool for Revert {
         let reverted = app::ask::<RevertChange>(host, project, &asked)?;
         let Some(range) = &reverted.range else { return Err(refusal(&reverted)) };
         if reverted.restored.as_ref().is_some_and(|restored| restored.preview && !preview) {
-            return Err("Nothing was written: other files would change than that plan showed. Preview it again.".to_owned());
+            return Err(
+                "Nothing was written: other files would change than that plan showed. Preview it again."
+                    .to_owned(),
+            );
         }
         let (would_break, unchecked) = match sure::findings(host, project, range) {
             Ok(findings) => (Some(findings), None),
@@ -85,7 +88,8 @@ impl Tool for Revert {
 
 fn refusal(Reverted { what, conflicts, .. }: &Reverted) -> Failure {
     let mut text = format!("Cannot take back {what}, so nothing was written.");
-    let first = Listed { items: Vec::from_iter(conflicts.items.iter().take(10).cloned()), total: conflicts.total };
+    let first =
+        Listed { items: Vec::from_iter(conflicts.items.iter().take(10).cloned()), total: conflicts.total };
     section(&mut text, "Conflicts", &first, |Conflict { path, kind, lines }| {
         let later = lines.items.iter().take(5).map(|line| {
             let turn = line.turn.map(|turn| format!(" (turn {turn})")).unwrap_or_default();
@@ -103,7 +107,12 @@ impl Shrink for Output {
             return refusal(&self.reverted);
         };
         let verb = if restored.preview { "Would take back" } else { "Took back" };
-        let mut text = format!("{}{verb} {what} in {}: {}.", text::restored::branch_warning(restored), name(&self.repo), count(restored.changed.total, "file"));
+        let mut text = format!(
+            "{}{verb} {what} in {}: {}.",
+            text::restored::branch_warning(restored),
+            name(&self.repo),
+            count(restored.changed.total, "file")
+        );
         uncertain.iter().for_each(|doubt| say!(text, "That turn is uncertain: {doubt}."));
         text::restored::details(&mut text, restored);
         if let Some(findings) = &self.would_break {

@@ -102,7 +102,10 @@ impl<'a> Trace<'a> {
     fn of(blame: &'a Blame) -> Result<Self> {
         let mut by_turn = BTreeMap::<_, Vec<_>>::new();
         for run in blame.lines.chunk_by(|above, below| above.turn == below.turn) {
-            by_turn.entry(run[0].turn).or_default().push(Lines { start_line: run[0].line, end_line: run[run.len() - 1].line });
+            by_turn
+                .entry(run[0].turn)
+                .or_default()
+                .push(Lines { start_line: run[0].line, end_line: run[run.len() - 1].line });
         }
         let conversations = by_turn.into_iter().map(|(turn, ranges)| Conversation {
             contributor: if turn.is_some() { Contributor::Ai } else { Contributor::Unknown },

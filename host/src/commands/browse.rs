@@ -78,7 +78,8 @@ pub struct DiffOptions {
 pub async fn log(home: Home, options: LogOptions) -> Result<()> {
     let project = options.project.open(home)?;
     let paths = project.paths(&options.paths);
-    let folds = !options.all && !options.stat && !options.patch && paths.is_empty() && options.search.is_none();
+    let folds =
+        !options.all && !options.stat && !options.patch && paths.is_empty() && options.search.is_none();
     let asked = Browse {
         from: options.since.as_deref().map(moment),
         paths: paths.clone(),

@@ -80,13 +80,18 @@ pub async fn revert(home: Home, serving: &Serving, mut options: Options) -> Resu
     }
     let is_as_asked = reverted.restored.as_ref().map(|restored| restored.preview == options.preview);
     if is_as_asked == Some(false) {
-        complain("Other files would change than that preview showed, so nothing was written. Above is a new preview.");
+        complain(
+            "Other files would change than that preview showed, so nothing was written. Above is a new preview.",
+        );
     }
     let code = if is_as_asked == Some(true) { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     match would_break {
         would_break if options.json => say_json(&Report { reverted, would_break })?,
         Some(findings) if findings.total > 0 => {
-            say(format!("Without it, {} broken:", if options.preview { "these would be" } else { "these are" }))?;
+            say(format!(
+                "Without it, {} broken:",
+                if options.preview { "these would be" } else { "these are" }
+            ))?;
             findings.items.iter().try_for_each(|finding| say(format!("  {finding}")))?;
             say_more("  ", &findings)?;
         }

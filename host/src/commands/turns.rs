@@ -77,7 +77,8 @@ fn first_line(text: &str) -> String {
 }
 
 fn say_paths(opening: &str, paths: &[String]) -> io::Result<()> {
-    let shown = Vec::from_iter(paths.iter().take(FILES_SHOWN).map(|path| quote_path(path.as_bytes()))).join(", ");
+    let shown =
+        Vec::from_iter(paths.iter().take(FILES_SHOWN).map(|path| quote_path(path.as_bytes()))).join(", ");
     match paths.len() {
         0 => Ok(()),
         ..=FILES_SHOWN => say(format!("  {opening}{shown}")),

@@ -16,7 +16,12 @@ use crate::first_use;
 /// The root that is tracked, or is to be. `None` where nothing may be recorded.
 ///
 /// `cwd` moves with the assistant's `cd`, and `opened` does not.
-pub fn project_root(home: &Home, serving: &Serving, cwd: &Path, opened: Option<PathBuf>) -> Result<Option<PathBuf>> {
+pub fn project_root(
+    home: &Home,
+    serving: &Serving,
+    cwd: &Path,
+    opened: Option<PathBuf>,
+) -> Result<Option<PathBuf>> {
     let opened = opened.or_else(|| paths::from_env("CLAUDE_PROJECT_DIR")).map(|folder| paths::real(&folder));
     let catalog = Catalog::load(home)?;
     let mut known = None;

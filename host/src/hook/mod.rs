@@ -52,7 +52,8 @@ struct Arguments {
 /// Whether the command line is a hook's. Only a request for help is left to the usual parser.
 pub fn is_asked() -> bool {
     let arguments = || std::env::args_os().skip(1);
-    arguments().next().is_some_and(|first| first == "hook") && !arguments().any(|flag| flag == "--help" || flag == "-h")
+    arguments().next().is_some_and(|first| first == "hook")
+        && !arguments().any(|flag| flag == "--help" || flag == "-h")
 }
 
 pub fn run() {
@@ -72,7 +73,9 @@ pub fn run_parsed(options: Options, serving: Serving) {
         let _done = done;
         report(&options, &serving, deadline).unwrap_or_else(|error| log(&format!("{error:#}")));
     });
-    if finished.recv_timeout(limit.max(Duration::from_millis(950))) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+    if finished.recv_timeout(limit.max(Duration::from_millis(950)))
+        == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
+    {
         log(&"it ran out of time, perhaps waiting for its input to end");
     }
 }
@@ -80,7 +83,10 @@ pub fn run_parsed(options: Options, serving: Serving) {
 /// Clients show stderr to the user or ignore it, so it serves only where the state folder does not.
 fn log(cause: &dyn std::fmt::Display) {
     let line = format!("{} ERROR a hook failed: {:?}\n", jiff::Timestamp::now(), cause.to_string());
-    if Home::locate().and_then(|home| shadowlens_home::RotatedLog::engine(&home).append(line.as_bytes())).is_err() {
+    if Home::locate()
+        .and_then(|home| shadowlens_home::RotatedLog::engine(&home).append(line.as_bytes()))
+        .is_err()
+    {
         crate::output::complain(format!("Shadowlens did not record this: {cause}"));
     }
 }
@@ -93,10 +99,14 @@ fn report(options: &Options, serving: &Serving, deadline: Instant) -> Result<()>
     let cwd = shadowlens_home::paths::real(&cwd.unwrap_or(".".into()));
     let Some(mut action) = payload.action(&cwd) else { return Ok(()) };
     let Some(root) = folder::project_root(&home, serving, &cwd, opened)? else { return Ok(()) };
-    if let Action::Prompt { text, .. } | Action::BeforeCommand { command: text } | Action::AfterCommand { command: text } = &mut action {
+    if let Action::Prompt { text, .. }
+    | Action::BeforeCommand { command: text }
+    | Action::AfterCommand { command: text } = &mut action
+    {
         text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
     }
-    let (now, left) = (jiff::Timestamp::now().as_millisecond(), deadline.saturating_duration_since(Instant::now()));
+    let (now, left) =
+        (jiff::Timestamp::now().as_millisecond(), deadline.saturating_duration_since(Instant::now()));
     let event = Event {
         id: shadowlens_home::random_hex()?,
         folder: root.to_str().context("the project's path is not UTF-8")?.to_owned(),
@@ -123,10 +133,12 @@ fn read_payload() -> Result<Payload> {
         bail!("its input is larger than {MAX_PAYLOAD_MIB} MiB");
     }
     // The error would quote the input, which may hold a secret.
-    serde_json::from_str(&decode(&bytes)).map_err(|error| anyhow::anyhow!("its input is not the JSON of a hook, at column {}", error.column()))
+    serde_json::from_str(&decode(&bytes))
+        .map_err(|error| anyhow::anyhow!("its input is not the JSON of a hook, at column {}", error.column()))
 }
 
 /// `doctor` tells from this file's time when the hook last fired.
 fn note_firing(home: &Home, client: Client) -> Result<()> {
-    Ok(files::open_private(&home.folder("hooks")?.join(client.name()))?.set_modified(std::time::SystemTime::now())?)
+    Ok(files::open_private(&home.folder("hooks")?.join(client.name()))?
+        .set_modified(std::time::SystemTime::now())?)
 }

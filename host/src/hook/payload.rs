@@ -26,10 +26,12 @@ impl Client {
     }
 }
 
-const SHELL_TOOLS: [&str; 6] = ["bash", "powershell", "shell", "run_shell_command", "run_in_terminal", "exec_command"];
+const SHELL_TOOLS: [&str; 6] =
+    ["bash", "powershell", "shell", "run_shell_command", "run_in_terminal", "exec_command"];
 /// A tool whose name has one of these words changes the files that it names.
 const EDIT_WORDS: [&str; 7] = ["write", "edit", "patch", "replace", "create", "delete", "insert"];
-const PATCH_HEADERS: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+const PATCH_HEADERS: [&str; 4] =
+    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 /// How Claude tells itself that a background task has ended.
 const TASK_NOTICE: &str = "<task-notification>";
 
@@ -136,15 +138,28 @@ struct OpencodePart {
 impl Payload {
     /// Some clients run the hooks that were set up for another.
     pub fn client(&self, named: Client) -> Client {
-        let is_copilots = || std::env::var_os("COPILOT_CLI").is_some() || std::env::var_os("COPILOT_PROJECT_DIR").is_some();
+        let is_copilots =
+            || std::env::var_os("COPILOT_CLI").is_some() || std::env::var_os("COPILOT_PROJECT_DIR").is_some();
         let transcript_in = |folder| self.transcript_path.as_ref().is_some_and(|path| path.contains(folder));
         match named {
             _ if self.cursor_version.is_some() => Client::Cursor,
-            Client::Copilot | Client::ClaudeCode | Client::Auto if transcript_in("workspaceStorage") => Client::Vscode,
+            Client::Copilot | Client::ClaudeCode | Client::Auto if transcript_in("workspaceStorage") => {
+                Client::Vscode
+            }
             Client::Auto if self.hook_event_name.contains('.') => Client::Opencode,
-            Client::Auto if self.hook_event_name.starts_with("Before") || self.hook_event_name.starts_with("After") || transcript_in(".gemini") => Client::Gemini,
+            Client::Auto
+                if self.hook_event_name.starts_with("Before")
+                    || self.hook_event_name.starts_with("After")
+                    || transcript_in(".gemini") =>
+            {
+                Client::Gemini
+            }
             Client::Auto if self.turn_id.is_some() || transcript_in(".codex") => Client::Codex,
-            Client::Auto | Client::ClaudeCode | Client::Vscode if self.prompt_id.is_none() && is_copilots() => Client::Copilot,
+            Client::Auto | Client::ClaudeCode | Client::Vscode
+                if self.prompt_id.is_none() && is_copilots() =>
+            {
+                Client::Copilot
+            }
             Client::Auto => Client::ClaudeCode,
             named => named,
         }
@@ -164,7 +179,11 @@ impl Payload {
     pub fn conversation(&self) -> String {
         let of_opencode = || {
             let event = self.opencode_session()?;
-            self.input.get()?.session.as_ref().or(event.session.as_ref()).or(event.info.as_ref()?.session.as_ref())
+            self.input.get()?.session.as_ref().or(event.session.as_ref()).or(event
+                .info
+                .as_ref()?
+                .session
+                .as_ref())
         };
         let ids = [&self.parent_agent_id, &self.conversation_id, &self.session_id];
         ids.into_iter().flatten().next().or_else(of_opencode).cloned().unwrap_or_default()
@@ -175,14 +194,18 @@ impl Payload {
         let is_subagent = self.agent_id.is_some();
         let command = || self.command.clone().unwrap_or_default();
         Some(match self.hook_event_name.to_lowercase().as_str() {
-            "sessionstart" | "session.created" => {
-                Action::Start { parent: self.opencode_session().and_then(|event| event.info.as_ref()?.parent.clone()) }
-            }
-            "pretooluse" | "beforetool" | "tool.execute.before" => Action::BeforeCommand { command: self.shell_command()? },
-            "posttooluse" | "posttoolusefailure" | "aftertool" | "tool.execute.after" => match self.shell_command() {
-                Some(command) => Action::AfterCommand { command },
-                None => Action::AfterEdit { paths: self.edited_paths(cwd)? },
+            "sessionstart" | "session.created" => Action::Start {
+                parent: self.opencode_session().and_then(|event| event.info.as_ref()?.parent.clone()),
             },
+            "pretooluse" | "beforetool" | "tool.execute.before" => {
+                Action::BeforeCommand { command: self.shell_command()? }
+            }
+            "posttooluse" | "posttoolusefailure" | "aftertool" | "tool.execute.after" => {
+                match self.shell_command() {
+                    Some(command) => Action::AfterCommand { command },
+                    None => Action::AfterEdit { paths: self.edited_paths(cwd)? },
+                }
+            }
             "beforeshellexecution" => Action::BeforeCommand { command: command() },
             "aftershellexecution" => Action::AfterCommand { command: command() },
             "afterfileedit" => Action::AfterEdit { paths: vec![absolute(cwd, self.file_path.as_ref()?)] },
@@ -199,8 +222,12 @@ impl Payload {
     }
 
     fn prompt(&self) -> Action {
-        let parts = self.output.get().into_iter().flat_map(|output| &output.parts).filter(|part| !part.synthetic);
-        let text = self.prompt.clone().unwrap_or_else(|| Vec::from_iter(parts.filter_map(|part| part.text.as_deref())).join("\n"));
+        let parts =
+            self.output.get().into_iter().flat_map(|output| &output.parts).filter(|part| !part.synthetic);
+        let text = self
+            .prompt
+            .clone()
+            .unwrap_or_else(|| Vec::from_iter(parts.filter_map(|part| part.text.as_deref())).join("\n"));
         if [STOP_MESSAGE_OPENING, TASK_NOTICE].iter().any(|opening| text.trim_start().starts_with(opening)) {
             return Action::Resume;
         }
@@ -210,7 +237,11 @@ impl Payload {
 
     fn tool(&self) -> Option<(String, Option<&ToolInput>)> {
         let name = self.tool_name.as_ref().or_else(|| self.input.get()?.tool.as_ref())?;
-        let input = self.tool_input.get().or_else(|| self.output.get()?.args.get()).or_else(|| self.input.get()?.args.get());
+        let input = self
+            .tool_input
+            .get()
+            .or_else(|| self.output.get()?.args.get())
+            .or_else(|| self.input.get()?.args.get());
         Some((name.to_lowercase(), input))
     }
 
@@ -222,9 +253,11 @@ impl Payload {
     fn edited_paths(&self, cwd: &Path) -> Option<Vec<String>> {
         let (_, input) = self.tool().filter(|(name, _)| EDIT_WORDS.iter().any(|word| name.contains(word)))?;
         let input = input?;
-        let named = [input].into_iter().chain(&input.replacements).filter_map(|edit| edit.file_path.as_deref());
+        let named =
+            [input].into_iter().chain(&input.replacements).filter_map(|edit| edit.file_path.as_deref());
         let patch = input.command.get().into_iter().flat_map(|patch| patch.lines());
-        let patched = patch.filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)));
+        let patched =
+            patch.filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)));
         let paths = Vec::from_iter(named.chain(patched.map(str::trim)).map(|path| absolute(cwd, path)));
         Some(paths).filter(|paths| !paths.is_empty())
     }

@@ -17,8 +17,11 @@ pub fn stop(home: Home, serving: &Serving, client: Client, event: Event, deadlin
     let recorded = std::thread::spawn(move || delivery::deliver(&delivering, event, deadline));
     let runtime = delivery::runtime()?;
     // The component loads while the engine saves, if its compiled code is at hand.
-    let early = Judge::is_quick_to_load(&home, serving).then(|| runtime.block_on(Judge::load(home.clone(), serving)));
-    let Some(range) = recorded.join().ok().context("the event was not delivered")??.check else { return Ok(()) };
+    let early =
+        Judge::is_quick_to_load(&home, serving).then(|| runtime.block_on(Judge::load(home.clone(), serving)));
+    let Some(range) = recorded.join().ok().context("the event was not delivered")??.check else {
+        return Ok(());
+    };
     let judging = async {
         let judge = match early {
             Some(judge) => judge?,
@@ -28,7 +31,9 @@ pub fn stop(home: Home, serving: &Serving, client: Client, event: Event, deadlin
     };
     let findings = runtime.block_on(async { tokio::time::timeout_at(deadline.into(), judging).await });
     if let Some(message) = findings.context("the turn is recorded, and its check took too long")??.message {
-        crate::output::say_document(&answer(client, &format!("{STOP_MESSAGE_OPENING} {message}")).to_string())?;
+        crate::output::say_document(
+            &answer(client, &format!("{STOP_MESSAGE_OPENING} {message}")).to_string(),
+        )?;
     }
     Ok(())
 }
@@ -37,7 +42,9 @@ pub fn stop(home: Home, serving: &Serving, client: Client, event: Event, deadlin
 fn answer(client: Client, message: &str) -> Value {
     match client {
         Client::Cursor => json!({ "followup_message": message }),
-        Client::Vscode => json!({ "hookSpecificOutput": { "hookEventName": "Stop", "decision": "block", "reason": message } }),
+        Client::Vscode => {
+            json!({ "hookSpecificOutput": { "hookEventName": "Stop", "decision": "block", "reason": message } })
+        }
         _ => json!({ "decision": "block", "reason": message }),
     }
 }

@@ -45,7 +45,14 @@ struct Listed {
 
 impl Backend {
     pub fn new(home: Home, serving: Serving, first: Option<String>) -> Result<Self> {
-        Ok(Self { engine: EngineClient::new(home.clone())?, tools: OnceCell::new(), judge: OnceCell::new(), home, serving, first })
+        Ok(Self {
+            engine: EngineClient::new(home.clone())?,
+            tools: OnceCell::new(),
+            judge: OnceCell::new(),
+            home,
+            serving,
+            first,
+        })
     }
 
     pub async fn answer(&self, name: &str, Request { project, mut input }: Request) -> Result<Value> {
@@ -58,7 +65,8 @@ impl Backend {
                 tools.answer(name, input.into()).await
             }
             "would_break" => {
-                let judge = self.judge.get_or_try_init(|| Judge::load(self.home.clone(), &self.serving)).await?;
+                let judge =
+                    self.judge.get_or_try_init(|| Judge::load(self.home.clone(), &self.serving)).await?;
                 let range = serde_json::from_value(input.into())?;
                 Ok(serde_json::to_value(judge.findings(&project, &range).await?.findings)?)
             }

@@ -33,7 +33,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         let stop = hook(bench, &ours, "Stop", json!({}))?;
         Ok([idle, git, prompt, stop, time(|| jj(&["util", "snapshot"]))?])
     })?;
-    let listed: Value = serde_json::from_str(&run_command(&mut bench.shadowlens(&ours, &["turns", "--json"]))?)?;
+    let listed: Value =
+        serde_json::from_str(&run_command(&mut bench.shadowlens(&ours, &["turns", "--json"]))?)?;
     ensure!(listed["turns"][20]["files"] == json!([EDITED]), "{listed}");
     row("A hook with nothing to save", "ms", idle, ("`git --version`", git), Target::Times(1.0 / 3.0));
     row("Prompt hook, after an edit", "ms", prompt, ("jj", by_jj), Target::Times(1.0));

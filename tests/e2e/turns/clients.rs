@@ -13,8 +13,12 @@ fn events(client: &str, root: &str) -> [Value; 5] {
         fields["hook_event_name"] = event.into();
         match client {
             "cursor" => fields.as_object_mut().unwrap().extend(
-                [("conversation_id", json!("c")), ("workspace_roots", json!([root])), ("cursor_version", json!("2.0"))]
-                    .map(|(key, value)| (key.to_owned(), value)),
+                [
+                    ("conversation_id", json!("c")),
+                    ("workspace_roots", json!([root])),
+                    ("cursor_version", json!("2.0")),
+                ]
+                .map(|(key, value)| (key.to_owned(), value)),
             ),
             "opencode" => fields["directory"] = root.into(),
             _ => (fields["session_id"], fields["cwd"]) = ("s".into(), root.into()),
@@ -33,9 +37,16 @@ fn events(client: &str, root: &str) -> [Value; 5] {
     let usual = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"];
     match client {
         "claude-code" => with_tools(usual, "Bash", "Edit", json!({ "file_path": file })),
-        "codex" => with_tools(usual, "Bash", "apply_patch", json!({ "command": "*** Begin Patch\n*** Update File: a.txt\n" })),
+        "codex" => with_tools(
+            usual,
+            "Bash",
+            "apply_patch",
+            json!({ "command": "*** Begin Patch\n*** Update File: a.txt\n" }),
+        ),
         "copilot" => with_tools(usual, "Bash", "Edit", json!({ "path": file })),
-        "vscode" => with_tools(usual, "run_in_terminal", "replace_string_in_file", json!({ "filePath": file })),
+        "vscode" => {
+            with_tools(usual, "run_in_terminal", "replace_string_in_file", json!({ "filePath": file }))
+        }
         "gemini" => {
             let names = ["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"];
             with_tools(names, "run_shell_command", "replace", json!({ "file_path": "a.txt" }))
@@ -48,10 +59,22 @@ fn events(client: &str, root: &str) -> [Value; 5] {
             common("stop", json!({ "status": "completed", "loop_count": 0 })),
         ],
         _ => [
-            common("chat.message", json!({ "input": { "sessionID": "s" }, "output": { "parts": [{ "text": "Go" }] } })),
-            common("tool.execute.before", json!({ "input": { "sessionID": "s", "tool": "bash" }, "output": { "args": command } })),
-            common("tool.execute.after", json!({ "input": { "sessionID": "s", "tool": "bash", "args": command } })),
-            common("tool.execute.after", json!({ "input": { "sessionID": "s", "tool": "edit", "args": { "filePath": file } } })),
+            common(
+                "chat.message",
+                json!({ "input": { "sessionID": "s" }, "output": { "parts": [{ "text": "Go" }] } }),
+            ),
+            common(
+                "tool.execute.before",
+                json!({ "input": { "sessionID": "s", "tool": "bash" }, "output": { "args": command } }),
+            ),
+            common(
+                "tool.execute.after",
+                json!({ "input": { "sessionID": "s", "tool": "bash", "args": command } }),
+            ),
+            common(
+                "tool.execute.after",
+                json!({ "input": { "sessionID": "s", "tool": "edit", "args": { "filePath": file } } }),
+            ),
             common("session.idle", json!({ "input": { "event": { "properties": { "sessionID": "s" } } } })),
         ],
     }

@@ -20,13 +20,21 @@ fn a_turn_holds_its_edits_and_commands_and_nothing_of_the_persons() {
     claude.turn("What does it do?", &[]);
     claude.turn("Add c", &[("c.txt", "c\n")]);
 
-    assert_eq!(turns(&world), ["1 claude-code Tidy up\nand be quick: a.txt old.txt", "2 claude-code Add c: c.txt"]);
+    assert_eq!(
+        turns(&world),
+        ["1 claude-code Tidy up\nand be quick: a.txt old.txt", "2 claude-code Add c: c.txt"]
+    );
     insta::assert_snapshot!(steady(&world.run(&["turns"]).ok()), @"");
     insta::assert_snapshot!(steady(&world.run(&["log"]).ok()), @"");
     insta::assert_snapshot!(world.run(&["diff", "before turn 1", "turn 1", "--names"]).ok(), @"");
     let history = world.run(&["call", "get_history", r#"{"file": "old.txt"}"#, "--json"]).json();
-    assert_eq!(history["entries"][0]["turn"], json!({ "id": 1, "client": "claude-code", "prompt": "Tidy up" }));
-    let lens = world.run(&["call", "get_lens", r#"{"base": "before last turn", "head": "last turn"}"#, "--json"]).json();
+    assert_eq!(
+        history["entries"][0]["turn"],
+        json!({ "id": 1, "client": "claude-code", "prompt": "Tidy up" })
+    );
+    let lens = world
+        .run(&["call", "get_lens", r#"{"base": "before last turn", "head": "last turn"}"#, "--json"])
+        .json();
     assert_eq!(lens["range"], world.run(&["call", "get_lens", "--json"]).json()["range"]);
 
     world.run(&["restore", "before turn 1"]).ok();
@@ -61,7 +69,11 @@ fn events_that_come_twice_or_never_change_no_count() {
     world.run(&["stop"]).ok();
     assert_eq!(
         turns(&world),
-        ["1 claude-code First: a.txt b.txt", "2 claude-code Second: c.txt", "3 claude-code Third: d.txt e.txt"]
+        [
+            "1 claude-code First: a.txt b.txt",
+            "2 claude-code Second: c.txt",
+            "3 claude-code Third: d.txt e.txt"
+        ]
     );
 }
 
@@ -85,7 +97,10 @@ fn two_assistants_in_one_folder_are_told_apart() {
     codex.stop();
     assert_eq!(
         turns(&world),
-        ["1 claude-code Change a: a.txt made.txt (shared: made.txt)", "2 codex Change b: b.txt made.txt (shared: made.txt)"]
+        [
+            "1 claude-code Change a: a.txt made.txt (shared: made.txt)",
+            "2 codex Change b: b.txt made.txt (shared: made.txt)"
+        ]
     );
     insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1"]).ok()), @"");
     assert_eq!(["a.txt", "b.txt", "made.txt"].map(|file| project.read(file)), ["a\n", "B\n", "by either\n"]);
@@ -141,7 +156,10 @@ fn a_turn_whose_first_snapshot_came_late_is_marked() {
     claude.stop();
     let listed = world.run(&["turns", "--json", "-C", project.path()]).json();
     let turn = &listed["turns"][0];
-    assert_eq!([&turn["prompt"], &turn["files"], &turn["uncertain"]], [&json!("Hurry"), &json!(["b.txt"]), &json!("late-start")]);
+    assert_eq!(
+        [&turn["prompt"], &turn["files"], &turn["uncertain"]],
+        [&json!("Hurry"), &json!(["b.txt"]), &json!("late-start")]
+    );
 }
 
 #[test]
@@ -157,17 +175,27 @@ fn secrets_are_masked_and_a_setting_keeps_no_words() {
     claude.shell("touch c.txt # private");
     claude.stop();
     assert_eq!(turns(&world), ["1 claude-code Use [masked] to log in: b.txt", "2 claude-code -: c.txt"]);
-    let kept = String::from_utf8(Vec::from_iter(contents(&world.state.join("turns")).into_values().flatten())).unwrap()
-        + &project.git(&["log", "--all"]);
+    let kept =
+        String::from_utf8(Vec::from_iter(contents(&world.state.join("turns")).into_values().flatten()))
+            .unwrap()
+            + &project.git(&["log", "--all"]);
     assert!(!kept.contains(&key) && !kept.contains("private"), "{kept}");
 }
 
 #[test]
 fn a_hook_never_fails_and_says_why_in_the_log() {
     let (mut world, project) = shop(&[("a.txt", "a\n")]);
-    let prompt = |cwd: &std::path::Path| json!({ "hook_event_name": "UserPromptSubmit", "cwd": cwd, "prompt": "Hi" }).to_string();
+    let prompt = |cwd: &std::path::Path| {
+        json!({ "hook_event_name": "UserPromptSubmit", "cwd": cwd, "prompt": "Hi" }).to_string()
+    };
     let sound = prompt(&project.root);
-    for (arguments, input) in [(&["nobody"][..], &*sound), (&[], &sound), (&["codex", "--what"], &sound), (&["codex"], "{"), (&["codex"], "")] {
+    for (arguments, input) in [
+        (&["nobody"][..], &*sound),
+        (&[], &sound),
+        (&["codex", "--what"], &sound),
+        (&["codex"], "{"),
+        (&["codex"], ""),
+    ] {
         assert_eq!(run_hook(&world, arguments, input.as_bytes()), "");
     }
     let log = fs::read_to_string(world.state.join("engine.log")).unwrap();

@@ -26,7 +26,8 @@ fn shop(files: &[(&str, &str)]) -> (World, Project) {
 #[track_caller]
 fn run_hook(world: &World, arguments: &[&str], input: &[u8]) -> String {
     let mut command = world.command(&[&["hook"], arguments].concat());
-    let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut hook =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let _ = hook.stdin.take().unwrap().write_all(input);
     let output = hook.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(0));
@@ -74,7 +75,10 @@ impl<'a> Assistant<'a> {
 
     fn edit(&self, file: &str, content: impl AsRef<[u8]>) {
         self.project.write(file, content);
-        self.tell("PostToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": self.project.root.join(file) } }));
+        self.tell(
+            "PostToolUse",
+            json!({ "tool_name": "Write", "tool_input": { "file_path": self.project.root.join(file) } }),
+        );
     }
 
     fn shell(&self, command: &str) {
@@ -101,7 +105,8 @@ impl<'a> Assistant<'a> {
 /// Oldest first, each as `ID CLIENT PROMPT: FILES`, with what is shared or uncertain.
 fn turns(world: &World) -> Vec<String> {
     let listed = world.run(&["turns", "--json"]).json();
-    let names = |list: &Value| Vec::from_iter(list.as_array().unwrap().iter().filter_map(Value::as_str)).join(" ");
+    let names =
+        |list: &Value| Vec::from_iter(list.as_array().unwrap().iter().filter_map(Value::as_str)).join(" ");
     let describe = |turn: &Value| {
         let (client, prompt) = (turn["client"].as_str().unwrap(), turn["prompt"].as_str().unwrap_or("-"));
         let shared = Some(names(&turn["shared"])).filter(|files| !files.is_empty());

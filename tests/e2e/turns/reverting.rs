@@ -29,10 +29,16 @@ fn later_work_is_kept_and_undo_brings_the_turn_back() {
     insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1", "--preview"]).ok()), @"");
     assert_eq!(contents(&project.root), before);
     world.run(&["revert", "turn", "1"]).ok();
-    assert_eq!(["numbers.txt", "logo.png"].map(|file| project.read(file)), [&format!("{LIST}nine\n"), "\0old"]);
+    assert_eq!(
+        ["numbers.txt", "logo.png"].map(|file| project.read(file)),
+        [&format!("{LIST}nine\n"), "\0old"]
+    );
     assert_eq!(project.root.join("run.sh").metadata().unwrap().permissions().mode() & 0o100, 0o100);
     assert!(!project.root.join("new").exists() && !project.root.join("list.txt").exists());
-    assert_eq!(world.run(&["revert", "turn 1"]).ok(), "Nothing is left of turn 1 \"Shout\", so no file changed.\n");
+    assert_eq!(
+        world.run(&["revert", "turn 1"]).ok(),
+        "Nothing is left of turn 1 \"Shout\", so no file changed.\n"
+    );
     world.run(&["undo"]).ok();
     assert_eq!(contents(&project.root), before);
 }
@@ -83,9 +89,13 @@ fn an_unreadable_base_writes_nothing() {
     world.run(&["stop"]).ok();
     // The first snapshot is packed, so its tree goes with the pack.
     let tree = project.git(&["rev-parse", &format!("{}^{{tree}}", base.as_str().unwrap())]);
-    let objects = std::path::PathBuf::from(project.git(&["rev-parse", "--absolute-git-dir"]).trim()).join("objects");
+    let objects =
+        std::path::PathBuf::from(project.git(&["rev-parse", "--absolute-git-dir"]).trim()).join("objects");
     let _ = fs::remove_file(objects.join(&tree[..2]).join(tree[2..].trim()));
-    fs::read_dir(objects.join("pack")).into_iter().flatten().for_each(|pack| fs::remove_file(pack.unwrap().path()).unwrap());
+    fs::read_dir(objects.join("pack"))
+        .into_iter()
+        .flatten()
+        .for_each(|pack| fs::remove_file(pack.unwrap().path()).unwrap());
     world.run(&["revert", "turn 1"]).error();
     assert_eq!(["a.txt", "b.txt"].map(|file| project.read(file)), ["A\n", "B\n"]);
 }
@@ -101,7 +111,10 @@ fn the_tool_takes_back_a_checkpoint_or_a_session_and_says_what_breaks() {
     client.call("end_session", json!({})).ok();
     insta::assert_snapshot!(steady(&client.call("revert", json!({ "what": "Add tax", "preview": true })).ok().text), @"");
     insta::assert_snapshot!(steady(&world.run(&["revert", "Add tax", "--preview"]).ok()), @"");
-    assert_contains(&client.call("revert", json!({ "what": "Add tax", "path": "tax.py" })).error(), "\"path\"");
+    assert_contains(
+        &client.call("revert", json!({ "what": "Add tax", "path": "tax.py" })).error(),
+        "\"path\"",
+    );
     client.call("revert", json!({ "what": "last session" })).ok();
     assert_eq!(project.read("cart.py"), "import tax\n");
 

@@ -61,7 +61,11 @@ fn a_broken_component_costs_only_the_message() {
     claude.edit("db/store.py", "");
     assert_eq!(claude.stop(), "");
     let reverted = world.run(&["revert", "last", "turn"]);
-    assert!(reverted.stderr.starts_with("What this breaks was not checked. Cannot use the component"), "{}", reverted.stderr);
+    assert!(
+        reverted.stderr.starts_with("What this breaks was not checked. Cannot use the component"),
+        "{}",
+        reverted.stderr
+    );
     reverted.ok();
     assert_eq!(project.read("db/store.py"), SHOP[0].1);
 }

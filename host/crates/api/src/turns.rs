@@ -38,17 +38,30 @@ pub struct Event {
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Action {
     /// A conversation begins, perhaps as a subagent of another.
-    Start { parent: Option<String> },
+    Start {
+        parent: Option<String>,
+    },
     /// `key` is the client's id for the prompt, if it has one.
-    Prompt { text: String, key: Option<String> },
+    Prompt {
+        text: String,
+        key: Option<String>,
+    },
     /// The assistant goes on with its turn, though nobody asked it anything new.
     Resume,
-    BeforeCommand { command: String },
-    AfterCommand { command: String },
+    BeforeCommand {
+        command: String,
+    },
+    AfterCommand {
+        command: String,
+    },
     /// The paths are absolute.
-    AfterEdit { paths: Vec<String> },
+    AfterEdit {
+        paths: Vec<String>,
+    },
     /// `is_repeat` if a hook made the assistant go on after an earlier stop.
-    Stop { is_repeat: bool },
+    Stop {
+        is_repeat: bool,
+    },
     /// The turn was cut short just now, by the person or by an error.
     Interrupt,
     /// The conversation is over, perhaps long after its last turn was.
@@ -138,7 +151,9 @@ pub enum Doubt {
 impl std::fmt::Display for Doubt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
-            Self::LateStart => "its first snapshot was slow, so the assistant's first edits may be missing from it",
+            Self::LateStart => {
+                "its first snapshot was slow, so the assistant's first edits may be missing from it"
+            }
             Self::LateEnd => "a snapshot was slow, so it may hold edits that came after it",
             Self::NoPrompt => "its prompt was not reported, so earlier edits may be missing from it",
             Self::NoStop => "its end was not reported, so it may hold edits of your own",

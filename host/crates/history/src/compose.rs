@@ -14,7 +14,10 @@ use crate::{History, Reader, Result, Snapshot, Version, refs};
 pub enum Content {
     Stored(Version),
     /// With the mode of `like`.
-    New { like: Version, bytes: Vec<u8> },
+    New {
+        like: Version,
+        bytes: Vec<u8>,
+    },
 }
 
 impl Content {
@@ -36,16 +39,24 @@ impl Reader {
 impl History {
     /// The files of `under` with these laid over them, where `None` removes one. The result is `model` if that
     /// has the same files. Otherwise it is a child of `model`, with its time and note, and not on the timeline.
-    pub fn lay_over(&mut self, under: &Snapshot, files: BTreeMap<Vec<u8>, Option<Content>>, model: &Snapshot) -> Result<Snapshot> {
+    pub fn lay_over(
+        &mut self,
+        under: &Snapshot,
+        files: BTreeMap<Vec<u8>, Option<Content>>,
+        model: &Snapshot,
+    ) -> Result<Snapshot> {
         let store = self.store()?;
         let (_writing, reader, sink) = (store.lock()?, Reader::of(&store)?, Sink::new(&store));
         let store_content = |content| match content {
             Content::Stored(version) => reader.require(version).map(|()| version),
-            Content::New { like, bytes } => {
-                Ok(Version { id: sink.put(ObjectKind::Blob, &bytes).map_err(|error| sink.failed(error))?, ..like })
-            }
+            Content::New { like, bytes } => Ok(Version {
+                id: sink.put(ObjectKind::Blob, &bytes).map_err(|error| sink.failed(error))?,
+                ..like
+            }),
         };
-        let files = files.into_iter().map(|(path, content)| Ok((path.into(), content.map(store_content).transpose()?)));
+        let files = files
+            .into_iter()
+            .map(|(path, content)| Ok((path.into(), content.map(store_content).transpose()?)));
         let files: Files = files.collect::<Result<_>>()?;
         sink.finish()?;
         let (reader, sink) = (Reader::of(&store)?, Sink::new(&store));

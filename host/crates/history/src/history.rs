@@ -203,7 +203,8 @@ impl History {
                 // At each scan, since `git init` may come after tracking.
                 crate::exclude_store(&self.root);
                 let (limits, thinning, left_out) = (self.limits, &self.thinning, &self.left_out);
-                let scan = Scan { filter: &filter, limits, sink: &sink, thinning, versions, left_out, on_folder };
+                let scan =
+                    Scan { filter: &filter, limits, sink: &sink, thinning, versions, left_out, on_folder };
                 let (folder, known) = (self.root.as_path(), known.as_deref());
                 let verdict = Verdict::Stored;
                 Arc::new(scan.root(Visit {

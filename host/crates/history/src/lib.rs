@@ -50,11 +50,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use commit::{Line, Recorded};
+pub use compose::Content;
 pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use git_moves::Checkout;
 pub use gix::ObjectId;
-pub use compose::Content;
 pub use history::{History, Limits};
 pub use location::{Location, Standing, holds_store};
 pub use moving::{copy_store, remove_old_store};
@@ -65,7 +65,8 @@ pub use purge::Purged;
 pub use reader::{Change, ChangeKind, Reader, Version};
 pub use repack::Repacker;
 pub use restore::{
-    database_with,    Plan, Restored, Selection, is_ignore_file, is_on_disk, is_within, path_from_text, path_to_text,
+    Plan, Restored, Selection, database_with, is_ignore_file, is_on_disk, is_within, path_from_text,
+    path_to_text,
 };
 pub use scan::Scope;
 pub use snapshot::{Kind, Note, Skipped, Snapshot};

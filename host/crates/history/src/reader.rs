@@ -121,7 +121,9 @@ impl Reader {
             (Some(_), Some(_)) => Err(Error::AmbiguousSnapshot(hex.to_owned())),
             (None, _) => {
                 let pairs = self.purged_names()?;
-                let newest = pairs.iter().fold(hex, |known, (old, new)| if old.starts_with(known) { new } else { known });
+                let newest = pairs
+                    .iter()
+                    .fold(hex, |known, (old, new)| if old.starts_with(known) { new } else { known });
                 ObjectId::from_hex(newest.as_bytes())
                     .ok()
                     .and_then(|id| self.snapshot(id).ok())
@@ -132,7 +134,8 @@ impl Reader {
 
     /// Each snapshot that a purge rewrote, by its old and new hash, in the order of the purges.
     pub fn purged_names(&self) -> Result<Vec<(String, String)>> {
-        let rewritten = crate::read_if_present(&self.store.dir.join(crate::purge::REWRITTEN))?.unwrap_or_default();
+        let rewritten =
+            crate::read_if_present(&self.store.dir.join(crate::purge::REWRITTEN))?.unwrap_or_default();
         let pairs = rewritten.lines().filter_map(|line| line.to_str().ok()?.split_once(' '));
         Ok(pairs.map(|(old, new)| (old.to_owned(), new.to_owned())).collect())
     }

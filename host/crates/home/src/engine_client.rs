@@ -115,7 +115,9 @@ impl EngineClient {
 
     /// Makes sure that an engine runs which is at least as new as this binary.
     pub async fn start(&self) -> Result<Endpoint, Error> {
-        if let Some(endpoint) = self.pinned.clone().map_or_else(|| Endpoint::current(&self.home), |it| Ok(Some(it)))? {
+        if let Some(endpoint) =
+            self.pinned.clone().map_or_else(|| Endpoint::current(&self.home), |it| Ok(Some(it)))?
+        {
             return Ok(endpoint);
         }
         let _turn = self.wait_for_turn().await?;

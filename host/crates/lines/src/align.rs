@@ -43,7 +43,9 @@ fn essence(lines: &[&[u8]]) -> Vec<u8> {
             _ if byte.is_ascii_whitespace() => {}
             b')' | b']' | b'}' if kept.last() == Some(&b',') => *kept.last_mut().expect("just seen") = byte,
             b'\'' => kept.push(b'"'),
-            _ if after_space && is_word(byte) && kept.last().copied().is_some_and(is_word) => kept.extend([b' ', byte]),
+            _ if after_space && is_word(byte) && kept.last().copied().is_some_and(is_word) => {
+                kept.extend([b' ', byte])
+            }
             _ => kept.push(byte),
         }
         after_space = byte.is_ascii_whitespace();
@@ -77,10 +79,14 @@ fn next_wrapped(old: &[&[u8]], new: &[&[u8]], within: &Pair) -> Option<Pair> {
         let mut pair = Pair { old: old_start..old_start + 1, new: new_start..new_start + 1 };
         while pair.old.end <= within.old.end && pair.new.end <= within.new.end {
             let (said, says) = (essence(&old[pair.old.clone()]), essence(&new[pair.new.clone()]));
-            let begins = |long: &[u8], short: &[u8]| long.starts_with(short.strip_suffix(b",").unwrap_or(short));
+            let begins =
+                |long: &[u8], short: &[u8]| long.starts_with(short.strip_suffix(b",").unwrap_or(short));
             if said == says {
                 return Some(pair);
-            } else if pair.old.len().max(pair.new.len()) > MAX_WRAPPED_LINES || said.is_empty() || says.is_empty() {
+            } else if pair.old.len().max(pair.new.len()) > MAX_WRAPPED_LINES
+                || said.is_empty()
+                || says.is_empty()
+            {
                 break;
             }
             // Of two as long, the one that ends in a comma has yet to reach its bracket.

@@ -21,7 +21,9 @@ pub fn take_back(before: &[u8], after: &[u8], now: &[u8]) -> Result<Vec<u8>, Con
     }
     // Line ends that were converted since stay converted.
     let [before, after] = match (line_end(after), line_end(now)) {
-        (Some(then), Some(present)) if then != present => [before, after].map(|text| with_line_end(text, present).into()),
+        (Some(then), Some(present)) if then != present => {
+            [before, after].map(|text| with_line_end(text, present).into())
+        }
         _ => [before, after].map(Cow::Borrowed),
     };
     diffy::merge_bytes(&after, now, &before).or_else(|_| {
@@ -65,8 +67,15 @@ fn without_reformatting(before: &[&[u8]], after: &[&[u8]], now: &[&[u8]]) -> [Ve
         let passed = next.checked_sub(1);
         let is_changed = hunks.get(next).is_some_and(|hunk| hunk.new.start < then.end);
         // A hunk learns from its own lines, and else from the two beside it.
-        let borders = |hunk: &usize| hunks.get(*hunk).is_some_and(|hunk| hunk.new.start <= then.end && then.start <= hunk.new.end);
-        for hunk in passed.into_iter().chain([next]).filter(borders).filter(|_| !after[then.start].trim_ascii().is_empty()) {
+        let borders = |hunk: &usize| {
+            hunks.get(*hunk).is_some_and(|hunk| hunk.new.start <= then.end && then.start <= hunk.new.end)
+        };
+        for hunk in passed
+            .into_iter()
+            .chain([next])
+            .filter(borders)
+            .filter(|_| !after[then.start].trim_ascii().is_empty())
+        {
             let known = indents[hunk].entry(indent(after[then.start])).or_insert(indent(now[present.start]));
             if is_changed && hunk == next {
                 *known = indent(now[present.start]);
@@ -75,7 +84,8 @@ fn without_reformatting(before: &[&[u8]], after: &[&[u8]], now: &[&[u8]]) -> [Ve
         if is_changed {
             replace(&mut new_now[present], &after[then]);
         } else {
-            let start = passed.map_or(then.start, |hunk| then.start - hunks[hunk].new.end + hunks[hunk].old.end);
+            let start =
+                passed.map_or(then.start, |hunk| then.start - hunks[hunk].new.end + hunks[hunk].old.end);
             replace(&mut new_before[start..start + then.len()], &now[present.clone()]);
             replace(&mut new_after[then], &now[present]);
         }

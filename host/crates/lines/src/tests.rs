@@ -35,7 +35,10 @@ fn a_formatter_does_not_block_and_its_work_stays() {
 #[test]
 fn removed_lines_come_back_indented_as_their_neighbours_are_now() {
     let now = "if a:\n\tb()\n\td()\n";
-    assert_eq!(taken_back("if a:\n  b()\n  c()\n  d()\n", "if a:\n  b()\n  d()\n", now), Ok("if a:\n\tb()\n\tc()\n\td()\n".into()));
+    assert_eq!(
+        taken_back("if a:\n  b()\n  c()\n  d()\n", "if a:\n  b()\n  d()\n", now),
+        Ok("if a:\n\tb()\n\tc()\n\td()\n".into())
+    );
 }
 
 #[test]
@@ -50,7 +53,11 @@ fn edits_apart_are_taken_back_whatever_the_layout_became() {
     for _ in 0..300 {
         let length = random.usize(6..30);
         let (ours, theirs) = (random.usize(0..length / 2 - 1), random.usize(length / 2 + 1..length));
-        let (indent, gap, end) = (["", "\t", "    "][random.usize(0..3)], ["", " "][random.usize(0..2)], ["\n", "\r\n"][random.usize(0..2)]);
+        let (indent, gap, end) = (
+            ["", "\t", "    "][random.usize(0..3)],
+            ["", " "][random.usize(0..2)],
+            ["\n", "\r\n"][random.usize(0..2)],
+        );
         let text = |edited: &[usize], indent: &str, gap: &str, end: &str| {
             let line = |line: usize| {
                 let gap = if line == ours && !edited.contains(&ours) { "" } else { gap };
@@ -58,7 +65,11 @@ fn edits_apart_are_taken_back_whatever_the_layout_became() {
             };
             (0..length).map(line).collect::<String>()
         };
-        let outcome = taken_back(&text(&[], " ", "", "\n"), &text(&[ours], " ", "", "\n"), &text(&[ours, theirs], indent, gap, end));
+        let outcome = taken_back(
+            &text(&[], " ", "", "\n"),
+            &text(&[ours], " ", "", "\n"),
+            &text(&[ours, theirs], indent, gap, end),
+        );
         assert_eq!(outcome, Ok(text(&[theirs], indent, gap, end)));
     }
 }
@@ -68,10 +79,15 @@ fn any_three_texts_give_an_answer_within_the_present_one() {
     let mut random = fastrand::Rng::with_seed(11);
     let pieces = ["a", "b(", ")", ",", " ", "\n", "\n", "\r\n", "\t"];
     for _ in 0..3000 {
-        let [before, after, now] = [(); 3].map(|()| (0..random.usize(0..14)).map(|_| pieces[random.usize(0..pieces.len())]).collect::<String>());
+        let [before, after, now] = [(); 3].map(|()| {
+            (0..random.usize(0..14)).map(|_| pieces[random.usize(0..pieces.len())]).collect::<String>()
+        });
         let length = lines(now.as_bytes()).len();
         assert_eq!(origins(after.as_bytes(), now.as_bytes()).len(), length);
         let places = taken_back(&before, &after, &now).err().unwrap_or_default();
-        assert!(places.iter().all(|(start, end)| start <= end && *end <= length), "{before:?} {after:?} {now:?}");
+        assert!(
+            places.iter().all(|(start, end)| start <= end && *end <= length),
+            "{before:?} {after:?} {now:?}"
+        );
     }
 }

@@ -92,7 +92,12 @@ impl Repo {
                 paths::display(&top)
             );
         }
-        repo.file = repo.top.strip_prefix(&top).ok().filter(|_| repo.top.is_file()).map(shadowlens_platform::with_slashes);
+        repo.file = repo
+            .top
+            .strip_prefix(&top)
+            .ok()
+            .filter(|_| repo.top.is_file())
+            .map(shadowlens_platform::with_slashes);
         repo.top = top;
         let (places, config) = tokio::try_join!(
             repo.list(

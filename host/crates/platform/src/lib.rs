@@ -19,7 +19,9 @@ pub use files::{
     Inode, Timestamp, create_file, create_link, exchange, is_remote, with_slashes, without_following,
 };
 pub use in_use::open_for_writing;
-pub use process::{command_for_daemon, interrupted, leave_session, lower_thread_priority, spawn_detached, terminated};
+pub use process::{
+    command_for_daemon, interrupted, leave_session, lower_thread_priority, spawn_detached, terminated,
+};
 pub use regular::{
     is_special, open_regular, open_regular_with, read_regular, read_regular_text, without_waiting,
 };

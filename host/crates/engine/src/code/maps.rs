@@ -190,7 +190,9 @@ impl Maps {
 impl Feature for Maps {
     /// The check at the turn's end then has only the turn's edits to map.
     fn prepare(&self, project: &Project) {
-        let _ = project.view().and_then(|view| self.of_tree(Some(view.latest().tree), &Blobs::new(view.reader.clone())));
+        let _ = project
+            .view()
+            .and_then(|view| self.of_tree(Some(view.latest().tree), &Blobs::new(view.reader.clone())));
     }
 
     fn tidy(&self, is_last: bool) {

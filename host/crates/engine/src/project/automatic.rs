@@ -89,7 +89,8 @@ fn tick(writer: &mut Writer<'_>) -> Result<()> {
     });
     let saved = if scan_is_due {
         writer.save_aside(Search::EveryFolder).map(drop)
-    } else if before.is_some() && (project.has_unsaved() || writer.history().owes_versions(Versions::Thinned)) {
+    } else if before.is_some() && (project.has_unsaved() || writer.history().owes_versions(Versions::Thinned))
+    {
         writer.save_aside(Search::Reported).map(drop)
     } else {
         Ok(())

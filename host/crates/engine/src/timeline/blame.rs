@@ -29,7 +29,9 @@ pub fn blame(project: &Project, asked: BlameQuery) -> Result<Blame> {
         Failure::bad_request(format!("{path:?} is no file of the newest snapshot. Check the path, and that no ignore rule leaves it out."))
     })?;
     if is_binary(&view.reader.content(Some(version))?) {
-        return Err(Failure::bad_request(format!("{path:?} is binary, and has no lines. `shadowlens log` with its path lists its changes.")));
+        return Err(Failure::bad_request(format!(
+            "{path:?} is binary, and has no lines. `shadowlens log` with its path lists its changes."
+        )));
     }
     blame_at(project, &view.reader, view.latest(), path)
 }
@@ -45,8 +47,15 @@ pub fn blame_at(project: &Project, reader: &Reader, newest: &Snapshot, path: Str
         if let Some(author) = author {
             labels.entry(author.label.id).or_insert_with(|| author.label.clone());
         }
-        let (turn, shared) = (author.map(|author| author.label.id), author.is_some_and(|author| author.shared));
-        blamed.push(BlamedLine { line, commit, turn, shared, text: decode(text).trim_end_matches(['\n', '\r']).to_owned() });
+        let (turn, shared) =
+            (author.map(|author| author.label.id), author.is_some_and(|author| author.shared));
+        blamed.push(BlamedLine {
+            line,
+            commit,
+            turn,
+            shared,
+            text: decode(text).trim_end_matches(['\n', '\r']).to_owned(),
+        });
     }
     Ok(Blame { path, snapshot: newest.id.to_string(), lines: blamed, turns: labels.into_values().collect() })
 }
@@ -54,15 +63,23 @@ pub fn blame_at(project: &Project, reader: &Reader, newest: &Snapshot, path: Str
 /// The snapshots that changed the file, oldest first.
 fn revisions(reader: &Reader, newest: &Snapshot, path: &str) -> Result<Vec<Revision>> {
     let version = reader.file(newest.tree, path.as_bytes())?;
-    let (mut found, mut newer) = (Vec::new(), Revision { snapshot: newest.clone(), path: path.to_owned(), version });
-    let is_newer = |read: &shadowlens_history::Result<(Snapshot, bool)>| read.as_ref().is_ok_and(|(snapshot, _)| snapshot.id != newest.id);
+    let (mut found, mut newer) =
+        (Vec::new(), Revision { snapshot: newest.clone(), path: path.to_owned(), version });
+    let is_newer = |read: &shadowlens_history::Result<(Snapshot, bool)>| {
+        read.as_ref().is_ok_and(|(snapshot, _)| snapshot.id != newest.id)
+    };
     for entry in reader.timeline()?.skip_while(is_newer) {
         let (snapshot, _) = entry?;
-        let mut older = Revision { version: reader.file(snapshot.tree, newer.path.as_bytes())?, path: newer.path.clone(), snapshot };
+        let mut older = Revision {
+            version: reader.file(snapshot.tree, newer.path.as_bytes())?,
+            path: newer.path.clone(),
+            snapshot,
+        };
         if let (None, Some(version)) = (older.version, newer.version) {
             let changes = reader.changes(Some(older.snapshot.tree), Some(newer.snapshot.tree))?;
             let removed = changes.iter().filter(|change| change.after.is_none());
-            let removed = Vec::from_iter(removed.filter_map(|change| Some((change.path.as_slice(), change.before?))));
+            let removed =
+                Vec::from_iter(removed.filter_map(|change| Some((change.path.as_slice(), change.before?))));
             if let Some(at) = same_file(reader, (newer.path.as_bytes(), version), &removed)? {
                 (older.path, older.version) = (decode(removed[at].0).into_owned(), Some(removed[at].1));
             }
@@ -104,16 +121,22 @@ struct Authors(HashMap<(ObjectId, String), Author>);
 
 impl Authors {
     fn new(project: &Project, reader: &Reader, revisions: &[Revision]) -> Result<Self> {
-        let names = std::collections::HashSet::<_>::from_iter(revisions.iter().map(|revision| &revision.path));
-        let touches = |turn: &&Turn| turn.credits.iter().flat_map(|credit| &credit.paths).any(|path| names.contains(path));
+        let names =
+            std::collections::HashSet::<_>::from_iter(revisions.iter().map(|revision| &revision.path));
+        let touches = |turn: &&Turn| {
+            turn.credits.iter().flat_map(|credit| &credit.paths).any(|path| names.contains(path))
+        };
         let mut authors = HashMap::new();
         for turn in turns::read(project, |turns| Vec::from_iter(turns.listed().filter(touches).cloned()))? {
             let (Some(label), Ok(head)) = (turn.label(), reader.resolve(turn.end())) else { continue };
             for credit in &turn.credits {
                 // Once the snapshots beside `HEAD` have expired, its own checkpoint has its lines first.
                 let snapshots = [reader.resolve(&credit.to).map_or(head.id, |snapshot| snapshot.id), head.id];
-                for (snapshot, path) in snapshots.into_iter().flat_map(|id| credit.paths.iter().map(move |path| (id, path))) {
-                    let author = || Author { label: label.clone(), head: head.id.to_string(), shared: credit.shared };
+                for (snapshot, path) in
+                    snapshots.into_iter().flat_map(|id| credit.paths.iter().map(move |path| (id, path)))
+                {
+                    let author =
+                        || Author { label: label.clone(), head: head.id.to_string(), shared: credit.shared };
                     if names.contains(path) {
                         authors.entry((snapshot, path.clone())).or_insert_with(author);
                     }

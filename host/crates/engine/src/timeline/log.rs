@@ -39,7 +39,9 @@ pub fn log(project: &Project, asked: Browse) -> Result<Log> {
         Err(failure) => (Vec::new(), vec![format!("Sessions are not shown. {failure}")]),
     };
     let turns = is_current.and_then(|()| TurnIndex::new(project, &reader));
-    let turns = turns.inspect_err(|failure| warnings.push(format!("Turns are not shown. {failure}"))).unwrap_or_default();
+    let turns = turns
+        .inspect_err(|failure| warnings.push(format!("Turns are not shown. {failure}")))
+        .unwrap_or_default();
     let (mut log, mut skipping) = (Log { snapshots: Vec::new(), more: false, warnings }, asked.offset);
     for step in steps {
         let step = step?;
@@ -91,7 +93,11 @@ fn row(reader: &Reader, step: Step, sessions: &[Session], turns: &TurnIndex) -> 
     })
 }
 
-fn work(reader: &Reader, Step { snapshot, base, .. }: &Step, turn: Option<&LoggedTurn>) -> Result<Option<Work>> {
+fn work(
+    reader: &Reader,
+    Step { snapshot, base, .. }: &Step,
+    turn: Option<&LoggedTurn>,
+) -> Result<Option<Work>> {
     if snapshot.note.kind != Kind::Checkpoint {
         return Ok(None);
     }

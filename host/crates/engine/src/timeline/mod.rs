@@ -19,10 +19,10 @@ pub use moments::parse_time;
 pub use moments::{Moment, moment, snapshot_at};
 pub use ranges::asked_span;
 pub use renames::same_file;
-use shadowlens_api::turns::GetBlame;
-pub use turn_names::named_turn;
 use shadowlens_api::history::GetHistory;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
+use shadowlens_api::turns::GetBlame;
+pub use turn_names::named_turn;
 
 use crate::server::Routes;
 

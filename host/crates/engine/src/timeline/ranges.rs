@@ -26,7 +26,8 @@ pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'
     let _ = turns::bring_up_to_date(project);
     let view = project.view()?;
     let latest = view.latest().clone();
-    let session_ends_here = |range: &Range| view.reader.resolve(&range.head).is_ok_and(|end| end.tree == latest.tree);
+    let session_ends_here =
+        |range: &Range| view.reader.resolve(&range.head).is_ok_and(|end| end.tree == latest.tree);
     if let Some(range) = current_turn_range(project, &view.reader, &latest)
         && last_session(project, &latest)?.filter(session_ends_here).is_none()
     {
@@ -47,7 +48,8 @@ pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'
 
 /// A turn's moment as a hash, and anything else as it is.
 fn as_hash(project: &Project, typed: &str) -> Result<String> {
-    Ok(turn_moment(project, &project.reader()?, typed)?.map_or(typed.to_owned(), |snapshot| snapshot.id.to_string()))
+    Ok(turn_moment(project, &project.reader()?, typed)?
+        .map_or(typed.to_owned(), |snapshot| snapshot.id.to_string()))
 }
 
 /// An open one ends at `latest`.
@@ -83,7 +85,11 @@ pub fn named(project: &Project, asked: Browse) -> Result<NamedRanges> {
     };
     let is_current = session_end.as_ref().is_some_and(|end| end.tree == now.tree);
     Ok(NamedRanges {
-        latest: session.clone().filter(|_| is_current).or_else(|| current_turn_range(project, &reader, &now)).map_or_else(|| since(&is_earlier_mark), Ok)?,
+        latest: session
+            .clone()
+            .filter(|_| is_current)
+            .or_else(|| current_turn_range(project, &reader, &now))
+            .map_or_else(|| since(&is_earlier_mark), Ok)?,
         checkpoint: since(&|snapshot| snapshot.note.kind == Kind::Checkpoint)?,
         today: since(&|snapshot| snapshot.time < midnight)?,
         session,

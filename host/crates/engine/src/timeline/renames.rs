@@ -12,7 +12,11 @@ const MAX_COMPARED: usize = 200;
 const MAX_BYTES: u64 = 1 << 20;
 
 /// The position of the candidate that is the file at `path`, if one is.
-pub fn same_file(reader: &Reader, (path, file): (&[u8], Version), candidates: &[(&[u8], Version)]) -> Result<Option<usize>> {
+pub fn same_file(
+    reader: &Reader,
+    (path, file): (&[u8], Version),
+    candidates: &[(&[u8], Version)],
+) -> Result<Option<usize>> {
     fn name(path: &[u8]) -> Option<&[u8]> {
         path.rsplit(|byte| *byte == b'/').next()
     }
@@ -20,7 +24,9 @@ pub fn same_file(reader: &Reader, (path, file): (&[u8], Version), candidates: &[
     // Namesakes first, so that of equal candidates the one that only changed its folder wins.
     let mut order = Vec::from_iter(0..candidates.len());
     order.sort_by_key(|at| name(candidates[*at].0) != name(path));
-    let is_exact = |at: &&usize| candidates[**at].1.id == file.id && (size > 0 || name(candidates[**at].0) == name(path));
+    let is_exact = |at: &&usize| {
+        candidates[**at].1.id == file.id && (size > 0 || name(candidates[**at].0) == name(path))
+    };
     if let Some(exact) = order.iter().find(is_exact) {
         return Ok(Some(*exact));
     } else if candidates.is_empty() || size > MAX_BYTES || !file.is_regular_file() {

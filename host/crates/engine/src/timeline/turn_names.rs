@@ -18,7 +18,8 @@ pub fn named_turn(project: &Project, typed: &str) -> Result<Option<Turn>> {
         ["turn", number] if let Ok(number) = number.parse::<u32>() => Some(number),
         _ => return Ok(None),
     };
-    turns::read(project, |turns| number.map_or_else(|| last(turns), |number| numbered(turns, number)))?.map(Some)
+    turns::read(project, |turns| number.map_or_else(|| last(turns), |number| numbered(turns, number)))?
+        .map(Some)
 }
 
 /// `turn 7` is the snapshot at its end, and `before turn 7` the one at its prompt.
@@ -38,18 +39,24 @@ pub fn current_turn_range(project: &Project, reader: &Reader, latest: &Snapshot)
 
 fn numbered(turns: &Turns, number: u32) -> Result<Turn> {
     let found = turns.listed().rfind(|turn| turn.number == Some(number)).cloned();
-    found.ok_or_else(|| Failure::bad_request(format!("There is no turn {number}. `shadowlens turns` lists them.")))
+    found.ok_or_else(|| {
+        Failure::bad_request(format!("There is no turn {number}. `shadowlens turns` lists them."))
+    })
 }
 
 /// The turn that asks, and has changed nothing yet, is not meant. An earlier one never stands in unasked.
 fn last(turns: &Turns) -> Result<Turn> {
     let listed = turns.listed().next_back().ok_or_else(|| {
-        Failure::bad_request("No turn has changed a file here. `shadowlens connect` installs the hooks that record turns.")
+        Failure::bad_request(
+            "No turn has changed a file here. `shadowlens connect` installs the hooks that record turns.",
+        )
     })?;
     let Some(later) = turns.all().iter().rfind(|turn| turn.serial > listed.serial && !turn.is_open) else {
         return Ok(listed.clone());
     };
-    let prompt = |turn: &Turn| turn.opening.prompt.as_ref().map(|_| format!(" ({:?})", turns::title(turn))).unwrap_or_default();
+    let prompt = |turn: &Turn| {
+        turn.opening.prompt.as_ref().map(|_| format!(" ({:?})", turns::title(turn))).unwrap_or_default()
+    };
     let number = listed.number.unwrap_or_default();
     Err(Failure::bad_request(format!(
         "The last turn{} changed no file. The last one that did is turn {number}{}: name it as \"turn {number}\" if you mean that one.",
@@ -96,10 +103,14 @@ impl TurnIndex {
     pub fn author(&self, snapshot: &Snapshot, path: &str) -> Option<&LoggedTurn> {
         let has_path = |(_, paths): &&(usize, Vec<String>)| paths.iter().any(|credited| credited == path);
         let of_checkpoint = || {
-            let ends = self.by_snapshot.get(&snapshot.id.to_string()).filter(|_| snapshot.note.kind == Kind::Checkpoint)?;
+            let ends = self
+                .by_snapshot
+                .get(&snapshot.id.to_string())
+                .filter(|_| snapshot.note.kind == Kind::Checkpoint)?;
             self.credits.values().flatten().filter(|(at, _)| at == ends).find(has_path)
         };
-        let credit = self.credits.get(&snapshot.id.to_string()).and_then(|credits| credits.iter().find(has_path));
+        let credit =
+            self.credits.get(&snapshot.id.to_string()).and_then(|credits| credits.iter().find(has_path));
         credit.or_else(of_checkpoint).map(|(at, _)| &self.labels[*at])
     }
 

@@ -14,6 +14,6 @@ mod moves;
 mod row;
 
 pub use checkout::Checkout;
-pub(crate) use row::Look;
 pub(crate) use credit::put_child;
 pub(crate) use draft::{Draft, Files};
+pub(crate) use row::Look;

@@ -36,7 +36,14 @@ pub(super) fn is_database(members: &[BString], root: &Path, reader: &Reader, tar
 }
 
 /// Whether `path` is part of a database that has another file for which `is_meant` holds.
-pub fn database_with(path: &[u8], root: &Path, reader: &Reader, now: &Snapshot, is_meant: impl Fn(&[u8]) -> bool) -> bool {
+pub fn database_with(
+    path: &[u8],
+    root: &Path,
+    reader: &Reader,
+    now: &Snapshot,
+    is_meant: impl Fn(&[u8]) -> bool,
+) -> bool {
     let members = members(path);
-    members.iter().any(|member| member != path && is_meant(member)) && is_database(&members, root, reader, now)
+    members.iter().any(|member| member != path && is_meant(member))
+        && is_database(&members, root, reader, now)
 }

@@ -17,10 +17,10 @@ mod staging;
 use std::collections::HashSet;
 use std::path::Path;
 
+pub use database::database_with;
 pub(crate) use entries::version_at;
 use gix::bstr::ByteSlice;
 use judge::Obstacle;
-pub use database::database_with;
 pub use plan::Plan;
 pub use selection::Selection;
 pub use spelling::{path_from_text, path_to_text};

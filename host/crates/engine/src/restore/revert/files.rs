@@ -36,7 +36,13 @@ struct Life<'a> {
     now: Option<File<'a>>,
 }
 
-pub fn take_back(reader: &Reader, root: &std::path::Path, subject: &Subject, now: &Snapshot, paths: &[String]) -> Result<Outcome> {
+pub fn take_back(
+    reader: &Reader,
+    root: &std::path::Path,
+    subject: &Subject,
+    now: &Snapshot,
+    paths: &[String],
+) -> Result<Outcome> {
     let changes = reader.changes(Some(subject.base.tree), Some(subject.head.tree))?;
     let mut later = reader.changes(Some(subject.head.tree), Some(now.tree))?;
     later.sort_by(|one, other| one.path.cmp(&other.path));
@@ -58,25 +64,36 @@ pub fn take_back(reader: &Reader, root: &std::path::Path, subject: &Subject, now
     }
     // A database and its log are sound only as a set.
     let torn = outcome.files.keys().filter(|path| {
-        let was_changed_since = |member: &[u8]| later.binary_search_by(|change| change.path.as_slice().cmp(member)).is_ok();
+        let was_changed_since =
+            |member: &[u8]| later.binary_search_by(|change| change.path.as_slice().cmp(member)).is_ok();
         database_with(path, root, reader, now, was_changed_since)
     });
-    Vec::from_iter(torn.cloned()).iter().for_each(|path| outcome.block(path, ConflictKind::Unmergeable, Vec::new()));
+    Vec::from_iter(torn.cloned())
+        .iter()
+        .for_each(|path| outcome.block(path, ConflictKind::Unmergeable, Vec::new()));
     outcome.check_room(reader, now, &lives)?;
     Ok(outcome)
 }
 
 fn lives<'a>(reader: &Reader, changes: &'a [Change], later: &'a [Change]) -> Result<Vec<Life<'a>>> {
     let file = |change: &'a Change, version: Option<Version>| Some((change.path.as_slice(), version?));
-    let mut removed = Vec::from_iter(changes.iter().filter(|change| change.after.is_none()).filter_map(|change| file(change, change.before)));
-    let mut added_since = Vec::from_iter(later.iter().filter(|change| change.before.is_none()).filter_map(|change| file(change, change.after)));
+    let mut removed = Vec::from_iter(
+        changes
+            .iter()
+            .filter(|change| change.after.is_none())
+            .filter_map(|change| file(change, change.before)),
+    );
+    let mut added_since = Vec::from_iter(
+        later.iter().filter(|change| change.before.is_none()).filter_map(|change| file(change, change.after)),
+    );
     let since = HashMap::<_, _>::from_iter(later.iter().map(|change| (change.path.as_slice(), change)));
     let take_same = |wanted: File<'_>, among: &mut Vec<File<'a>>| -> Result<Option<File<'a>>> {
         Ok(same_file(reader, wanted, among)?.map(|at| among.remove(at)))
     };
     let mut lives = Vec::new();
     for (change, after) in changes.iter().filter_map(|change| Some((change, file(change, change.after)?))) {
-        let before = file(change, change.before).map_or_else(|| take_same(after, &mut removed), |before| Ok(Some(before)))?;
+        let before = file(change, change.before)
+            .map_or_else(|| take_same(after, &mut removed), |before| Ok(Some(before)))?;
         let now = match since.get(after.0) {
             None => Some(after),
             Some(Change { after: Some(version), .. }) => Some((after.0, *version)),
@@ -85,7 +102,11 @@ fn lives<'a>(reader: &Reader, changes: &'a [Change], later: &'a [Change]) -> Res
         lives.push(Life { before, after: Some(after), now });
     }
     let present = |path: &[u8]| since.get(path).and_then(|change| file(change, change.after));
-    lives.extend(removed.into_iter().map(|before| Life { before: Some(before), after: None, now: present(before.0) }));
+    lives.extend(removed.into_iter().map(|before| Life {
+        before: Some(before),
+        after: None,
+        now: present(before.0),
+    }));
     Ok(lives)
 }
 
@@ -107,13 +128,19 @@ impl Outcome {
     fn add(&mut self, reader: &Reader, subject: &Subject, life: &Life<'_>) -> Result<()> {
         let was_not_stored = |path| subject.base.skipped.iter().any(|skipped| is_within(path, &skipped.path));
         match (life.before, life.after, life.now) {
-            (None, Some((path, _)), Some(_)) if was_not_stored(path) => self.block(path, ConflictKind::NotStored, Vec::new()),
+            (None, Some((path, _)), Some(_)) if was_not_stored(path) => {
+                self.block(path, ConflictKind::NotStored, Vec::new())
+            }
             (None, Some((_, added)), Some((path, now))) => match new_lines(reader, added, now)? {
                 None => self.remove(path),
                 Some(lines) => self.block(path, ConflictKind::AddedThenEdited, lines),
             },
-            (Some((path, before)), None, None) => _ = self.files.insert(path.to_vec(), Some(Content::Stored(before))),
-            (Some((path, before)), None, Some((_, now))) if before.id != now.id => self.block(path, ConflictKind::Occupied, Vec::new()),
+            (Some((path, before)), None, None) => {
+                _ = self.files.insert(path.to_vec(), Some(Content::Stored(before)))
+            }
+            (Some((path, before)), None, Some((_, now))) if before.id != now.id => {
+                self.block(path, ConflictKind::Occupied, Vec::new())
+            }
             (Some(_), Some((path, _)), None) => self.block(path, ConflictKind::Removed, Vec::new()),
             (Some(before), Some(after), Some(now)) => self.merge(reader, before, after, now)?,
             // It is already as it was before.
@@ -133,7 +160,8 @@ impl Outcome {
         } else if are_files && (present.id == new.id || old.id == new.id) {
             Content::Stored(Version { id: if old.id == new.id { present.id } else { old.id }, ..like })
         } else {
-            let texts = [reader.content(Some(old))?, reader.content(Some(new))?, reader.content(Some(present))?];
+            let texts =
+                [reader.content(Some(old))?, reader.content(Some(new))?, reader.content(Some(present))?];
             if !are_files || texts.iter().any(|text| is_binary(text)) {
                 self.block(now.0, ConflictKind::Unmergeable, Vec::new());
                 return Ok(());
@@ -153,9 +181,15 @@ impl Outcome {
 
     /// A file may come back only where nothing else is, or will be left.
     fn check_room(&mut self, reader: &Reader, now: &Snapshot, lives: &[Life<'_>]) -> Result<()> {
-        let own = std::collections::HashSet::<_>::from_iter(lives.iter().filter_map(|life| Some(life.now?.0)));
+        let own =
+            std::collections::HashSet::<_>::from_iter(lives.iter().filter_map(|life| Some(life.now?.0)));
         let mut occupied = Vec::new();
-        for path in self.files.iter().filter(|(path, content)| content.is_some() && !own.contains(path.as_slice())).map(|(path, _)| path) {
+        for path in self
+            .files
+            .iter()
+            .filter(|(path, content)| content.is_some() && !own.contains(path.as_slice()))
+            .map(|(path, _)| path)
+        {
             let name = decode(path);
             let stays = |path: &[u8]| !matches!(self.files.get(path), Some(None));
             let mut is_taken = match reader.find(now.tree, path)? {
@@ -185,7 +219,8 @@ fn new_lines(reader: &Reader, added: Version, now: Version) -> Result<Option<Vec
     if is_binary(&old) || is_binary(&new) {
         return Ok(Some(Vec::new()));
     }
-    let lines = shadowlens_lines::lines(&new).into_iter().zip(shadowlens_lines::origins(&old, &new)).enumerate();
+    let lines =
+        shadowlens_lines::lines(&new).into_iter().zip(shadowlens_lines::origins(&old, &new)).enumerate();
     let fresh = lines.filter(|(_, (text, origin))| origin.is_none() && !text.trim_ascii().is_empty());
     Ok(Some(Vec::from_iter(fresh.map(|(line, _)| line..line + 1))).filter(|lines| !lines.is_empty()))
 }

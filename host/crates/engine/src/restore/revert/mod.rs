@@ -35,7 +35,11 @@ pub fn revert(project: &Project, asked: Revert) -> Result<Reverted> {
     let reader = project.reader()?;
     let subject = subject::find(&mut writer, &reader, &asked)?;
     let outcome = files::take_back(&reader, project.root(), &subject, &now, &paths)?;
-    let conflicts = outcome.blocked.iter().take(CONFLICTS_LISTED).map(|blocked| describe(project, &reader, &now, blocked));
+    let conflicts = outcome
+        .blocked
+        .iter()
+        .take(CONFLICTS_LISTED)
+        .map(|blocked| describe(project, &reader, &now, blocked));
     let mut answer = Reverted {
         conflicts: Listed { items: conflicts.collect::<Result<_>>()?, total: outcome.blocked.len() as u64 },
         uncertain: subject.doubt.map(|doubt| doubt.to_string()),
@@ -51,19 +55,24 @@ pub fn revert(project: &Project, asked: Revert) -> Result<Reverted> {
     answer.range = Some(Range { base: Some(now.id.to_string()), head: target.id.to_string() });
     let selection = Selection::Files(files);
     let plan = Plan { title: format!("Took back {}", answer.what), ..Plan::new(target, selection) };
-    let request = Restore { preview: asked.preview, author: asked.author, plan: asked.plan, ..Restore::default() };
+    let request =
+        Restore { preview: asked.preview, author: asked.author, plan: asked.plan, ..Restore::default() };
     let restored = answer.restored.insert(carry_out(&mut writer, &plan, &request)?);
     restored.to = stamp(&subject.base);
     restored.branches = project.other_branch(&subject.head);
     restored.skipped.total += outcome.shared.len() as u64;
-    restored.skipped.items.extend(outcome.shared.into_iter().map(|path| SkippedFile { path, reason: SHARED.to_owned() }));
+    restored
+        .skipped
+        .items
+        .extend(outcome.shared.into_iter().map(|path| SkippedFile { path, reason: SHARED.to_owned() }));
     Ok(answer)
 }
 
 fn describe(project: &Project, reader: &Reader, now: &Snapshot, blocked: &Blocked) -> Result<Conflict> {
     let path = decode(&blocked.path).into_owned();
     // Where lines were removed, the next one shows the place.
-    let mut numbers = Vec::from_iter(blocked.lines.iter().flat_map(|lines| lines.start..lines.end.max(lines.start + 1)));
+    let mut numbers =
+        Vec::from_iter(blocked.lines.iter().flat_map(|lines| lines.start..lines.end.max(lines.start + 1)));
     numbers.dedup();
     // Blame only names the later turn. If it cannot, the conflict must still be told.
     let blame = (!numbers.is_empty()).then(|| blame_at(project, reader, now, path.clone()).ok()).flatten();
@@ -73,5 +82,9 @@ fn describe(project: &Project, reader: &Reader, now: &Snapshot, blocked: &Blocke
         text: line.text.chars().take(LINE_CHARS).collect(),
         turn: line.turn,
     });
-    Ok(Conflict { path, kind: blocked.kind, lines: Listed::first(LINES_LISTED, Vec::from_iter(later).into_iter()) })
+    Ok(Conflict {
+        path,
+        kind: blocked.kind,
+        lines: Listed::first(LINES_LISTED, Vec::from_iter(later).into_iter()),
+    })
 }

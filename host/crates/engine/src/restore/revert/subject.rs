@@ -28,13 +28,18 @@ pub fn find(writer: &mut Writer<'_>, reader: &Reader, asked: &Revert) -> Result<
     }
     let (name, base, head) = match named_session(project, &asked.what)? {
         Some(session) => {
-            let head = session.head.map_or_else(|| Ok(writer.catch_up()?.latest.clone()), |head| Ok::<_, Failure>(reader.resolve(&head)?))?;
+            let head = session.head.map_or_else(
+                || Ok(writer.catch_up()?.latest.clone()),
+                |head| Ok::<_, Failure>(reader.resolve(&head)?),
+            )?;
             (format!("the session {:?}", session.description), Some(reader.resolve(&session.base)?), head)
         }
         None => {
             let head = snapshot_at(project, reader, &asked.what, asked.utc_offset)?;
             // Turns that cannot be read must not keep a checkpoint from being taken back.
-            let ends_here = turns::read(project, |turns| turns.listed().rfind(|turn| turn.end() == head.id.to_string()).cloned());
+            let ends_here = turns::read(project, |turns| {
+                turns.listed().rfind(|turn| turn.end() == head.id.to_string()).cloned()
+            });
             if let Ok(Some(turn)) = ends_here {
                 return of_turn(reader, &turn);
             }
@@ -46,7 +51,9 @@ pub fn find(writer: &mut Writer<'_>, reader: &Reader, asked: &Revert) -> Result<
         }
     };
     let base = base.ok_or_else(|| {
-        Failure::bad_request(format!("{name} is the first snapshot, so taking it back would remove every file. Name a later change."))
+        Failure::bad_request(format!(
+            "{name} is the first snapshot, so taking it back would remove every file. Name a later change."
+        ))
     })?;
     let base = if head.note.kind == Kind::Git { base } else { credited_base(writer, &base, &head)? };
     Ok(Subject { name, base, head, shared: BTreeSet::new(), doubt: None })
@@ -54,8 +61,12 @@ pub fn find(writer: &mut Writer<'_>, reader: &Reader, asked: &Revert) -> Result<
 
 fn of_turn(reader: &Reader, turn: &Turn) -> Result<Subject> {
     let number = turn.number.unwrap_or_default();
-    let range = turn.range.as_ref().ok_or_else(|| Failure::Conflict(format!("Turn {number} has only just begun. Try again.")))?;
-    let prompt = turn.opening.prompt.as_ref().map(|_| format!(" {:?}", turns::title(turn))).unwrap_or_default();
+    let range = turn
+        .range
+        .as_ref()
+        .ok_or_else(|| Failure::Conflict(format!("Turn {number} has only just begun. Try again.")))?;
+    let prompt =
+        turn.opening.prompt.as_ref().map(|_| format!(" {:?}", turns::title(turn))).unwrap_or_default();
     Ok(Subject {
         name: format!("turn {number}{prompt}"),
         base: reader.resolve(&range.base)?,
@@ -67,10 +78,16 @@ fn of_turn(reader: &Reader, turn: &Turn) -> Result<Subject> {
 
 fn named_session(project: &Project, typed: &str) -> Result<Option<Session>> {
     let words = typed.trim().to_lowercase().replace(['-', '_'], " ");
-    if ["session", "last session", "the session", "this session", "the last session"].contains(&words.as_str()) {
+    if ["session", "last session", "the session", "this session", "the last session"]
+        .contains(&words.as_str())
+    {
         let last = sessions::read(project, |sessions| sessions.all().next_back().cloned())?;
-        return last.map(Some).ok_or_else(|| Failure::bad_request("This project has had no session. Name a turn or a checkpoint."));
+        return last.map(Some).ok_or_else(|| {
+            Failure::bad_request("This project has had no session. Name a turn or a checkpoint.")
+        });
     }
-    let by_id = sessions::read(project, |sessions| sessions.all().rfind(|session| session.id == typed.trim()).cloned());
+    let by_id = sessions::read(project, |sessions| {
+        sessions.all().rfind(|session| session.id == typed.trim()).cloned()
+    });
     Ok(by_id.ok().flatten())
 }

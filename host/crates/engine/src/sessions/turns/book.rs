@@ -59,10 +59,19 @@ pub struct TurnRange {
 pub enum Update {
     Opened(Opening),
     /// `text` is `None` if commands are not kept.
-    CommandBegan { key: String, text: Option<String>, time: i64 },
+    CommandBegan {
+        key: String,
+        text: Option<String>,
+        time: i64,
+    },
     /// An edit tool has no key.
-    ToolEnded { key: Option<String>, time: i64 },
-    Resumed { time: i64 },
+    ToolEnded {
+        key: Option<String>,
+        time: i64,
+    },
+    Resumed {
+        time: i64,
+    },
     Credited(Credit),
     Doubted(Doubt),
     Summed(TurnRange),
@@ -77,7 +86,10 @@ pub enum Update {
 #[serde(rename_all = "snake_case")]
 pub enum Record {
     Turn(Serial, Update),
-    Subagent { conversation: String, parent: String },
+    Subagent {
+        conversation: String,
+        parent: String,
+    },
     /// Every change up to this snapshot has been credited, or is nobody's.
     Settled(String),
 }
@@ -137,7 +149,12 @@ impl Turn {
     }
 
     pub fn shared_paths(&self) -> BTreeSet<&str> {
-        self.credits.iter().filter(|credit| credit.shared).flat_map(|credit| &credit.paths).map(String::as_str).collect()
+        self.credits
+            .iter()
+            .filter(|credit| credit.shared)
+            .flat_map(|credit| &credit.paths)
+            .map(String::as_str)
+            .collect()
     }
 }
 
@@ -192,28 +209,31 @@ impl Turns {
         match record {
             Record::Settled(snapshot) => self.settled = Some(snapshot),
             Record::Subagent { conversation, parent } => drop(self.parents.insert(conversation, parent)),
-            Record::Turn(serial, Update::Opened(opening)) if serial >= self.next_serial() => self.all.push(Turn {
-                serial,
-                number: None,
-                commands: Vec::new(),
-                running: BTreeSet::new(),
-                is_between_tools: false,
-                has_used_tools: false,
-                last_event: opening.time,
-                credits: Vec::new(),
-                doubt: None,
-                range: None,
-                is_open: true,
-                has_stopped: false,
-                was_reminded: false,
-                opening,
-            }),
+            Record::Turn(serial, Update::Opened(opening)) if serial >= self.next_serial() => {
+                self.all.push(Turn {
+                    serial,
+                    number: None,
+                    commands: Vec::new(),
+                    running: BTreeSet::new(),
+                    is_between_tools: false,
+                    has_used_tools: false,
+                    last_event: opening.time,
+                    credits: Vec::new(),
+                    doubt: None,
+                    range: None,
+                    is_open: true,
+                    has_stopped: false,
+                    was_reminded: false,
+                    opening,
+                })
+            }
             Record::Turn(serial, Update::FoldedInto(earlier)) => self.fold(serial, earlier),
             Record::Turn(serial, update) => {
                 let Some(at) = self.position(serial) else { return };
                 let turn = &mut self.all[at];
                 update.apply(turn);
-                let may_have_changed = !turn.credits.is_empty() || (turn.has_used_tools && turn.doubt == Some(Doubt::LateStart));
+                let may_have_changed =
+                    !turn.credits.is_empty() || (turn.has_used_tools && turn.doubt == Some(Doubt::LateStart));
                 if turn.number.is_none() && may_have_changed {
                     self.last_number += 1;
                     turn.number = Some(self.last_number);
@@ -223,7 +243,9 @@ impl Turns {
     }
 
     fn fold(&mut self, serial: Serial, earlier: Serial) {
-        let Some((at, into)) = self.position(serial).zip(self.position(earlier)).filter(|(at, into)| into < at) else {
+        let Some((at, into)) =
+            self.position(serial).zip(self.position(earlier)).filter(|(at, into)| into < at)
+        else {
             return;
         };
         let folded = self.all.remove(at);
@@ -244,14 +266,17 @@ impl Update {
             Self::CommandBegan { key, text, time } => {
                 turn.running.insert(key);
                 turn.commands.extend(text);
-                (turn.is_open, turn.has_used_tools, turn.is_between_tools, turn.last_event) = (true, true, false, time);
+                (turn.is_open, turn.has_used_tools, turn.is_between_tools, turn.last_event) =
+                    (true, true, false, time);
             }
             Self::ToolEnded { key, time } => {
                 key.map(|key| turn.running.remove(&key));
                 (turn.is_open, turn.has_used_tools, turn.last_event) = (true, true, time);
                 turn.is_between_tools = turn.running.is_empty();
             }
-            Self::Resumed { time } => (turn.is_open, turn.is_between_tools, turn.last_event) = (true, false, time),
+            Self::Resumed { time } => {
+                (turn.is_open, turn.is_between_tools, turn.last_event) = (true, false, time)
+            }
             Self::Credited(credit) => turn.credits.push(credit),
             Self::Doubted(doubt) => turn.doubt = turn.doubt.or(Some(doubt)),
             Self::Summed(range) => turn.range = Some(range),
@@ -300,7 +325,12 @@ impl TurnBook {
 
     pub fn erase(&self) -> Result<()> {
         *lock(&self.loaded) = None;
-        Ok(self.path.exists().then(|| std::fs::remove_file(&self.path)).unwrap_or(Ok(())).map_err(Error::io(&self.path))?)
+        Ok(self
+            .path
+            .exists()
+            .then(|| std::fs::remove_file(&self.path))
+            .unwrap_or(Ok(()))
+            .map_err(Error::io(&self.path))?)
     }
 
     fn with<T>(&self, act: impl FnOnce(&mut Turns) -> Result<T>) -> Result<T> {
@@ -311,14 +341,21 @@ impl TurnBook {
     }
 
     fn load(&self) -> Result<Turns> {
-        let bytes = self.path.is_file().then(|| std::fs::read(&self.path)).transpose().map_err(Error::io(&self.path))?;
+        let bytes = self
+            .path
+            .is_file()
+            .then(|| std::fs::read(&self.path))
+            .transpose()
+            .map_err(Error::io(&self.path))?;
         let (mut turns, mut damaged) = (Turns::default(), 0);
         for line in bytes.unwrap_or_default().split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
             match serde_json::from_slice::<Line<Record>>(line) {
                 Ok(Line { version: ..=VERSION, record }) => turns.apply(record),
                 _ => match serde_json::from_slice::<Line<shadowlens_api::route::Nothing>>(line) {
                     Ok(Line { version: found, .. }) if found > VERSION => {
-                        return Err(Error::NewerFormat { path: self.path.clone(), found, known: VERSION }.into());
+                        return Err(
+                            Error::NewerFormat { path: self.path.clone(), found, known: VERSION }.into()
+                        );
                     }
                     _ => damaged += 1,
                 },

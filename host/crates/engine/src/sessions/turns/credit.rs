@@ -20,15 +20,26 @@ pub struct Unclaimed {
 
 /// Oldest first. What git or a restore did is never any turn's.
 pub fn unclaimed(book: &TurnBook, reader: &Reader, latest: &Snapshot) -> Result<Vec<Unclaimed>> {
-    let settled = book.read(|turns| turns.settled.clone())?.filter(|settled| *settled != latest.id.to_string());
+    let settled =
+        book.read(|turns| turns.settled.clone())?.filter(|settled| *settled != latest.id.to_string());
     // It is gone if it expired, and then nothing after it is recent.
-    let Some(settled) = settled.and_then(|settled| reader.resolve(&settled).ok()) else { return Ok(Vec::new()) };
+    let Some(settled) = settled.and_then(|settled| reader.resolve(&settled).ok()) else {
+        return Ok(Vec::new());
+    };
     let (mut found, mut newer): (_, Option<Snapshot>) = (Vec::new(), None);
     for entry in reader.timeline()? {
         let (older, _) = entry?;
         if let Some(newer) = newer.filter(|newer| !matches!(newer.note.kind, Kind::Git | Kind::Restored)) {
-            let paths = reader.changes(Some(older.tree), Some(newer.tree))?.into_iter().map(|change| change.path.to_string());
-            let credit = Credit { from: older.id.to_string(), to: newer.id.to_string(), paths: paths.collect(), shared: false };
+            let paths = reader
+                .changes(Some(older.tree), Some(newer.tree))?
+                .into_iter()
+                .map(|change| change.path.to_string());
+            let credit = Credit {
+                from: older.id.to_string(),
+                to: newer.id.to_string(),
+                paths: paths.collect(),
+                shared: false,
+            };
             found.push(Unclaimed { credit, time: newer.time });
         }
         if older.id == settled.id || older.time < settled.time {
@@ -39,7 +50,8 @@ pub fn unclaimed(book: &TurnBook, reader: &Reader, latest: &Snapshot) -> Result<
     book.read(|turns| {
         let recent = || turns.all().iter().rev().take(RECENT_TURNS).flat_map(|turn| &turn.credits);
         for Unclaimed { credit, .. } in &mut found {
-            let taken: HashSet<_> = recent().filter(|known| known.to == credit.to).flat_map(|known| &known.paths).collect();
+            let taken: HashSet<_> =
+                recent().filter(|known| known.to == credit.to).flat_map(|known| &known.paths).collect();
             credit.paths.retain(|path| !taken.contains(path));
         }
     })?;
@@ -63,7 +75,12 @@ pub fn settle(book: &TurnBook, reader: &Reader, latest: &Snapshot, reporting: Op
     book.add(Record::Settled(snapshot))
 }
 
-pub fn give_to_suspects(book: &TurnBook, reader: &Reader, latest: &Snapshot, reporting: Option<Serial>) -> Result<()> {
+pub fn give_to_suspects(
+    book: &TurnBook,
+    reader: &Reader,
+    latest: &Snapshot,
+    reporting: Option<Serial>,
+) -> Result<()> {
     if book.read(|turns| turns.open().next().is_some())? {
         for Unclaimed { credit, time } in unclaimed(book, reader, latest)? {
             give(book, &credit, &book.read(|turns| suspects(turns, time, reporting))?)?;
@@ -75,9 +92,16 @@ pub fn give_to_suspects(book: &TurnBook, reader: &Reader, latest: &Snapshot, rep
 /// Who can have made a change that no edit tool named. With nobody, it is the person's.
 fn suspects(turns: &Turns, time: i64, reporting: Option<Serial>) -> Vec<Serial> {
     let at_work = |is_suspect: &dyn Fn(&Turn) -> bool| {
-        let is_at_work = |turn: &&Turn| Some(turn.serial) == reporting || time - turn.last_event <= AT_WORK_SECONDS;
-        Vec::from_iter(turns.open().filter(is_at_work).filter(|turn| is_suspect(turn)).map(|turn| turn.serial))
+        let is_at_work =
+            |turn: &&Turn| Some(turn.serial) == reporting || time - turn.last_event <= AT_WORK_SECONDS;
+        Vec::from_iter(
+            turns.open().filter(is_at_work).filter(|turn| is_suspect(turn)).map(|turn| turn.serial),
+        )
     };
     let running = at_work(&|turn| !turn.running.is_empty());
-    if running.is_empty() { at_work(&|turn| Some(turn.serial) == reporting || !turn.is_between_tools) } else { running }
+    if running.is_empty() {
+        at_work(&|turn| Some(turn.serial) == reporting || !turn.is_between_tools)
+    } else {
+        running
+    }
 }

@@ -41,7 +41,9 @@ impl Stored for LateEvent {
 pub fn keep_for_later(home: &Home, mut event: Event) -> Result<()> {
     match &mut event.action {
         Action::Prompt { text, .. } => *text = kept_prompt(text),
-        Action::BeforeCommand { command } | Action::AfterCommand { command } => *command = kept_command(command),
+        Action::BeforeCommand { command } | Action::AfterCommand { command } => {
+            *command = kept_command(command)
+        }
         _ => {}
     }
     let file = home.folder(LATE)?.join(file_name(&event));
@@ -70,13 +72,14 @@ pub fn record(projects: &Registry, event: &Event) -> Result<EventRecorded> {
     drain(&project, &mut seen, event.time);
 
     // The assistant may have walked into a worktree or another project in mid-turn.
-    let mut left = projects.all().into_iter().filter(|other| !Arc::ptr_eq(other, &project)).filter_map(|other| {
-        let open = super::read(&other, |turns| {
-            let turn = turns.open().find(|turn| turn.opening.conversation == event.conversation)?;
-            Some(turn.opening.clone())
+    let mut left =
+        projects.all().into_iter().filter(|other| !Arc::ptr_eq(other, &project)).filter_map(|other| {
+            let open = super::read(&other, |turns| {
+                let turn = turns.open().find(|turn| turn.opening.conversation == event.conversation)?;
+                Some(turn.opening.clone())
+            });
+            Some((other, open.ok()??))
         });
-        Some((other, open.ok()??))
-    });
     let left = left.next().filter(|_| !event.conversation.is_empty());
     let recorded = record_once(&project, event, left.as_ref().map(|(_, opening)| opening), &mut seen)?;
     let _ = fs::remove_file(project.home.file(LATE).join(file_name(event)));
@@ -99,7 +102,9 @@ fn late_files(project: &Project) -> Vec<PathBuf> {
     let key = Listing::key_of(&project.listing.path);
     let entries = fs::read_dir(project.home.file(LATE)).into_iter().flatten().flatten();
     let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&key));
-    let mut files = Vec::from_iter(own.map(|entry| entry.path()).filter(|file| file.extension() == Some("json".as_ref())));
+    let mut files = Vec::from_iter(
+        own.map(|entry| entry.path()).filter(|file| file.extension() == Some("json".as_ref())),
+    );
     files.sort();
     files
 }
@@ -119,7 +124,12 @@ fn drain(project: &Project, seen: &mut VecDeque<String>, until: i64) {
     }
 }
 
-fn record_once(project: &Project, event: &Event, elsewhere: Option<&Opening>, seen: &mut VecDeque<String>) -> Result<EventRecorded> {
+fn record_once(
+    project: &Project,
+    event: &Event,
+    elsewhere: Option<&Opening>,
+    seen: &mut VecDeque<String>,
+) -> Result<EventRecorded> {
     if seen.contains(&event.id) {
         return Ok(EventRecorded::default());
     }

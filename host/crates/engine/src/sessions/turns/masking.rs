@@ -27,11 +27,19 @@ const SECRETS: [&str; 7] = [
 pub fn mask(text: &str) -> String {
     static PATTERNS: LazyLock<[Regex; SECRETS.len()]> = LazyLock::new(|| {
         // Without Unicode classes they compile many times faster.
-        let ascii = |pattern: &str| pattern.replace(r"\w", "[:word:]").replace("[:word:]{", "[[:word:]]{").replace(r"\b", r"(?-u:\b)").replace(r"\B", r"(?-u:\B)");
+        let ascii = |pattern: &str| {
+            pattern
+                .replace(r"\w", "[:word:]")
+                .replace("[:word:]{", "[[:word:]]{")
+                .replace(r"\b", r"(?-u:\b)")
+                .replace(r"\B", r"(?-u:\B)")
+        };
         SECRETS.map(|pattern| Regex::new(&ascii(pattern)).expect("the patterns are tested"))
     });
     PATTERNS.iter().fold(text.to_owned(), |text, pattern| {
-        let masked = |found: &regex::Captures<'_>| format!("{}{MASK}{}", &found[1], if found[0].ends_with('@') { "@" } else { "" });
+        let masked = |found: &regex::Captures<'_>| {
+            format!("{}{MASK}{}", &found[1], if found[0].ends_with('@') { "@" } else { "" })
+        };
         pattern.replace_all(&text, masked).into_owned()
     })
 }
@@ -71,7 +79,10 @@ mod tests {
         for (text, kept) in [
             (format!("use sk-ant-{letters} here"), "use [masked] here"),
             (format!("ghp_{letters}, AKIA{}", "A1".repeat(8)), "[masked], [masked]"),
-            (format!("curl -H 'Authorization: Bearer {letters}' x"), "curl -H 'Authorization: Bearer [masked]' x"),
+            (
+                format!("curl -H 'Authorization: Bearer {letters}' x"),
+                "curl -H 'Authorization: Bearer [masked]' x",
+            ),
             ("psql postgres://app:hunter@db/x".into(), "psql postgres://app:[masked]@db/x"),
             ("DB_PASSWORD=hunter make".into(), "DB_PASSWORD=[masked] make"),
             (r#"{"apiKey": "two words"}"#.into(), r#"{"apiKey": [masked]}"#),
@@ -85,7 +96,11 @@ mod tests {
 
     #[test]
     fn ordinary_words_stay() {
-        for text in ["Fix the token parser: it drops keys", "The password: check is wrong in 4f2a9c1", "task-runner-configuration é"] {
+        for text in [
+            "Fix the token parser: it drops keys",
+            "The password: check is wrong in 4f2a9c1",
+            "task-runner-configuration é",
+        ] {
             assert_eq!(mask(text), text);
         }
     }

@@ -60,8 +60,11 @@ pub fn record(writer: &mut Writer<'_>, event: &Event, elsewhere: Option<&Opening
 /// Ends the turns that nothing has been heard of for as long as a session may idle.
 pub fn close_abandoned(writer: &mut Writer<'_>) -> Result<()> {
     let project = writer.project;
-    let oldest = project.feature::<TurnBook>().read(|turns| turns.open().min_by_key(|turn| turn.last_event).cloned())?;
-    let is_abandoned = |turn: &Turn| now().abs_diff(turn.last_event) > project.settings().session_idle.as_secs();
+    let oldest = project
+        .feature::<TurnBook>()
+        .read(|turns| turns.open().min_by_key(|turn| turn.last_event).cloned())?;
+    let is_abandoned =
+        |turn: &Turn| now().abs_diff(turn.last_event) > project.settings().session_idle.as_secs();
     oldest.filter(is_abandoned).map_or(Ok(()), |turn| Recorder::new(writer)?.close_unreported(&turn))
 }
 
@@ -72,7 +75,9 @@ pub fn sum_up_open(writer: &mut Writer<'_>) -> Result<()> {
         // Nothing is settled, since an edit tool may be about to name a file that is nobody's so far.
         credit::give_to_suspects(recorder.book, &recorder.reader, &saved.latest, None)?;
     }
-    let open = recorder.book.read(|turns| Vec::from_iter(turns.open().filter(|turn| turn.number.is_some()).cloned()))?;
+    let open = recorder
+        .book
+        .read(|turns| Vec::from_iter(turns.open().filter(|turn| turn.number.is_some()).cloned()))?;
     open.iter().try_for_each(|turn| recorder.sum_up(turn, &recorder.reader.resolve(turn.end())?))
 }
 
@@ -127,7 +132,12 @@ impl<'a, 'p> Recorder<'a, 'p> {
         self.open(event, &event.conversation, prompt, fingerprint, key.is_some()).map(drop)
     }
 
-    fn open_unprompted(&mut self, event: &Event, conversation: &str, elsewhere: Option<&Opening>) -> Result<Turn> {
+    fn open_unprompted(
+        &mut self,
+        event: &Event,
+        conversation: &str,
+        elsewhere: Option<&Opening>,
+    ) -> Result<Turn> {
         let prompt = elsewhere.and_then(|opening| opening.prompt.clone());
         let serial = self.open(event, conversation, prompt, String::new(), elsewhere.is_some())?;
         if elsewhere.is_none() || !matches!(event.action, Action::BeforeCommand { .. }) {
@@ -136,8 +146,16 @@ impl<'a, 'p> Recorder<'a, 'p> {
         self.turn(serial)
     }
 
-    fn open(&mut self, event: &Event, conversation: &str, prompt: Option<String>, fingerprint: String, has_key: bool) -> Result<Serial> {
-        let before_edit = self.writer.project.published().filter(|_| matches!(event.action, Action::AfterEdit { .. }));
+    fn open(
+        &mut self,
+        event: &Event,
+        conversation: &str,
+        prompt: Option<String>,
+        fingerprint: String,
+        has_key: bool,
+    ) -> Result<Serial> {
+        let before_edit =
+            self.writer.project.published().filter(|_| matches!(event.action, Action::AfterEdit { .. }));
         let latest = self.writer.catch_up()?.latest.clone();
         let asked_at = event.time;
         let start = match is_late(event) {
@@ -151,14 +169,17 @@ impl<'a, 'p> Recorder<'a, 'p> {
         self.writer.history().keep(&start)?;
         let (serial, start) = (self.book.read(|turns| turns.next_serial())?, start.id.to_string());
         let (client, conversation) = (event.client.clone(), conversation.to_owned());
-        let opening = Opening { client, conversation, prompt, fingerprint, has_key, time: now(), start: start.clone() };
+        let opening =
+            Opening { client, conversation, prompt, fingerprint, has_key, time: now(), start: start.clone() };
         self.update(serial, Update::Opened(opening))?;
         self.book.add(Record::Settled(start))?;
         if is_late(event) {
             self.update(serial, Update::Doubted(Doubt::LateStart))?;
-            let (root, asked_at) = (self.writer.project.root(), UNIX_EPOCH + Duration::from_millis(asked_at as u64));
+            let (root, asked_at) =
+                (self.writer.project.root(), UNIX_EPOCH + Duration::from_millis(asked_at as u64));
             // The assistant did not wait, so the disk's own times must tell its edits from the person's.
-            let modified = |path: &Path| path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
+            let modified =
+                |path: &Path| path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
             self.claim(serial, &latest, |path| modified(&root.join(path)) >= Some(asked_at))?;
             self.book.add(Record::Settled(latest.id.to_string()))?;
         }
@@ -166,7 +187,10 @@ impl<'a, 'p> Recorder<'a, 'p> {
     }
 
     fn last_snapshot_before(&self, time: i64) -> Result<Option<Snapshot>> {
-        let found = self.reader.timeline()?.find(|read| read.as_ref().map_or(true, |(snapshot, _)| snapshot.time <= time));
+        let found = self
+            .reader
+            .timeline()?
+            .find(|read| read.as_ref().map_or(true, |(snapshot, _)| snapshot.time <= time));
         Ok(found.transpose()?.map(|(snapshot, _)| snapshot))
     }
 
@@ -194,7 +218,9 @@ impl<'a, 'p> Recorder<'a, 'p> {
             Action::AfterEdit { paths } => {
                 let root = self.writer.project.root();
                 let latest = self.writer.catch_up()?.latest.clone();
-                self.claim(serial, &latest, |path| paths.iter().any(|edited| root.join(path).starts_with(edited)))?;
+                self.claim(serial, &latest, |path| {
+                    paths.iter().any(|edited| root.join(path).starts_with(edited))
+                })?;
                 self.update(serial, Update::ToolEnded { key: None, time: now() })
             }
             _ => Ok(()),
@@ -229,8 +255,11 @@ impl<'a, 'p> Recorder<'a, 'p> {
     /// Some clients report another hook's objection as a prompt. It shows only now, as a stop that is
     /// a repeat of none.
     fn fold_reminder(&self, turn: Turn) -> Result<Turn> {
-        let earlier = self.book.read(|turns| Some(turns.of_conversation(&turn.opening.conversation).nth(1)?.serial))?;
-        let Some(earlier) = earlier.filter(|_| !turn.has_stopped && !turn.opening.has_key) else { return Ok(turn) };
+        let earlier =
+            self.book.read(|turns| Some(turns.of_conversation(&turn.opening.conversation).nth(1)?.serial))?;
+        let Some(earlier) = earlier.filter(|_| !turn.has_stopped && !turn.opening.has_key) else {
+            return Ok(turn);
+        };
         self.update(turn.serial, Update::FoldedInto(earlier))?;
         self.turn(earlier)
     }

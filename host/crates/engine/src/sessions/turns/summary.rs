@@ -27,7 +27,11 @@ pub fn range(writer: &mut Writer<'_>, reader: &Reader, turn: &Turn, head: &Snaps
 }
 
 /// Each with its version at `head`. Edits that follow on from each other are joined.
-fn edits_by_path(reader: &Reader, turn: &Turn, head: &Snapshot) -> Result<BTreeMap<Vec<u8>, (Option<Version>, Vec<Edit>)>> {
+fn edits_by_path(
+    reader: &Reader,
+    turn: &Turn,
+    head: &Snapshot,
+) -> Result<BTreeMap<Vec<u8>, (Option<Version>, Vec<Edit>)>> {
     let mut files = BTreeMap::<Vec<u8>, (_, Vec<Edit>)>::new();
     for credit in &turn.credits {
         // Snapshots beside `HEAD` expire, but only long after their turn has been closed.
@@ -36,7 +40,9 @@ fn edits_by_path(reader: &Reader, turn: &Turn, head: &Snapshot) -> Result<BTreeM
         for change in reader.changes(Some(from.tree), Some(to.tree))? {
             if paths.contains(&change.path.to_string()) {
                 let (now, edits) = files.entry(change.path.to_vec()).or_default();
-                let before = edits.pop_if(|[_, after]| *after == change.before).map_or(change.before, |[before, _]| before);
+                let before = edits
+                    .pop_if(|[_, after]| *after == change.before)
+                    .map_or(change.before, |[before, _]| before);
                 edits.push([before, change.after]);
                 *now = reader.file(head.tree, &change.path)?;
             }
@@ -68,9 +74,15 @@ fn before_edits(
     Ok(file)
 }
 
-fn merge(reader: &Reader, before: Option<Version>, after: Option<Version>, now: Option<&Content>) -> Result<Option<Content>> {
+fn merge(
+    reader: &Reader,
+    before: Option<Version>,
+    after: Option<Version>,
+    now: Option<&Content>,
+) -> Result<Option<Content>> {
     let (Some(before), Some(after), Some(now)) = (before, after, now) else { return Ok(None) };
     let texts = [reader.blob(before.id)?, reader.blob(after.id)?, now.bytes(reader)?];
-    let merged = take_back(&texts[0], &texts[1], &texts[2]).ok().filter(|_| !texts.iter().any(|text| is_binary(text)));
+    let merged =
+        take_back(&texts[0], &texts[1], &texts[2]).ok().filter(|_| !texts.iter().any(|text| is_binary(text)));
     Ok(merged.map(|bytes| Content::New { like: before, bytes }))
 }
