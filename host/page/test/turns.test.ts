@@ -35,7 +35,10 @@ pageTest("a turn has its diff and its Lens, and is taken back unless later work 
   await page.getByRole("button", { name: "Take this back" }).click();
   await page.getByRole("button", { name: `Take back ${Object.keys(TAX).length} files` }).click();
   await world.sees(".toast", "Undo");
-  assert.deepEqual([world.read("src/billing/charge.ts"), world.read("notes.txt")], [SHOP["src/billing/charge.ts"], "uno\n"]);
+  assert.deepEqual(
+    [world.read("src/billing/charge.ts"), world.read("notes.txt")],
+    [SHOP["src/billing/charge.ts"], "uno\n"],
+  );
   await page.getByRole("link", { name: "Read as a Lens" }).click();
   await world.sees("main", "rate");
 });

@@ -17,7 +17,14 @@ const FILES_AT_ONCE = 100;
 const MAX_DIFF_BYTES = 1 << 20;
 let prefersSplit = false;
 
-type Props = { title: string; row?: Logged; turn?: Turn; range: Range; onRestore: (wish: Wish) => void; onRevert: (turn: Turn) => void };
+type Props = {
+  title: string;
+  row?: Logged;
+  turn?: Turn;
+  range: Range;
+  onRestore: (wish: Wish) => void;
+  onRevert: (turn: Turn) => void;
+};
 
 export function Changes({ range, ...rest }: Props) {
   const asked = useAnswer("diff", { from: range.base ?? "", to: range.head, namesOnly: true }, true);

@@ -37,7 +37,8 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
   const place = (snapshot: Logged) => places.get(snapshot.snapshot) ?? 0;
   const head = places.get(range?.head ?? "") ?? -1;
   const newest = rows[head]?.first;
-  const isOneSnapshot = newest?.base === range?.base || (newest && endsTurn(newest) && newest.turn?.base === range?.base);
+  const isOneSnapshot =
+    newest?.base === range?.base || (newest && endsTurn(newest) && newest.turn?.base === range?.base);
   const base = isOneSnapshot ? head + 1 : (places.get(range?.base ?? "") ?? (head < 0 ? -1 : rows.length));
   const current =
     range && ends.current?.spelt === spell(range) ? ends.current : newest && { anchor: newest, cursor: newest };
@@ -52,8 +53,7 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
     go({ range: ends.current.spelt }, replace);
   };
   const move = (by: number) => (event: KeyboardEvent) => {
-    const next =
-      shown[current ? shown.findIndex((it) => it.snapshot === current.cursor.snapshot) + by : 0];
+    const next = shown[current ? shown.findIndex((it) => it.snapshot === current.cursor.snapshot) + by : 0];
     if (!next || !box.current) return;
     select(next, event.shiftKey, true);
     const top = place(next) * ROW_HEIGHT;
@@ -95,9 +95,20 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
       );
     }
     if (it.turn && endsTurn(it)) {
-      const facts = [`Turn ${it.turn.id}`, it.turn.client, happened((it.work ?? it).summary), it.turn.uncertain && "uncertain"];
+      const facts = [
+        `Turn ${it.turn.id}`,
+        it.turn.client,
+        happened((it.work ?? it).summary),
+        it.turn.uncertain && "uncertain",
+      ];
       return (
-        <button type="button" key={key} class={classes("entry snapshot checkpoint turn", it.session && "in-session")} aria-pressed={at >= head && at < base} onClick={(event) => select(it, event.shiftKey)}>
+        <button
+          type="button"
+          key={key}
+          class={classes("entry snapshot checkpoint turn", it.session && "in-session")}
+          aria-pressed={at >= head && at < base}
+          onClick={(event) => select(it, event.shiftKey)}
+        >
           <span class="title">{turnTitle(it.turn)}</span>
           <span class="facts">{facts.filter(Boolean).join(" · ")}</span>
           {it.turn.open ? <span class="aside tag added">open</span> : <time class="aside">{time(it.time)}</time>}
@@ -111,7 +122,13 @@ export function SnapshotList({ log, range, loadOlder }: Props) {
       <button
         type="button"
         key={key}
-        class={classes("entry snapshot", it.kind, !it.inHead && "beside", it.session && "in-session", it.turn && "in-turn")}
+        class={classes(
+          "entry snapshot",
+          it.kind,
+          !it.inHead && "beside",
+          it.session && "in-session",
+          it.turn && "in-turn",
+        )}
         aria-pressed={at >= head && at < base}
         onClick={(event) => select(it, event.shiftKey)}
       >

@@ -98,33 +98,33 @@ function Preview({ name, request, close, onDone }: PreviewProps) {
 
 export function WillChange({ restored: { changed, skipped, overwritten = [] } }: { restored: Restored }) {
   return (
-<>
-              <Some title="Will change" of={changed}>
-                {({ path, change }) => (
-                  <span class="row">
-                    <span class={`tag ${change}`}>{change}</span>
-                    <Path path={path} />
-                  </span>
-                )}
-              </Some>
-              <Some
-                title="Edited after the restore: those edits are saved, then replaced"
-                of={{ items: overwritten, total: overwritten.length }}
-              >
-                {(path) => <Path path={path} />}
-              </Some>
-              <Some title="Will be left alone" of={skipped}>
-                {({ path, reason }) => `${path}: ${reason}`}
-              </Some>
-</>
+    <>
+      <Some title="Will change" of={changed}>
+        {({ path, change }) => (
+          <span class="row">
+            <span class={`tag ${change}`}>{change}</span>
+            <Path path={path} />
+          </span>
+        )}
+      </Some>
+      <Some
+        title="Edited after the restore: those edits are saved, then replaced"
+        of={{ items: overwritten, total: overwritten.length }}
+      >
+        {(path) => <Path path={path} />}
+      </Some>
+      <Some title="Will be left alone" of={skipped}>
+        {({ path, reason }) => `${path}: ${reason}`}
+      </Some>
+    </>
   );
 }
 
 export function OtherBranch({ restored: { branches } }: { restored: Restored }) {
   return branches ? (
-                <p class="note" role="alert">
-                  That snapshot was taken on <code>{branches.snapshot}</code>, and git is now on{" "}
-                  <code>{branches.current}</code>. Its files become uncommitted changes there; no branch is switched.
-                </p>
-              ) : null;
+    <p class="note" role="alert">
+      That snapshot was taken on <code>{branches.snapshot}</code>, and git is now on <code>{branches.current}</code>.
+      Its files become uncommitted changes there; no branch is switched.
+    </p>
+  ) : null;
 }

@@ -41,7 +41,17 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         </p>
       </aside>
       <Awaited asked={range} loading="Reading the history…">
-        {(it) => <Changes key={chosen} title={title} row={only} turn={turn} range={it} onRestore={setWish} onRevert={setReverting} />}
+        {(it) => (
+          <Changes
+            key={chosen}
+            title={title}
+            row={only}
+            turn={turn}
+            range={it}
+            onRestore={setWish}
+            onRevert={setReverting}
+          />
+        )}
       </Awaited>
       {wish && (
         <RestoreDialog
@@ -51,7 +61,11 @@ export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: s
         />
       )}
       {reverting && (
-        <RevertDialog turn={reverting} onClose={() => setReverting(undefined)} onDone={(restored) => setDone({ ...restored, wasUndo: false })} />
+        <RevertDialog
+          turn={reverting}
+          onClose={() => setReverting(undefined)}
+          onDone={(restored) => setDone({ ...restored, wasUndo: false })}
+        />
       )}
       {done && (
         <div class="toast" role="status">
