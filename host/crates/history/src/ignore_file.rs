@@ -34,14 +34,14 @@ pub(crate) fn leave_out(root: &Path, path: &str) -> Result<()> {
 /// The built-in patterns and then the file's, in git's syntax, one on each line.
 pub(crate) fn patterns(text: &str) -> String {
     // A file that began as a copy of the defaults stands in for them, so that a deleted line stays deleted.
-    let is_copy = is_copy(&text);
+    let is_copy = is_copy(text);
     let lines = DEFAULT.lines().filter(|_| !is_copy).chain(text.split(['\n', '\r']));
     lines.filter_map(pattern).map(|pattern| pattern + "\n").collect()
 }
 
 /// The file's patterns without its copy of the defaults. `None` if there is no file.
 pub(crate) fn own_patterns(root: &Path) -> Result<Option<String>> {
-    let Some(text) = read_text(&root.join(IGNORE_FILE))? else { return Ok(None) };
+    let Some(text) = read(root)? else { return Ok(None) };
     let mut copied = Vec::from_iter(DEFAULT.lines().filter(|_| is_copy(&text)));
     let is_own = |line: &String| {
         copied.iter().position(|default| default == line).map(|at| copied.swap_remove(at)).is_none()

@@ -64,7 +64,7 @@ impl Comparison {
                 let now = self.other_symbol(BASE, symbol).map(|now| head.describe(now));
                 let (dependents, tests) = Default::default();
                 let summary = Break { symbol: described, change, now, dependents, files: 0, tests };
-                facts.breaks.items.push(BrokenSymbol { summary, uses: Listed::default() });
+                facts.breaks.items.push(BrokenSymbol { summary, uses: Listed::default(), signatures: None });
                 facts.breaks.total += 1;
             } else if known.is_none() {
                 continue;

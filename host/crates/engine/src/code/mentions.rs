@@ -26,7 +26,7 @@ impl Feature for LastTexts {
 }
 
 impl LastTexts {
-    fn of_tree(&self, tree: ObjectId, reader: &Reader) -> Result<Arc<Texts>> {
+    pub fn of_tree(&self, tree: ObjectId, reader: &Reader) -> Result<Arc<Texts>> {
         let last = lock(&self.0).clone();
         // The last tree is gone if the history was replaced.
         let from_last =

@@ -33,7 +33,7 @@ pub struct OutsideTheMap<'a> {
 }
 
 impl<'a> OutsideTheMap<'a> {
-    pub fn new(Span { project, base, head, blobs }: &'a Span<'_>) -> Self {
+    pub fn new(Span { project, base, head, blobs, .. }: &'a Span<'_>) -> Self {
         Self { location: project.location(), base: base.as_ref(), head, blobs, filter: OnceLock::new() }
     }
 
