@@ -82,6 +82,7 @@ fn a_rename_gives_every_line_and_a_move_only_the_imports() {
     join (url.ts:1) was renamed to merge (url.ts:1).
       Broken: join was renamed to merge in url.ts
         app.ts:1, 4, 5
+      May be broken: join was renamed to merge in url.ts, and this text still names it
         url.ts:2
     cookie.ts is no longer there.
       Broken: "./cookie" leads to no file; what it brought is now in http/cookie.ts
@@ -107,7 +108,18 @@ fn an_inherited_member_is_found_with_every_use_and_two_languages_are_asked_about
         (world.tracked("shop", &files), world.serve_with(&["--toolsets", "core,inspect"]));
     let found = client.call("search", json!({ "kind": "references", "query": "Cart.save" })).ok().text;
     let asked = client.call("get_code_context", json!({ "symbols": [{ "name": "Item.save" }] })).ok().text;
-    insta::assert_snapshot!(format!("{found}\n{asked}"), @"");
+    let (_heading, asked) = asked.split_once("\n\n").unwrap();
+    insta::assert_snapshot!(format!("{found}\n{asked}"), @r#"
+    References; a possible one is on a value of unknown type: 4
+    app.py
+      3 (calls): Cart().save()
+      4 (calls): Cart().save()
+      5 (possible): other.save()
+      6 (possible): other.save()
+    "Item.save" has 2 matches: Item.save (types.ts:1), Base.save (models.py:2). Ask again with the file.
+
+    Next: To edit several files: start_session, edit, checkpoint, end_session.
+    "#);
 }
 
 #[test]

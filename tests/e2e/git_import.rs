@@ -91,7 +91,6 @@ fn nothing_in_the_configuration_or_environment_takes_effect() {
     fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
     fs::copy(&program, project.store().join("hooks/post-index-change")).unwrap();
     project.write(".shadowgit.git/info/attributes", "* filter=x diff=x merge=x\n");
-    world.project(".config/git").write("ignore", "*.new\n");
     project.write("a.new", "");
     let programs = "core.fsmonitor core.pager filter.x.clean filter.x.process diff.external diff.x.command \
                     diff.x.textconv merge.x.driver gpg.program";

@@ -13,17 +13,17 @@ struct Shop {
 }
 
 impl Shop {
-    /// On `main`, which has changed `a.txt`, and added `tax.js` and its user, since `old`.
+    /// On `main`, which has changed `a.py`, and added `tax.js` and its user, since `old`.
     fn repository(world: &World, init: &[&str], folder: &str) -> Project {
         let top = world.project("shop");
         top.own_git(&[&["init", "-qb", "main"], init].concat());
         let write = |file: &str, text: &str| top.write(&format!("{folder}{file}"), text);
-        write("a.txt", LINES);
-        write("b.txt", LINES);
+        write("a.py", LINES);
+        write("b.py", LINES);
         top.own_git(&["add", "-A"]);
         top.own_git(&["commit", "-qm", "Start"]);
         top.own_git(&["branch", "old"]);
-        write("a.txt", &LINES.replace('1', "one"));
+        write("a.py", &LINES.replace('1', "one"));
         write("src/tax.js", "export function tax() {}\n");
         write("src/cart.js", "import { tax } from './tax.js';\nexport function total() { tax(); }\n");
         top.own_git(&["add", "-A"]);
@@ -88,11 +88,11 @@ impl Shop {
 #[test]
 fn a_switch_and_an_edit_in_one_breath_are_told_apart() {
     let mut shop = Shop::new();
-    shop.edit("b.txt", "5", "five");
+    shop.edit("b.py", "5", "five");
     shop.checkpoint("My helper");
     shop.git("stash -q");
     shop.git("checkout -q old");
-    shop.edit("a.txt", "9", "nine");
+    shop.edit("a.py", "9", "nine");
     assert_eq!(shop.checkpoint("Hotfix")["files_changed"], 1);
     assert_eq!(shop.rows(), ["git: stash, switched main → old (4)"]);
     assert_eq!(shop.credited(), ["+nine", "-9"]);
@@ -112,13 +112,13 @@ fn a_switch_and_an_edit_in_one_breath_are_told_apart() {
 #[test]
 fn commits_and_soft_resets_change_nothing() {
     let mut shop = Shop::new();
-    shop.edit("a.txt", "5", "five");
+    shop.edit("a.py", "5", "five");
     shop.git("commit -qam Five");
-    shop.edit("b.txt", "6", "six");
+    shop.edit("b.py", "6", "six");
     shop.git("commit -qa --amend -m Six");
     assert_eq!(shop.rows(), [""; 0]);
     shop.git("reset -q --soft HEAD~1");
-    shop.edit("a.txt", "9", "nine");
+    shop.edit("a.py", "9", "nine");
     shop.git("checkout -qb topic");
     assert_eq!(shop.checkpoint("All")["files_changed"], 2);
     assert_eq!(shop.rows(), ["git: reset to HEAD~1, switched main → topic (0)"]);
@@ -130,7 +130,7 @@ fn a_stash_and_its_pop_cancel_around_a_merge() {
     let mut shop = Shop::new();
     shop.git("checkout -q old");
     shop.rows();
-    shop.edit("a.txt", "9", "nine");
+    shop.edit("a.py", "9", "nine");
     shop.project.write("new.txt", "new\n");
     for command in ["stash -qu", "merge -q main", "stash pop -q"] {
         shop.git(command);
@@ -139,7 +139,7 @@ fn a_stash_and_its_pop_cancel_around_a_merge() {
     let rows =
         ["git: switched main → old (3)", "git: stash (2)", "git: merge main (3)", "git: stash pop (2)"];
     assert_eq!(shop.rows(), rows);
-    shop.edit("b.txt", "2", "two");
+    shop.edit("b.py", "2", "two");
     assert_eq!(shop.checkpoint("All")["files_changed"], 3);
     assert_eq!(shop.credited(), ["+new", "+nine", "+two", "-2", "-9"]);
 }
@@ -149,7 +149,7 @@ fn an_edit_that_is_committed_and_rebased_unseen_is_still_an_edit() {
     let shop = Shop::new();
     shop.git("checkout -q old");
     shop.rows();
-    shop.edit("a.txt", "9", "nine");
+    shop.edit("a.py", "9", "nine");
     shop.git("commit -qam Nine");
     shop.git("rebase -q main");
     assert_eq!(shop.rows()[1..], ["git: rebase (3)"]);
@@ -159,12 +159,12 @@ fn an_edit_that_is_committed_and_rebased_unseen_is_still_an_edit() {
 #[test]
 fn work_that_a_hard_reset_destroyed_comes_back() {
     let shop = Shop::new();
-    shop.edit("b.txt", "5", "precious");
+    shop.edit("b.py", "5", "precious");
     shop.rows();
     shop.git("reset -q --hard");
     assert_eq!(shop.rows(), ["git: reset to HEAD (1)"]);
     shop.world.run(&["restore", "HEAD~1"]).ok();
-    assert_contains(&shop.project.read("b.txt"), "precious");
+    assert_contains(&shop.project.read("b.py"), "precious");
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn a_merge_or_rebase_that_stops_at_a_conflict_is_gits_and_so_is_giving_up() {
     for (command, title) in [("merge", "git: reset to HEAD (3)"), ("rebase", "git: rebase (3)")] {
         let shop = Shop::new();
         shop.git("checkout -q old");
-        shop.edit("a.txt", "1", "uno");
+        shop.edit("a.py", "1", "uno");
         shop.git("commit -qam Uno");
         shop.rows();
         let mut git = std::process::Command::new("git");
@@ -189,11 +189,11 @@ fn a_merge_or_rebase_that_stops_at_a_conflict_is_gits_and_so_is_giving_up() {
 fn a_switch_that_was_caught_partway_is_no_edit() {
     let shop = Shop::new();
     shop.project.write(".git/index.lock", "");
-    shop.project.write("a.txt", LINES);
+    shop.project.write("a.py", LINES);
     shop.rows();
     std::fs::remove_file(shop.project.root.join(".git/index.lock")).unwrap();
     shop.git("checkout -qf old");
-    shop.edit("b.txt", "2", "two");
+    shop.edit("b.py", "2", "two");
     assert_eq!(shop.rows(), ["git: switched main → old (3)"]);
     assert_eq!(shop.credited(), ["+two", "-2"]);
 }
@@ -209,7 +209,7 @@ fn a_subfolder_of_a_linked_worktree_with_converted_line_ends_is_followed() {
     let shop = Shop::in_session(world, project);
     shop.world.run(&["stop"]).ok();
     shop.git("checkout -q old");
-    shop.edit("a.txt", "9", "nine");
+    shop.edit("a.py", "9", "nine");
     assert_eq!(shop.rows(), ["git: switched side → old (3)"]);
     assert_eq!(shop.credited(), ["+nine", "-9"]);
 }
@@ -221,6 +221,6 @@ fn a_switch_in_a_sha256_repository_is_a_row() {
     let mut shop = Shop::in_session(world, project);
     shop.git("checkout -q old");
     assert_eq!(shop.rows(), ["git: switched main → old (3)"]);
-    shop.edit("a.txt", "9", "nine");
+    shop.edit("a.py", "9", "nine");
     assert_eq!(shop.checkpoint("Hotfix")["files_changed"], 1);
 }

@@ -199,9 +199,10 @@ fn symbols_settings_and_services_are_found_and_no_value_is_shown() {
     src/billing/charge.ts
       5 (function charge): export function charge(cents: number) {
 
-    References, the first in each symbol; a possible one is on a value of unknown type: 1
+    References; a possible one is on a value of unknown type: 2
     tests/charge.test.ts
-      2 (calls, imports): charge(1);
+      1 (imports): import { charge } from '../src/billing/charge';
+      2 (calls): charge(1);
 
     Environment variables whose names are written out: 2
       POSTGRES_PASSWORD: compose.yaml:5

@@ -201,7 +201,10 @@ fn purge_leaves_no_trace_and_keeps_sessions_and_words() {
     client.call("write_lens_words", words).ok();
 
     assert_contains(&world.run(&["purge", "config/[key].txt"]).error(), "from 3 snapshots");
-    assert_contains(&world.run(&["purge", "--yes", "config/[key].txt"]).ok(), "the same content as \"copy\"");
+    assert_contains(
+        &world.run(&["purge", "--yes", "config/[key].txt"]).ok(),
+        "same content is kept as \"copy\"",
+    );
     world.run(&["purge", "--yes", "copy"]).ok();
     checkpoint(&world, "After");
     let mirror = fs::read_dir(world.state.join("mirrors")).unwrap().next().unwrap().unwrap().path();

@@ -160,14 +160,14 @@ fn a_restore_names_what_no_snapshot_could_hold() {
     let mut world = World::new();
     world.write_state("settings.toml", "max_file_bytes = 5000");
     let files =
-        [("data/big", &*"x".repeat(6000)), ("data/small", "1"), (".gitignore", "local\n"), ("local", "1")];
+        [("data/big", &*"x".repeat(6000)), ("data/small", "1"), (".gitignore", "*.png\n"), ("a.png", "1")];
     let project = shop(&mut world, &files);
     let first = head(&project);
     fs::remove_dir_all(project.root.join("data")).unwrap();
-    let answer = ask(&world, &["restore", &first, "data", "local"]);
+    let answer = ask(&world, &["restore", &first, "data", "a.png"]);
     assert_eq!(
         (changed(&answer), pluck(&answer["skipped"]["items"], "/path")),
-        (json!(["data/small"]), json!(["data/big", "local"]))
+        (json!(["data/small"]), json!(["data/big", "a.png"]))
     );
     assert_contains(&world.run(&["restore", "data/big"]).error(), "It was skipped because");
 }

@@ -183,5 +183,5 @@ pub async fn purge(home: Home, options: PurgeOptions) -> Result<()> {
     Ok(purged
         .copies
         .iter()
-        .try_for_each(|copy| say(format!("The history has the same content as {copy:?}. Purge that too.")))?)
+        .try_for_each(|copy| say(format!("The same content is kept as {copy:?}. Purge that too.")))?)
 }

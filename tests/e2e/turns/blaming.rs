@@ -15,7 +15,15 @@ fn lines_keep_their_turn_through_a_rename_and_an_undone_revert() {
     claude.stop();
     world.run(&["revert", "turn 1"]).ok();
     world.run(&["undo"]).ok();
-    insta::assert_snapshot!(steady(&world.run(&["blame", "b.txt"]).ok()), @"");
+    insta::assert_snapshot!(steady(&world.run(&["blame", "b.txt"]).ok()), @r"
+    HASH        1 zero
+    HASH        2 one
+    HASH turn 2 3 2
+    HASH        4 three
+    HASH turn 1 5 four
+    Turn 1, claude-code, AGO : Add four
+    Turn 2, claude-code, AGO : Move it
+    ");
 
     let trace = world.run(&["blame", "b.txt", "--agent-trace"]).json();
     let lines = |from, to| json!({ "start_line": from, "end_line": to });
@@ -25,5 +33,5 @@ fn lines_keep_their_turn_through_a_rename_and_an_undone_revert() {
         { "contributor": { "type": "ai" }, "ranges": [lines(3, 3)] },
     ]);
     assert_eq!(trace["files"], json!([{ "path": "b.txt", "conversations": conversations }]));
-    insta::assert_snapshot!(world.run(&["blame", "a.txt"]).error(), @"");
+    insta::assert_snapshot!(world.run(&["blame", "a.txt"]).error(), @r#""a.txt" is no file of the newest snapshot. Check the path, and that no ignore rule leaves it out."#);
 }

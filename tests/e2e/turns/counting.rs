@@ -24,18 +24,36 @@ fn a_turn_holds_its_edits_and_commands_and_nothing_of_the_persons() {
         turns(&world),
         ["1 claude-code Tidy up\nand be quick: a.txt old.txt", "2 claude-code Add c: c.txt"]
     );
-    insta::assert_snapshot!(steady(&world.run(&["turns"]).ok()), @"");
-    insta::assert_snapshot!(steady(&world.run(&["log"]).ok()), @"");
-    insta::assert_snapshot!(world.run(&["diff", "before turn 1", "turn 1", "--names"]).ok(), @"");
+    insta::assert_snapshot!(steady(&world.run(&["turns"]).ok()), @r#"
+    Turn 2  claude-code, AGO Add c
+      "c.txt"
+    Turn 1  claude-code, AGO Tidy up…
+      $ rm old.txt
+      "a.txt", "old.txt"
+    "#);
+    insta::assert_snapshot!(steady(&world.run(&["log"]).ok()), @r"
+    Turn 2  claude-code, AGO Add c
+      HASH  AGO checkpoint       1 file  Add c (added 1: c.txt)
+    HASH  AGO automatic        1 file  Edits before a turn (changed 1: mine.txt)
+    Turn 1  claude-code, AGO Tidy up…
+      $ rm old.txt
+      HASH  AGO checkpoint       1 file  Tidy up (removed 1: old.txt; 2 files in all)
+      and 1 automatic snapshot, which --all lists
+    HASH  AGO automatic        1 file  Edits before a turn (changed 1: mine.txt)
+    HASH  AGO initial         3 files  Initial snapshot (added 3: a.txt, mine.txt, old.txt)
+    ");
+    insta::assert_snapshot!(world.run(&["diff", "before turn 1", "turn 1", "--names"]).ok(), @r"
+    modified a.txt
+    removed  old.txt
+    ");
     let history = world.run(&["call", "get_history", r#"{"file": "old.txt"}"#, "--json"]).json();
     assert_eq!(
         history["entries"][0]["turn"],
         json!({ "id": 1, "client": "claude-code", "prompt": "Tidy up" })
     );
-    let lens = world
-        .run(&["call", "get_lens", r#"{"base": "before last turn", "head": "last turn"}"#, "--json"])
-        .json();
-    assert_eq!(lens["range"], world.run(&["call", "get_lens", "--json"]).json()["range"]);
+    let last = world.run(&["turns", "--json"]).json()["turns"][0].take();
+    let range = world.run(&["call", "get_lens", "--json"]).json()["range"].take();
+    assert_eq!(range, json!({ "base": last["base"], "head": last["head"] }));
 
     world.run(&["restore", "before turn 1"]).ok();
     assert_eq!((project.read("mine.txt"), project.read("old.txt")), ("2\n".into(), "old\n".into()));
@@ -102,7 +120,12 @@ fn two_assistants_in_one_folder_are_told_apart() {
             "2 codex Change b: b.txt made.txt (shared: made.txt)"
         ]
     );
-    insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1"]).ok()), @"");
+    insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1"]).ok()), @r#"
+    Took back turn 1 "Change a", in 1 file.
+      modified a.txt
+      skipped  "made.txt": another assistant may have changed it; name its path to take it back too
+    `shadowlens undo` takes this back. The state before it is HASH.
+    "#);
     assert_eq!(["a.txt", "b.txt", "made.txt"].map(|file| project.read(file)), ["a\n", "B\n", "by either\n"]);
 }
 

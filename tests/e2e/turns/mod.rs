@@ -119,6 +119,6 @@ fn turns(world: &World) -> Vec<String> {
 
 /// Without what differs from run to run.
 fn steady(text: &str) -> String {
-    let text = regex::Regex::new(r"\b[0-9a-f]{8}\b").unwrap().replace_all(text, "HASH").into_owned();
+    let text = regex::Regex::new(r"\b[0-9a-f]{8,12}\b").unwrap().replace_all(text, "HASH").into_owned();
     regex::Regex::new(r"\d+ (second|minute)s? ago *").unwrap().replace_all(&text, "AGO ").into_owned()
 }

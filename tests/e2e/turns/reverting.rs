@@ -26,7 +26,14 @@ fn later_work_is_kept_and_undo_brings_the_turn_back() {
     claude.stop();
 
     let before = contents(&project.root);
-    insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1", "--preview"]).ok()), @"");
+    insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1", "--preview"]).ok()), @r#"
+    Would take back turn 1 "Shout", in 4 files.
+      modified logo.png
+      removed  new/added.txt
+      modified numbers.txt
+      added    run.sh
+    To do just this, run it with `--plan HASH` in place of `--preview`.
+    "#);
     assert_eq!(contents(&project.root), before);
     world.run(&["revert", "turn", "1"]).ok();
     assert_eq!(
@@ -52,8 +59,19 @@ fn a_conflict_writes_nothing_and_names_the_later_turn() {
     let before = contents(&project.root);
     let refused = world.run(&["revert", "turn 1"]);
     assert_eq!((refused.code, contents(&project.root)), (1, before));
-    insta::assert_snapshot!(refused.stdout, @"");
-    insta::assert_snapshot!(world.serve().call("revert", json!({ "what": "turn 1" })).error(), @"");
+    insta::assert_snapshot!(refused.stdout, @r#"
+    Cannot take back turn 1 "Shout", so nothing was written.
+      "list.txt": later work changed the same lines, or those beside them
+        line 2, from turn 2: TWO!
+    Take the later work back first, or name the paths that have no conflict.
+    "#);
+    insta::assert_snapshot!(world.serve().call("revert", json!({ "what": "turn 1" })).error(), @r#"
+    Cannot take back turn 1 "Shout", so nothing was written.
+    Conflicts (1):
+      list.txt: later work changed the same lines, or those beside them
+        line 2 (turn 2): "TWO!"
+    Take the later work back first, name the other paths, or edit these by hand.
+    "#);
 
     world.run(&["revert", "turn 1", "other.txt"]).ok();
     assert_eq!(project.read("other.txt"), "a\n");
@@ -66,7 +84,7 @@ fn last_turn_never_means_an_earlier_one() {
     let claude = Assistant::new(&world, &project);
     claude.turn("Change a", &[("a.txt", "b\n")]);
     claude.turn("Explain", &[]);
-    insta::assert_snapshot!(world.run(&["revert", "last turn"]).error(), @"");
+    insta::assert_snapshot!(world.run(&["revert", "last turn"]).error(), @r#"The last turn ("Explain") changed no file. The last one that did is turn 1 ("Change a"): name it as "turn 1" if you mean that one."#);
     assert_eq!(project.read("a.txt"), "b\n");
 }
 
@@ -109,8 +127,23 @@ fn the_tool_takes_back_a_checkpoint_or_a_session_and_says_what_breaks() {
     client.call("start_session", json!({ "description": "Use it" })).ok();
     project.write("cart.py", "from tax import add\n\ndef total():\n    return add(1)\n");
     client.call("end_session", json!({})).ok();
-    insta::assert_snapshot!(steady(&client.call("revert", json!({ "what": "Add tax", "preview": true })).ok().text), @"");
-    insta::assert_snapshot!(steady(&world.run(&["revert", "Add tax", "--preview"]).ok()), @"");
+    insta::assert_snapshot!(steady(&client.call("revert", json!({ "what": "Add tax", "preview": true })).ok().text), @r#"
+    Would take back HASH "Add tax" in shop: 1 file.
+    Changed (1):
+      tax.py: modified
+    To do just this, pass plan "HASH".
+    Broken without it (2):
+      cart.py:1: add was removed from tax.py
+      cart.py:4: add was removed from tax.py
+    "#);
+    insta::assert_snapshot!(steady(&world.run(&["revert", "Add tax", "--preview"]).ok()), @r#"
+    Would take back HASH "Add tax", in 1 file.
+      modified tax.py
+    To do just this, run it with `--plan HASH` in place of `--preview`.
+    Without it, these would be broken:
+      cart.py:1: add was removed from tax.py
+      cart.py:4: add was removed from tax.py
+    "#);
     assert_contains(
         &client.call("revert", json!({ "what": "Add tax", "path": "tax.py" })).error(),
         "\"path\"",

@@ -24,7 +24,11 @@ fn a_certain_break_is_told_once_and_its_mending_is_the_same_turn() {
     gemini.tell("UserPromptSubmit", json!({ "prompt": "Rename save" }));
     gemini.edit("db/store.py", "def keep(item):\n    return item\n");
     let told = reason(&gemini.stop());
-    insta::assert_snapshot!(told, @"");
+    insta::assert_snapshot!(told, @r"
+    Shadowlens: this turn left the following broken. Mend it, or tell the user why it should stay.
+    cart.py:1: save was renamed to keep in db/store.py
+    cart.py:4: save was renamed to keep in db/store.py
+    ");
     assert_eq!(gemini.stop(), "");
     gemini.tell("UserPromptSubmit", json!({ "prompt": told }));
     gemini.edit("notes.txt", "Not mended.\n");
@@ -43,7 +47,10 @@ fn a_newly_broken_rule_is_told_unless_the_setting_is_off() {
     let claude = Assistant::new(&world, &project);
     claude.prompt("Save from the view");
     claude.edit("ui/view.py", "from db.store import save\n\ndef show():\n    return save(1)\n");
-    insta::assert_snapshot!(reason(&claude.stop()), @"");
+    insta::assert_snapshot!(reason(&claude.stop()), @r#"
+    Shadowlens: this turn left the following broken. Mend it, or tell the user why it should stay.
+    ui/view.py:1: using db/store.py breaks the rule "ui never depends on db" because "it has no connection"
+    "#);
 
     world.write_state("settings.toml", "speak_at_stop = false\n");
     claude.prompt("And from the menu");

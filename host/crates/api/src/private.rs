@@ -102,7 +102,7 @@ pub struct PrivateUndo {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(tag = "part", rename_all = "camelCase")]
 pub enum PrivateUndone {
     /// The last restore wrote no private file.
     Nothing {},

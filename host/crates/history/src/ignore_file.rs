@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use shadowlens_api::text::BOM;
+use shadowlens_api::text::{BOM, decode};
 
 use crate::remembered::Remembered;
 use crate::store::Store;
-use crate::{Error, IGNORE_FILE, Result, read_if_present};
+use crate::{Error, IGNORE_FILE, Location, Result, read_if_present};
 
 const DEFAULT: &str = include_str!("default-ignore.txt");
 const CLUTTER_HEADING: &str = "# Dependencies";
@@ -39,9 +39,15 @@ pub(crate) fn patterns(text: &str) -> String {
     lines.filter_map(pattern).map(|pattern| pattern + "\n").collect()
 }
 
-/// The file's patterns without its copy of the defaults. `None` if there is no file.
-pub(crate) fn own_patterns(root: &Path) -> Result<Option<String>> {
-    let Some(text) = read(root)? else { return Ok(None) };
+/// The file's patterns without its copy of the defaults, as last seen if it is gone. `None` if none is known.
+pub(crate) fn own_patterns(location: &Location) -> Result<Option<String>> {
+    let text = match read(&location.root)? {
+        Some(text) => text,
+        None => match Remembered::read(&location.store_dir())?.text_of(IGNORE_FILE.as_bytes()) {
+            Some(bytes) => decode(bytes).into_owned(),
+            None => return Ok(None),
+        },
+    };
     let mut copied = Vec::from_iter(DEFAULT.lines().filter(|_| is_copy(&text)));
     let is_own = |line: &String| {
         copied.iter().position(|default| default == line).map(|at| copied.swap_remove(at)).is_none()

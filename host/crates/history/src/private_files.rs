@@ -47,8 +47,8 @@ pub struct PrivateRules {
 
 impl PrivateRules {
     /// The lines that the user wrote in `.shadowgit-ignore`. `None` if there is no such file.
-    pub fn own_lines(root: &Path) -> Result<Option<String>> {
-        ignore_file::own_patterns(root)
+    pub fn own_lines(location: &crate::Location) -> Result<Option<String>> {
+        ignore_file::own_patterns(location)
     }
 
     pub fn new(own_lines: &str) -> Self {

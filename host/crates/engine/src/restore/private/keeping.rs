@@ -79,7 +79,7 @@ impl PrivateCopies {
 
         let stored = self.store.index()?;
         let mut index = stored.clone();
-        index.own_lines = PrivateRules::own_lines(project.root())?.unwrap_or(index.own_lines);
+        index.own_lines = PrivateRules::own_lines(&project.location())?.unwrap_or(index.own_lines);
         let rules = PrivateRules::new(&index.own_lines);
         index.drop_files(|path| rules.forbids(path));
         look.not_kept.retain(|path, _| !rules.forbids(path) && project.root().join(path).exists());
