@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Takes real clients through one conversation after `connect`, and checks the turns that it leaves.
 
-DRIVER runs a client for one prompt, offline and against a scripted model. docs/install.md says what it must do.
+DRIVER runs a client for one prompt, offline and against a scripted model. docs/architecture.md says what it must do.
 """
 
 import argparse

@@ -24,5 +24,4 @@ mod timeline;
 
 pub use failure::Failure;
 pub use project::{location, moved_to, status_on_disk, to_delete};
-pub use rooms::{run, serve_checkout, serve_commits};
-pub use sessions::turns::keep_for_later;
+pub use rooms::{keep_for_later, run, serve_checkout, serve_commits};

@@ -78,3 +78,8 @@ mod tests {
         assert_eq!(served, declared);
     }
 }
+
+/// For a hook that got no answer in time: the engine records the event when it next hears of the project.
+pub fn keep_for_later(home: &Home, event: shadowlens_api::turns::Event) -> crate::failure::Result<()> {
+    sessions::turns::keep_for_later(home, event)
+}
