@@ -73,6 +73,11 @@ pub enum Command {
         after_help = "Examples:\n  shadowlens lens --base main | gh pr create --body-file -\n  shadowlens lens --base \"1 hour ago\" --format html > lens.html"
     )]
     Lens(commands::lens::Options),
+    /// Comment on lines for the assistant, and read its replies
+    #[command(
+        after_help = "Examples:\n  shadowlens comments add src/cart.ts:12-14 \"Round once, at the end\"\n  shadowlens comments list\n  shadowlens comments resolve 1"
+    )]
+    Comments(commands::comments::Options),
     /// List sessions and snapshots, newest first
     #[command(
         after_help = "Examples:\n  shadowlens log --since yesterday\n  shadowlens log src/cart.ts --stat\n  shadowlens log -S applyDiscount"

@@ -1,10 +1,13 @@
-//! Asks the component what is surely wrong with a change, for a stop hook or a revert.
+//! Asks the component what is surely wrong with a change, for a stop hook or a revert, and has it
+//! word the review comments that go with a prompt.
 
 use std::process::Stdio;
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use shadowlens_api::comments::Telling;
 use shadowlens_api::lens::Range;
 use shadowlens_api::turns::SureFindings;
 use shadowlens_home::Home;
@@ -14,7 +17,6 @@ use crate::cli::Serving;
 use crate::tools::{binary, cannot_use, refuse_policy_in_project};
 
 const TOOLSET: &str = "hook";
-const TOOL: &str = "check_change";
 
 pub struct Judge(Toolbox);
 
@@ -55,10 +57,20 @@ impl Judge {
     }
 
     pub async fn findings(&self, project: &str, range: &Range) -> Result<SureFindings> {
-        let arguments =
-            serde_json::from_value(json!({ "repo": project, "base": range.base, "head": range.head }))?;
+        self.call("check_change", json!({ "repo": project, "base": range.base, "head": range.head })).await
+    }
+
+    pub async fn comments(&self, project: &str, ids: &[u32]) -> Result<Telling> {
+        self.call("tell_review_comments", json!({ "repo": project, "ids": ids })).await
+    }
+
+    async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
         let caller = Caller { name: "Shadowlens".to_owned(), size_capped: true };
-        let answer = self.0.call(caller, TOOL, &arguments).await.map_err(anyhow::Error::msg)?;
+        let answer = self
+            .0
+            .call(caller, tool, &serde_json::from_value(arguments)?)
+            .await
+            .map_err(anyhow::Error::msg)?;
         Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)
     }
 }

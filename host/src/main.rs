@@ -79,6 +79,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Service(action)) => commands::service::service(home, action).await?,
         Some(Command::Ui(options)) => commands::ui::ui(home, serving, options).await?,
         Some(Command::Lens(options)) => commands::lens::lens(home, &serving, &options).await?,
+        Some(Command::Comments(options)) => commands::comments::comments(home, options).await?,
         Some(Command::Memory(options)) => commands::memory::memory(home, options).await?,
         Some(Command::Pack(options)) => commands::pack::pack(home, serving, options).await?,
         Some(Command::Connect(options)) => commands::connect::connect(home, &serving, options).await?,

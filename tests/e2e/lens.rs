@@ -227,6 +227,36 @@ fn words_are_held_to_their_limits_and_outlive_a_restart_and_gc() {
 }
 
 #[test]
+fn untouched_steps_keep_their_words_when_the_range_grows() {
+    let world = World::new();
+    let (project, mut client) = (world.tracked("shop", SHOP), world.serve());
+    client.call("start_session", json!({ "description": "Tidy" })).ok();
+    edit(&project, "src/billing/charge.ts", "+ 1", "+ 2");
+    edit(&project, "src/jobs/report.py", "'a b'", "'c'");
+    let read = client.call("get_lens", json!({})).ok().structured;
+    let steps = read["lens"]["steps"].as_array().unwrap().iter();
+    let steps = Vec::from_iter(steps.map(|step| json!({ "id": step["id"], "body": step["files"][0] })));
+    let words = json!({ "base": read["range"]["base"], "head": read["range"]["head"], "summary": "Both.", "steps": steps });
+    client.call("write_lens_words", words).ok();
+    let mut words_after = |file: &str, text: &str| {
+        project.write(file, text);
+        let lens = client.call("get_lens", json!({})).ok().structured["lens"].take();
+        let bodies = pluck(&lens["steps"], "/body");
+        let mut bodies = Vec::from_iter(bodies.as_array().unwrap().iter().filter_map(Value::as_str));
+        bodies.sort();
+        json!([lens["summary"], bodies])
+    };
+    assert_eq!(
+        words_after("README.md", "New"),
+        json!(["Both.", ["src/billing/charge.ts", "src/jobs/report.py"]])
+    );
+    assert_eq!(
+        words_after("src/jobs/report.py", "def report(days):\n    pass\n"),
+        json!([null, ["src/billing/charge.ts"]])
+    );
+}
+
+#[test]
 fn history_follows_a_symbol_through_renames_and_moves() {
     let world = World::new();
     let (project, mut client) = (world.tracked("shop", SHOP), world.serve());

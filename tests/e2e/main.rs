@@ -2,6 +2,7 @@
 
 mod audit;
 mod breaks;
+mod comments;
 mod connect;
 mod contract;
 mod crashes;

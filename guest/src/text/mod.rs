@@ -3,6 +3,7 @@
 //! Invariant: text from a project is quoted, so that it cannot pass for a line of ours. Answers
 //! state facts and do not judge them: a rule "names" a link.
 
+pub mod comments;
 pub mod context;
 pub mod excerpt;
 pub mod lens;

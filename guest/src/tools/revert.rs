@@ -69,6 +69,7 @@ impl Tool for Revert {
             author: Some(host.client_name()),
             utc_offset: host.utc_offset(host.now()),
             plan,
+            ..Default::default()
         };
         let reverted = app::ask::<RevertChange>(host, project, &asked)?;
         let Some(range) = &reverted.range else { return Err(refusal(&reverted)) };

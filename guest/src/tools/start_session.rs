@@ -8,7 +8,7 @@ use shadowlens_api::sessions::{self, SessionStarted};
 use crate::arguments::UnknownKeys;
 use crate::host::{Host, Owner, Project};
 use crate::project::Repo;
-use crate::text::{name, quoted};
+use crate::text::{count, name, quoted, say};
 use crate::tool::{Answer, Effect, Tool};
 use crate::{Failure, app};
 
@@ -28,6 +28,8 @@ pub struct Output {
     session_id: String,
     repo: String,
     already_active: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<String>,
 }
 
 impl Tool for StartSession {
@@ -49,7 +51,8 @@ impl Tool for StartSession {
 impl Input {
     pub fn start(&self, host: &dyn Host) -> Result<(String, Output), Failure> {
         let project = self.repo.resolve(host)?;
-        let SessionStarted { session_id, joined } = start(host, project, self.description.trim())?;
+        let SessionStarted { session_id, joined, open_comments } =
+            start(host, project, self.description.trim())?;
         let (id, repo) = (name(&session_id), name(&project.name));
         let opening = match &joined {
             Some(description) => {
@@ -61,9 +64,16 @@ impl Input {
             Owner::Engine => "Automatic snapshots are paused in HEAD and go on beside it.",
             Owner::ShadowGit => "Automatic snapshots are paused.",
         };
-        let text =
+        let mut text =
             format!("{opening} {snapshots} Call checkpoint after each working step, then end_session.");
-        Ok((text, Output { session_id, repo: project.name.clone(), already_active: joined.is_some() }))
+        let review = open_comments.filter(|open| *open > 0 && joined.is_none()).map(|open| {
+            format!("The user has {}. Call get_review_comments.", count(open, "open review comment"))
+        });
+        review.iter().for_each(|review| say!(text, "{review}"));
+        Ok((
+            text,
+            Output { session_id, repo: project.name.clone(), already_active: joined.is_some(), review },
+        ))
     }
 }
 
@@ -76,6 +86,7 @@ fn start(host: &dyn Host, project: &Project, description: &str) -> Result<Sessio
         return Ok(SessionStarted {
             session_id: open.id,
             joined: Some(open.description.unwrap_or_default()),
+            open_comments: None,
         });
     }
     let request = sessions::StartSession { description: description.to_owned(), ai_tool: host.client_name() };

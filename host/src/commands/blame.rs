@@ -27,7 +27,9 @@ pub struct Options {
 
 pub async fn blame(home: Home, options: Options) -> Result<()> {
     let project = options.project.open(home)?;
-    let blame = project.ask::<GetBlame>(BlameQuery { path: project.paths(&[options.file]).concat() }).await?;
+    let blame = project
+        .ask::<GetBlame>(BlameQuery { path: project.paths(&[options.file]).concat(), at: None })
+        .await?;
     if options.json {
         return Ok(say_json(&blame)?);
     } else if options.agent_trace {

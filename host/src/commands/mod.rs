@@ -7,6 +7,7 @@ pub mod blame;
 pub mod browse;
 pub mod call;
 pub mod check;
+pub mod comments;
 pub mod connect;
 pub mod doctor;
 pub mod lens;

@@ -6,21 +6,38 @@ use std::net::{Ipv4Addr, TcpStream};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use shadowlens_api::Failure;
-use shadowlens_api::route::Route;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shadowlens_api::route::{InProject, Route, Spec};
 use shadowlens_api::turns::{Event, EventRecorded, RecordEvent};
+use shadowlens_api::{Both, Failure};
 use shadowlens_home::endpoint::Endpoint;
 use shadowlens_home::{EngineClient, Home};
 
 /// Without an answer in time, the event is left for the engine to find.
 pub fn deliver(home: &Home, event: Event, deadline: Instant) -> Result<EventRecorded> {
-    match engine(home, deadline).and_then(|endpoint| exchange(&endpoint, &event, deadline)) {
-        Ok(Answer::Recorded(recorded)) => Ok(recorded),
+    match engine(home, deadline)
+        .and_then(|endpoint| exchange(&endpoint, &RecordEvent::SPEC, &event, deadline))
+    {
+        Ok(Answer::Given(recorded)) => Ok(recorded),
         Ok(Answer::Refused(failure)) => bail!(failure.error),
         Err(cause) => {
             shadowlens_engine::keep_for_later(home, event)?;
             Err(cause.context("the engine did not answer in time, and will record the event late"))
         }
+    }
+}
+
+pub fn ask<R: Route<Response: DeserializeOwned>>(
+    home: &Home,
+    project: &str,
+    request: &R::Request,
+    deadline: Instant,
+) -> Result<R::Response> {
+    let fields = Both { first: InProject { repo_path: project.to_owned() }, second: request };
+    match exchange(&engine(home, deadline)?, &R::SPEC, &fields, deadline)? {
+        Answer::Given(answer) => Ok(answer),
+        Answer::Refused(failure) => bail!(failure.error),
     }
 }
 
@@ -36,16 +53,21 @@ fn engine(home: &Home, deadline: Instant) -> Result<Endpoint> {
     Ok(runtime()?.block_on(async { tokio::time::timeout_at(deadline.into(), client.start()).await })??)
 }
 
-enum Answer {
-    Recorded(EventRecorded),
+enum Answer<T> {
+    Given(T),
     Refused(Failure),
 }
 
-fn exchange(endpoint: &Endpoint, event: &Event, deadline: Instant) -> Result<Answer> {
+fn exchange<T: DeserializeOwned>(
+    endpoint: &Endpoint,
+    spec: &Spec,
+    fields: &impl Serialize,
+    deadline: Instant,
+) -> Result<Answer<T>> {
     let left = || deadline.checked_duration_since(Instant::now()).context("no time is left");
     let address = (Ipv4Addr::LOCALHOST, endpoint.port).into();
     let mut stream = TcpStream::connect_timeout(&address, left()?)?;
-    let (spec, token, body) = (RecordEvent::SPEC, &endpoint.token, serde_json::to_string(event)?);
+    let (token, body) = (&endpoint.token, serde_json::to_string(fields)?);
     // In HTTP/1.0 the answer is never chunked, and ends with the connection.
     let request = format!(
         "{} /api{} HTTP/1.0\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n{body}",
@@ -60,7 +82,7 @@ fn exchange(endpoint: &Endpoint, event: &Event, deadline: Instant) -> Result<Ans
     stream.read_to_string(&mut response)?;
     let (head, body) = response.split_once("\r\n\r\n").context("the answer broke off")?;
     Ok(match head.split(' ').nth(1) {
-        Some("200") => Answer::Recorded(serde_json::from_str(body)?),
+        Some("200") => Answer::Given(serde_json::from_str(body)?),
         _ => Answer::Refused(serde_json::from_str(body)?),
     })
 }

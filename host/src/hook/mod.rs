@@ -1,8 +1,10 @@
-//! `shadowlens hook CLIENT`: reports an assistant's event to the engine, and speaks at its stop.
+//! `shadowlens hook CLIENT`: reports an assistant's event to the engine, passes on review comments with its
+//! prompt, and speaks at its stop.
 //!
-//! Invariant: it exits with 0 within two seconds, or the time that it is given, and prints nothing but the stop message. Clients take
+//! Invariant: it exits with 0 within two seconds, or the time that it is given, and prints nothing but those two messages. Clients take
 //! any other exit code or output as an order to the assistant. What goes wrong is in `engine.log`.
 
+mod comments;
 mod delivery;
 mod folder;
 mod payload;
@@ -116,13 +118,15 @@ fn report(options: &Options, serving: &Serving, deadline: Instant) -> Result<()>
         deadline: now + left.as_millis() as i64,
         action,
     };
-    if matches!(event.action, Action::Stop { .. }) {
-        speaking::stop(home, serving, client, event, deadline)
-    } else {
-        if matches!(event.action, Action::Prompt { .. }) {
+    match event.action {
+        Action::Stop { .. } => speaking::stop(home, serving, client, event, deadline),
+        Action::Prompt { .. } => {
             Judge::prepare(&home, serving).unwrap_or_else(|cause| log(&cause));
+            let folder = event.folder.clone();
+            delivery::deliver(&home, event, deadline)?;
+            comments::tell(home, serving, client, &folder, deadline)
         }
-        delivery::deliver(&home, event, deadline).map(drop)
+        _ => delivery::deliver(&home, event, deadline).map(drop),
     }
 }
 

@@ -1,13 +1,17 @@
-//! Hands the page's requests on: the timeline's to the engine, and the Lens's and the map's to tools.
+//! Hands the page's requests on: what is judged or worded to tools, and the rest to the engine.
 
 use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use shadowlens_api::restore::{RestoreFiles, UndoRestore};
+use shadowlens_api::browsing::{FindSymbols, GetFileGraph, GetFileText, GetUnseen, GetViewed, MarkViewed};
+use shadowlens_api::comments::{AddComment, ChangeComment, ListThreads, SendDrafts};
+use shadowlens_api::restore::{GetLastRestore, RestoreFiles, UndoRestore};
 use shadowlens_api::revert::RevertChange;
 use shadowlens_api::route::Route;
+use shadowlens_api::rules::GetLinkFacts;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
+use shadowlens_api::turns::GetBlame;
 use shadowlens_home::projects::{Catalog, Owner};
 use shadowlens_home::{EngineClient, Home};
 use tokio::sync::OnceCell;
@@ -77,6 +81,19 @@ impl Backend {
             "ranges" => self.relay::<GetRanges>(&project, input).await,
             "log" => self.relay::<GetLog>(&project, input).await,
             "diff" => self.relay::<GetDiff>(&project, input).await,
+            "last_restore" => self.relay::<GetLastRestore>(&project, input).await,
+            "file_text" => self.relay::<GetFileText>(&project, input).await,
+            "blame" => self.relay::<GetBlame>(&project, input).await,
+            "file_graph" => self.relay::<GetFileGraph>(&project, input).await,
+            "find_symbols" => self.relay::<FindSymbols>(&project, input).await,
+            "link_facts" => self.relay::<GetLinkFacts>(&project, input).await,
+            "comments" => self.relay::<ListThreads>(&project, input).await,
+            "add_comment" => self.relay::<AddComment>(&project, input).await,
+            "change_comment" => self.relay::<ChangeComment>(&project, input).await,
+            "send_comments" => self.relay::<SendDrafts>(&project, input).await,
+            "viewed" => self.relay::<GetViewed>(&project, input).await,
+            "mark_viewed" => self.relay::<MarkViewed>(&project, input).await,
+            "unseen" => self.relay::<GetUnseen>(&project, input).await,
             _ => bail!("The page has no request named {name:?}."),
         }
     }

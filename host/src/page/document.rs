@@ -1,6 +1,7 @@
 //! The page as one HTML document, live or with one Lens in it.
 //!
-//! Invariant: its policy lets only the embedded script and style run, and lets it load nothing.
+//! Invariant: its policy lets only the embedded script and style run, and lets it load nothing but, from
+//! its own server, the worker that lays out the map.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
@@ -30,7 +31,7 @@ impl Document {
         let [script, style] = [SCRIPT, STYLE].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
         let policy = format!(
             "default-src 'none'; script-src 'sha256-{script}'; style-src 'sha256-{style}'; img-src data:; \
-             connect-src {reachable}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+             connect-src {reachable}; worker-src {reachable}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
         );
         let html = format!(
             r#"<!doctype html>

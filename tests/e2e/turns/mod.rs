@@ -2,6 +2,7 @@
 
 mod blaming;
 mod clients;
+mod commenting;
 mod counting;
 mod reverting;
 mod speaking;

@@ -5,6 +5,8 @@
 //! There is no I/O here.
 
 pub mod breaks;
+pub mod browsing;
+pub mod comments;
 pub mod history;
 pub mod inspect;
 pub mod lens;
@@ -36,6 +38,8 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         lens::ROUTES,
         breaks::ROUTES,
         words::ROUTES,
+        comments::ROUTES,
+        browsing::ROUTES,
         restore::ROUTES,
         private::ROUTES,
         revert::ROUTES,

@@ -4,13 +4,14 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::projects::SkippedFiles;
-use crate::route::{Spec, routes};
+use crate::route::{Nothing, Spec, routes};
 use crate::timeline::{FileChange, Stamp};
 use crate::{Listed, answer_types};
 
 routes! {
     RestoreFiles(Restore) -> Restored = Spec::post("/restore").grant("app.restore").writes();
     UndoRestore(Restore) -> Restored = Spec::post("/admin/undo").writes();
+    GetLastRestore(Nothing) -> LastRestore = Spec::post("/admin/undo/last");
     PurgePath(Purge) -> Purged = Spec::post("/admin/purge").writes();
 }
 
@@ -76,6 +77,12 @@ impl Branches {
              there; no branch is switched."
         )
     }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LastRestore {
+    /// Its `undo`. None if there was no restore, or the last one was undone.
+    pub undo: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

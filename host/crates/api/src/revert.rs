@@ -23,6 +23,26 @@ pub struct Revert {
     pub utc_offset: i32,
     /// From a preview. If the files would now change otherwise, nothing is written and the answer is a new preview.
     pub plan: Option<String>,
+    /// In place of `what`: the difference between two snapshots.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
+    /// With `range`: only this part of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hunk: Option<Hunk>,
+}
+
+/// One hunk of a file's diff, with the four numbers of its `@@` line.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hunk {
+    pub path: String,
+    /// The file's name at the base, if that is another.
+    #[serde(default)]
+    pub was: Option<String>,
+    pub old_start: usize,
+    pub old_lines: usize,
+    pub new_start: usize,
+    pub new_lines: usize,
 }
 
 answer_types! {

@@ -51,6 +51,9 @@ pub struct SessionStarted {
     /// The description of the session that was already open.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joined: Option<String>,
+    /// Review comments that are sent and not resolved, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub open_comments: Option<u64>,
 }
 
 /// An unknown id succeeds.

@@ -17,7 +17,7 @@ routes! {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Revision {
-    /// Changes with every snapshot, session and written word.
+    /// Changes with every snapshot, session, written word, comment and viewed mark.
     pub revision: String,
     /// Why snapshots fail, if they do.
     pub error: Option<String>,
@@ -74,6 +74,8 @@ pub struct Browse {
     pub count_lines: bool,
     /// A log has only the rows that change how often a file holds this text.
     pub search: Option<String>,
+    /// A log has only the rows that have each of these words in their title, message, prompt, session or paths.
+    pub words: Option<String>,
     /// Each file's diff ends at the last whole line within this size.
     pub max_bytes: Option<usize>,
     pub utc_offset: i32,
@@ -156,6 +158,9 @@ pub struct FileDiff {
     /// If they were asked for, and the file is text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<LineCounts>,
+    /// For a diff that is cut: nothing changed but LF to CRLF, or back.
+    #[serde(default, rename = "onlyLineEnds", skip_serializing_if = "std::ops::Not::not")]
+    pub only_line_ends: bool,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

@@ -164,6 +164,9 @@ impl std::fmt::Display for Doubt {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BlameQuery {
     pub path: String,
+    /// A snapshot's hash. The default is the files as they are.
+    #[serde(default)]
+    pub at: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

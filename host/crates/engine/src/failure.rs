@@ -6,6 +6,8 @@ use shadowlens_api::sessions::NothingToSave;
 pub enum Failure {
     #[error("{0}")]
     BadRequest(String),
+    #[error("{0}")]
+    NotFound(String),
     /// The request is sound, and the project's state does not allow it.
     #[error("{0}")]
     Conflict(String),

@@ -36,6 +36,8 @@ fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feat
         Box::new(code::Maps::new(home, listing, origin)),
         Box::new(restore::Journal::new(home, listing)),
         Box::new(restore::PrivateCopies::new(home, listing)),
+        Box::new(review::Comments::new(home, listing)),
+        Box::new(review::ViewedMarks::new(home, listing)),
         Box::new(memory::ProjectMemory::default()),
         Box::new(memory::MinedSteps::default()),
         Box::new(code::LastTexts::default()),

@@ -19,6 +19,10 @@ impl Reader {
         self.attachments()?.get(name.as_bytes()).map(|file| self.blob(file.id)).transpose()
     }
 
+    pub fn attachment_names(&self) -> Result<Vec<String>> {
+        Ok(self.attachments()?.keys().map(ToString::to_string).collect())
+    }
+
     /// Changes with every write.
     pub fn attachments_version(&self) -> Result<Option<ObjectId>> {
         self.refs.read(ATTACHMENTS)

@@ -31,12 +31,12 @@ pub fn differences<T: Hash + Eq>(old: impl Iterator<Item = T>, new: impl Iterato
     diff.hunks().map(|hunk| Pair { old: widen(hunk.before), new: widen(hunk.after) }).collect()
 }
 
-fn is_word(byte: u8) -> bool {
+pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 /// What is left of some lines without their layout.
-fn essence(lines: &[&[u8]]) -> Vec<u8> {
+pub fn essence(lines: &[&[u8]]) -> Vec<u8> {
     let (mut kept, mut after_space) = (Vec::new(), false);
     for byte in lines.iter().copied().flatten().copied() {
         match byte {

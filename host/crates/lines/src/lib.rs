@@ -4,11 +4,13 @@
 //! kind of quotes. Texts are bytes, and there is no I/O here.
 
 mod align;
+mod follow;
 mod take_back;
 #[cfg(test)]
 mod tests;
 
 pub use align::{origins, similarity};
+pub use follow::{Followed, follow};
 pub use take_back::{Conflict, take_back};
 
 /// Each with its line end.

@@ -1,5 +1,6 @@
 //! Answers about a map, in the shapes of the HTTP API.
 
+mod browsing;
 mod context;
 mod entry_points;
 mod index;

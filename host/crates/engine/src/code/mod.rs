@@ -17,6 +17,7 @@ pub use maps::Maps;
 pub use mentions::LastTexts;
 pub use present::present;
 pub use rules::link_facts;
+use shadowlens_api::browsing::{FindSymbols, GetFileGraph};
 use shadowlens_api::map::{GetContextFacts, GetMapFacts};
 use shadowlens_api::rules::{GetLinkFacts, GetLinks, GetLinksSinceCommit, GetMeanings, GetRulesFile};
 pub use sources::{Blobs, content_of};
@@ -27,6 +28,8 @@ use crate::server::Routes;
 pub fn routes(routes: &mut Routes) {
     routes.on::<GetMapFacts>(map);
     routes.on::<GetContextFacts>(context::with_mentions);
+    routes.on::<GetFileGraph>(|project, _| Ok(present(project, None)?.map.file_graph()));
+    routes.on::<FindSymbols>(|project, asked| Ok(present(project, None)?.map.symbols_like(&asked.text)));
     routes.on::<GetRulesFile>(rules::file);
     routes.on::<GetMeanings>(rules::meanings);
     routes.on::<GetLinks>(rules::links);

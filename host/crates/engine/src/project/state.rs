@@ -35,6 +35,16 @@ pub trait Feature: Any + Send + Sync {
         None
     }
 
+    /// Review comments that wait for an assistant.
+    fn open_comments(&self) -> u64 {
+        0
+    }
+
+    /// Changes whenever something does that the page shows and no snapshot holds.
+    fn revision(&self) -> Option<String> {
+        None
+    }
+
     fn on_request(&self, _project: &Project) {}
 
     /// An assistant has begun a turn. It runs on a thread of its own, and no lock is held.
@@ -184,6 +194,14 @@ impl Project {
 
     pub fn session_id(&self) -> Option<String> {
         self.features().find_map(|feature| feature.session_id(self))
+    }
+
+    pub fn open_comments(&self) -> u64 {
+        self.features().map(Feature::open_comments).sum()
+    }
+
+    pub fn revisions(&self) -> Vec<String> {
+        self.features().filter_map(Feature::revision).collect()
     }
 
     pub fn note_request(&self) {

@@ -12,7 +12,7 @@ mod undo;
 
 pub use journal::Journal;
 pub use private::PrivateCopies;
-use shadowlens_api::restore::{PurgePath, RestoreFiles, UndoRestore};
+use shadowlens_api::restore::{GetLastRestore, PurgePath, RestoreFiles, UndoRestore};
 use shadowlens_api::revert::RevertChange;
 
 use crate::server::Routes;
@@ -27,6 +27,7 @@ pub fn routes(routes: &mut Routes) {
         let mut writer = project.writer();
         apply::carry_out(&mut writer, &undo::plan(project, &asked)?, &asked)
     });
+    routes.on::<GetLastRestore>(|project, _| undo::last_restore(project));
     private::routes(routes);
     routes.on::<RevertChange>(revert::revert);
     routes.on::<PurgePath>(purge::purge);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use shadowlens_api::restore::Restore;
+use shadowlens_api::restore::{LastRestore, Restore};
 use shadowlens_history::{Reader, Selection, Snapshot, path_from_text};
 
 use super::journal::{Entry, Files, Journal};
@@ -26,6 +26,13 @@ pub fn plan(project: &Project, asked: &Restore) -> Result<Plan> {
         }
     };
     Ok(Plan { title: "Undid a restore".to_owned(), undoes: Some(restored), ..Plan::new(target, selection) })
+}
+
+pub fn last_restore(project: &Project) -> Result<LastRestore> {
+    let entries = project.feature::<Journal>().entries()?;
+    Ok(LastRestore {
+        undo: last(&entries).ok().filter(|entry| !entry.is_undo).map(|entry| entry.undo.clone()),
+    })
 }
 
 /// An undo that was interrupted is finished, since taking it back would leave the restore in place.

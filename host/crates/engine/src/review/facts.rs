@@ -40,7 +40,8 @@ fn excerpt(span: &Span<'_>, whole: WholeStory, asked: &LensFactsQuery) -> Result
     lens.steps = steps.map(|(step, files)| bounded(span, step, &files, asked)).collect::<Result<_>>()?;
     lens.quotes = Some(quotes(span)?);
 
-    let (stored, comparison) = (StoredWords::read(span)?, span.compare()?);
+    let (mut stored, comparison) = (StoredWords::read(span)?, span.compare()?);
+    super::carried_words::fill_in(span, &lens.steps, &mut stored.words)?;
     let shown: BTreeSet<_> = lens.steps.iter().flat_map(|step| &step.components).collect();
     let linked = linked_cards(&stored.words);
     let is_wanted = |card: &&Card| {

@@ -1,16 +1,22 @@
-//! The facts of a Lens, and storage for the words that are written about it.
+//! The facts of a Lens, and storage for what is written about a change: words, comments and viewed marks.
 
+mod carried_words;
+mod comments;
 mod facts;
+mod ledger;
 mod parts;
 mod story;
 mod unused;
+mod viewed;
 mod words;
 
+pub use comments::Comments;
 pub use facts::lens_facts;
 pub use parts::lens_parts;
 use shadowlens_api::breaks::GetBreakFacts;
 use shadowlens_api::lens::GetChanges;
 use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
+pub use viewed::ViewedMarks;
 pub use words::store_words;
 
 use crate::code::break_facts;
@@ -23,4 +29,6 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<GetLensFacts>(lens_facts);
     routes.on::<GetLensParts>(lens_parts);
     routes.on::<StoreWords>(store_words);
+    comments::routes(routes);
+    viewed::routes(routes);
 }

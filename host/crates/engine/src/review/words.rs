@@ -8,6 +8,7 @@ use shadowlens_api::lens::Card;
 use shadowlens_api::route::Nothing;
 use shadowlens_api::words::{CardPart, PastRoles, RangeWords, WordsEdit, card_key};
 use shadowlens_codemap::Comparison;
+use shadowlens_history::ObjectId;
 
 use crate::code::{Blobs, Span};
 use crate::failure::{Failure, Result};
@@ -39,7 +40,13 @@ fn file_name(span: &Span<'_>) -> String {
     format!("words-{}-{head}.json", base.map_or("start".to_owned(), |tree| tree.to_string()))
 }
 
-fn load<T: DeserializeOwned + Default>(span: &Span<'_>, name: &str) -> Result<T> {
+/// The two trees in such a name.
+pub(super) fn trees_of(file_name: &str) -> Option<(Option<ObjectId>, ObjectId)> {
+    let (base, head) = file_name.strip_prefix("words-")?.strip_suffix(".json")?.split_once('-')?;
+    Some((base.parse().ok(), head.parse().ok()?))
+}
+
+pub(super) fn load<T: DeserializeOwned + Default>(span: &Span<'_>, name: &str) -> Result<T> {
     let Some(bytes) = span.blobs.with(|reader| reader.attachment(name))? else { return Ok(T::default()) };
     match serde_json::from_slice::<Versioned<T>>(&bytes) {
         Ok(stored) if stored.version <= VERSION => Ok(stored.content),

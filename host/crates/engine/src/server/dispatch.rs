@@ -117,7 +117,7 @@ impl IntoResponse for Failure {
             Self::Conflict(_) => (StatusCode::CONFLICT, None),
             Self::NothingToSave(saved) => (StatusCode::CONFLICT, Some(saved)),
             Self::Internal(_) | Self::Panicked => (StatusCode::INTERNAL_SERVER_ERROR, None),
-            Self::UnknownRoute => (StatusCode::NOT_FOUND, None),
+            Self::UnknownRoute | Self::NotFound(_) => (StatusCode::NOT_FOUND, None),
             Self::StillWorking => (StatusCode::ACCEPTED, None),
             Self::FromWebPage => (StatusCode::FORBIDDEN, None),
             Self::WrongToken => (StatusCode::UNAUTHORIZED, None),

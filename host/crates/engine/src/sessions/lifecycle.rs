@@ -128,7 +128,11 @@ pub fn start(writer: &mut Writer<'_>, request: StartSession, caller: Option<&str
     session.participants.extend(caller.map(|id| Participant { id: id.to_owned(), name: request.ai_tool }));
     let session_id = session.id.clone();
     keep_open(project, session)?;
-    Ok(SessionStarted { session_id, joined })
+    Ok(SessionStarted {
+        session_id,
+        joined,
+        open_comments: Some(project.open_comments()).filter(|open| *open > 0),
+    })
 }
 
 /// Ends the session, unless others keep it open.

@@ -25,15 +25,20 @@ struct Revision {
 pub fn blame(project: &Project, asked: BlameQuery) -> Result<Blame> {
     turns::bring_up_to_date(project)?;
     let (view, path) = (project.view()?, paths::inside(project.root(), &asked.path)?);
-    let version = view.reader.file(view.latest().tree, path.as_bytes())?.ok_or_else(|| {
-        Failure::bad_request(format!("{path:?} is no file of the newest snapshot. Check the path, and that no ignore rule leaves it out."))
+    let earlier = asked.at.map(|hash| view.reader.resolve(&hash)).transpose()?;
+    let (snapshot, which) =
+        earlier.as_ref().map_or((view.latest(), "the newest"), |snapshot| (snapshot, "that"));
+    let version = view.reader.file(snapshot.tree, path.as_bytes())?.ok_or_else(|| {
+        Failure::bad_request(format!(
+            "{path:?} is no file of {which} snapshot. Check the path, and that no ignore rule leaves it out."
+        ))
     })?;
     if is_binary(&view.reader.content(Some(version))?) {
         return Err(Failure::bad_request(format!(
             "{path:?} is binary, and has no lines. `shadowlens log` with its path lists its changes."
         )));
     }
-    blame_at(project, &view.reader, view.latest(), path)
+    blame_at(project, &view.reader, snapshot, path)
 }
 
 pub fn blame_at(project: &Project, reader: &Reader, newest: &Snapshot, path: String) -> Result<Blame> {

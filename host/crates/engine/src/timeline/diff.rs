@@ -37,5 +37,16 @@ fn file_diff(reader: &Reader, change: &Change, asked: &Browse) -> Result<FileDif
         diff.truncate(last_newline.map_or(0, |at| at + 1));
     }
     let lines = if asked.count_lines { reader.line_counts(change)? } else { None };
-    Ok(FileDiff { file: file_change(change), diff, cut: limit.is_some(), lines })
+    let only_line_ends = limit.is_some() && changes_only_line_ends(reader, change)?;
+    Ok(FileDiff { file: file_change(change), diff, cut: limit.is_some(), lines, only_line_ends })
+}
+
+fn changes_only_line_ends(reader: &Reader, change: &Change) -> Result<bool> {
+    fn without_end(line: &[u8]) -> &[u8] {
+        line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
+    }
+    let (before, after) = (reader.content(change.before)?, reader.content(change.after)?);
+    let [before, after] =
+        [&before, &after].map(|text| shadowlens_lines::lines(text).into_iter().map(without_end));
+    Ok(before.eq(after))
 }

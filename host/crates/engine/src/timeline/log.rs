@@ -18,7 +18,7 @@ pub fn revision(project: &Project) -> Revision {
     let refs = project
         .reader()
         .and_then(|reader| Ok((reader.head()?.map(|head| head.id), reader.attachments_version()?)));
-    let state = format!("{:?}", (status.last_snapshot, refs.ok(), project.session_id()));
+    let state = format!("{:?}", (status.last_snapshot, refs.ok(), project.session_id(), project.revisions()));
     Revision { revision: sha256_hex(state.as_bytes()), error: status.error.map(|error| error.message) }
 }
 
@@ -43,11 +43,14 @@ pub fn log(project: &Project, asked: Browse) -> Result<Log> {
         .inspect_err(|failure| warnings.push(format!("Turns are not shown. {failure}")))
         .unwrap_or_default();
     let (mut log, mut skipping) = (Log { snapshots: Vec::new(), more: false, warnings }, asked.offset);
+    let words = asked.words.as_deref().unwrap_or_default().to_lowercase();
     for step in steps {
         let step = step?;
         if since.as_ref().is_some_and(|since| since.excludes(&step.snapshot)) {
             break;
-        } else if !is_wanted(&reader, &step, &paths, asked.search.as_deref())? {
+        } else if !is_wanted(&reader, &step, &paths, asked.search.as_deref())?
+            || !has_words(&reader, &step, &words, &sessions, &turns)?
+        {
             continue;
         } else if skipping > 0 {
             skipping -= 1;
@@ -70,6 +73,32 @@ fn is_wanted(reader: &Reader, step: &Step, paths: &[String], search: Option<&str
         }
     }
     Ok(false)
+}
+
+/// `words` are in lower case. A turn's prompt counts for its last row, and a session's description for its rows in `HEAD`.
+fn has_words(
+    reader: &Reader,
+    step: &Step,
+    words: &str,
+    sessions: &[Session],
+    turns: &TurnIndex,
+) -> Result<bool> {
+    if words.trim().is_empty() {
+        return Ok(true);
+    }
+    let (id, note) = (step.snapshot.id.to_string(), &step.snapshot.note);
+    let turn = turns.of(&step.snapshot).filter(|turn| turn.head == id);
+    let is_in_session = |session: &&Session| step.in_head && Some(&session.id) == note.session.as_ref();
+    let mut texts = vec![note.title.clone(), note.body.clone()];
+    texts.extend(turn.and_then(|turn| turn.label.prompt.clone()));
+    texts.extend(sessions.iter().rfind(is_in_session).map(|session| session.description.clone()));
+    let changes = match turn {
+        Some(turn) => reader.changes(Some(reader.resolve(&turn.base)?.tree), Some(step.snapshot.tree))?,
+        None => reader.changes_in(step)?,
+    };
+    texts.extend(changes.iter().map(|change| change.path.to_string()));
+    let text = texts.join("\n").to_lowercase();
+    Ok(words.split_whitespace().all(|word| text.contains(word)))
 }
 
 fn row(reader: &Reader, step: Step, sessions: &[Session], turns: &TurnIndex) -> Result<Logged> {

@@ -4,6 +4,7 @@ mod blame;
 mod changelog;
 mod changes;
 mod diff;
+mod file_text;
 mod log;
 mod moments;
 mod ranges;
@@ -14,11 +15,13 @@ mod turn_names;
 
 pub use blame::blame_at;
 pub use changes::{file_change, is_among, stamp};
+pub use file_text::text_of;
 #[cfg(any(fuzzing, test))]
 pub use moments::parse_time;
 pub use moments::{Moment, moment, snapshot_at};
 pub use ranges::asked_span;
 pub use renames::same_file;
+use shadowlens_api::browsing::GetFileText;
 use shadowlens_api::history::GetHistory;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
 use shadowlens_api::turns::GetBlame;
@@ -29,6 +32,7 @@ use crate::server::Routes;
 pub fn routes(routes: &mut Routes) {
     routes.on::<GetLog>(log::log);
     routes.on::<GetBlame>(blame::blame);
+    routes.on::<GetFileText>(file_text::file_text);
     routes.on::<GetDiff>(diff::diff);
     routes.on::<GetRanges>(ranges::named);
     routes.on::<GetHistory>(changelog::changelog);

@@ -3,6 +3,7 @@
 //! Invariant: all files are merged before any is written, so a conflict or an unreadable version writes nothing.
 
 mod files;
+mod part;
 mod subject;
 
 use shadowlens_api::Listed;
@@ -15,7 +16,7 @@ use shadowlens_history::{Reader, Selection, Snapshot};
 
 use super::apply::carry_out;
 use super::plan::Plan;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::project::{Project, Search, paths};
 use crate::sessions::turns;
 use crate::timeline::{blame_at, stamp};
@@ -33,7 +34,13 @@ pub fn revert(project: &Project, asked: Revert) -> Result<Reverted> {
     let mut writer = project.writer();
     let now = writer.save_aside(Search::KnownFiles)?.latest.clone();
     let reader = project.reader()?;
-    let subject = subject::find(&mut writer, &reader, &asked)?;
+    let subject = match &asked.range {
+        Some(range) => part::of_range(&mut writer, &reader, range, asked.hunk.as_ref())?,
+        None if asked.hunk.is_some() => {
+            return Err(Failure::bad_request("A hunk needs the `range` whose diff it is part of."));
+        }
+        None => subject::find(&mut writer, &reader, &asked)?,
+    };
     let outcome = files::take_back(&reader, project.root(), &subject, &now, &paths)?;
     let conflicts = outcome
         .blocked
