@@ -284,8 +284,12 @@ fn history_follows_a_symbol_through_renames_and_moves() {
         pluck(&history(json!({ "file": "card.ts", "since": "Comment" })), "/title"),
         json!(["Move", "Other", "Rename"])
     );
+    assert_eq!(history(json!({ "symbol": "charge" })), entries);
+    assert_eq!(history(json!({ "symbol": "charge", "file": "src/billing/charge.ts" })), entries);
+    assert_eq!(history(json!({ "file": "src/billing/charge.ts" })), history(json!({ "file": "card.ts" })));
 
     fs::remove_file(project.root.join("src/card.ts")).unwrap();
+    assert_eq!(history(json!({ "symbol": "charge", "limit": 1 }))[0]["change"], "removed");
     assert_eq!(
         pluck(&history(json!({ "symbol": "chargeCard", "limit": 2 })), "/change"),
         json!(["removed", "moved"])

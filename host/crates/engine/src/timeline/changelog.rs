@@ -36,7 +36,7 @@ pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer
         .transpose()?;
     let file = asked.file.as_ref().map(|file| paths::inside(project.root(), file)).transpose()?;
     let mut trail = Trail { file, symbol: asked.symbol.clone(), reader: &reader, blobs: &blobs };
-    let hint = locate(project, view.latest(), &mut trail)?;
+    let hint = locate(project, view.latest(), &mut trail, began + PATIENCE / 2)?;
 
     let turns = TurnIndex::new(project, &reader).unwrap_or_default();
     let mut answer = HistoryAnswer { entries: Vec::new(), stopped_at: None };
@@ -117,14 +117,18 @@ fn ever_had(reader: &Reader, path: &str) -> Result<bool> {
     Ok(false)
 }
 
-/// Completes the names from the map. What is not on it may still be in the past; then this returns the near names.
-fn locate(project: &Project, latest: &Snapshot, trail: &mut Trail<'_>) -> Result<String> {
+/// Completes the names from the map. What is not on it may be in the past, or have another name by now; then this
+/// returns the near names.
+fn locate(project: &Project, latest: &Snapshot, trail: &mut Trail<'_>, deadline: Instant) -> Result<String> {
     let is_gone = |file: &str| -> Result<bool> {
         Ok(trail.reader.find(latest.tree, file)?.is_none() && ever_had(trail.reader, file)?)
     };
     let query = match (&trail.symbol, &trail.file) {
         // The map would take its path for the end of another's.
-        (_, Some(file)) if is_gone(file)? => return Ok(String::new()),
+        (_, Some(file)) if is_gone(file)? => {
+            trail.take_last_names(deadline)?;
+            return Ok(String::new());
+        }
         (Some(name), file) => ContextQuery {
             symbols: vec![SymbolName { name: name.clone(), file: file.clone() }],
             ..ContextQuery::default()
@@ -139,7 +143,14 @@ fn locate(project: &Project, latest: &Snapshot, trail: &mut Trail<'_>) -> Result
             (trail.file, trail.symbol) = (Some(found.symbol.file), Some(found.symbol.name))
         }
         Some(Target::File(found)) => trail.file = Some(found.file),
-        Some(Target::Missing { near, .. }) if !near.is_empty() => return Ok(format!(" Near: {near:?}.")),
+        Some(Target::Missing { near, .. }) => {
+            if trail.symbol.is_some() {
+                trail.take_last_names(deadline)?;
+            }
+            if !near.is_empty() {
+                return Ok(format!(" Near: {near:?}."));
+            }
+        }
         _ => {}
     }
     Ok(String::new())

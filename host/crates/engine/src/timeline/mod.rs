@@ -10,6 +10,7 @@ mod moments;
 mod ranges;
 mod renames;
 mod since;
+mod successors;
 mod trail;
 mod turn_names;
 

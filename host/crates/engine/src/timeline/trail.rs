@@ -85,7 +85,7 @@ impl Trail<'_> {
         }))
     }
 
-    fn compare(&self, changes: &[history::Change]) -> Result<Comparison> {
+    pub(super) fn compare(&self, changes: &[history::Change]) -> Result<Comparison> {
         let map = |side: fn(&history::Change) -> Option<Version>| {
             let edits: Vec<_> = changes
                 .iter()
@@ -118,7 +118,7 @@ impl Trail<'_> {
             None => [Some(&symbol.name), symbol.base_name.as_ref()]
                 .into_iter()
                 .flatten()
-                .any(|spelt| spelt == name || spelt.ends_with(&format!(".{name}"))),
+                .any(|full| is_spelled(full, name)),
         };
         let Some(own) = symbols.iter().find(is_followed) else { return Ok(None) };
         let inner = symbols
@@ -191,6 +191,11 @@ impl Trail<'_> {
             history::hunks(&old, &new, [0, 0], CONTEXT)
         })
     }
+}
+
+/// A member may be asked for without its type.
+pub(super) fn is_spelled(full_name: &str, asked: &str) -> bool {
+    full_name.strip_suffix(asked).is_some_and(|start| start.is_empty() || start.ends_with('.'))
 }
 
 fn kind_of(change: &history::Change) -> Change {
