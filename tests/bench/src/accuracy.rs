@@ -87,8 +87,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     let options = json!({ "cargo": { "features": ["full"], "buildScripts": { "enable": false } }, "cfg": { "setTest": false }, "checkOnSave": false });
     let mut server = LanguageServer::start(analyzer, &tokio, &options)?;
     server.wait_until_quiet()?;
-    dependents(bench, &tokio, server, ("tokio", "rust-analyzer"), |file| file.starts_with("src/"))?;
+    dependents(bench, &tokio, server, ("tokio", "rust-analyzer"), |file| file.starts_with("src/"))
+}
 
+pub fn go(bench: &Bench) -> Result<()> {
+    heading();
     let tools = bench.supplies.conda("go", "go-nocgo gopls")?;
     let go = bench.copy(&tools.join("go"), "go")?;
     let tool = |name: &str, args: &[&str]| {
@@ -176,8 +179,7 @@ fn dependents(
             groups[usize::from(is_method)].1.push((file, name, at));
         }
     }
-    // gopls takes any call through an interface for a use of every method that fits it.
-    for (label, mut symbols) in groups.into_iter().take(if peer == "gopls" { 1 } else { 2 }) {
+    for (label, mut symbols) in groups {
         fastrand::Rng::with_seed(1).shuffle(&mut symbols);
         let mut score = Score::default();
         for (home, name, at) in symbols {
@@ -185,10 +187,26 @@ fn dependents(
             let is_code = |file: &str, line| {
                 line_of(file, line).is_some_and(|line| !line.trim_start().starts_with("//"))
             };
-            let users = references.iter().filter_map(|it| {
-                server.file_of(it).filter(|file| files.contains(*file) && is_code(file, it.range.start.line))
-            });
-            let mut wanted: BTreeSet<_> = users.filter(|file| file != home).map(str::to_owned).collect();
+            let mut wanted = BTreeSet::new();
+            for reference in &references {
+                let start = reference.range.start;
+                let Some(file) =
+                    server.file_of(reference).filter(|file| file != home && files.contains(*file))
+                else {
+                    continue;
+                };
+                // gopls also lists each call through an interface that the method fits.
+                let is_direct = |server: &mut LanguageServer| {
+                    Ok::<_, anyhow::Error>(
+                        peer != "gopls"
+                            || label != "methods"
+                            || server.leads_to((file, start), (home, at))?,
+                    )
+                };
+                if !wanted.contains(file) && is_code(file, start.line) && is_direct(&mut server)? {
+                    wanted.insert(file.to_owned());
+                }
+            }
             if wanted.is_empty() {
                 continue;
             }

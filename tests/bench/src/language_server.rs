@@ -87,6 +87,15 @@ impl LanguageServer {
         self.request(&format!("textDocument/{method}"), params)
     }
 
+    /// Whether the name at `used` has its definition on the line of `declared`.
+    pub fn leads_to(&mut self, used: (&str, Position), declared: (&str, Position)) -> Result<bool> {
+        let definitions = self.locations("definition", used.0, used.1)?;
+        let is_it = |found: &Location| {
+            self.file_of(found) == Some(declared.0) && found.range.start.line == declared.1.line
+        };
+        Ok(definitions.iter().any(is_it))
+    }
+
     /// An error counts as no answer: servers give one for a file that is not in the build.
     fn request<T: DeserializeOwned + Default>(&mut self, method: &str, params: Value) -> Result<T> {
         self.last_id += 1;

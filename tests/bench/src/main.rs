@@ -43,6 +43,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("kills", kills::run),
     ("disk", safety::disk),
     ("accuracy", accuracy::run),
+    ("accuracy-go", accuracy::go),
     ("languages", languages::links),
     ("language-speed", languages::speed),
 ];
