@@ -82,7 +82,6 @@ fn a_rename_gives_every_line_and_a_move_only_the_imports() {
     join (url.ts:1) was renamed to merge (url.ts:1).
       Broken: join was renamed to merge in url.ts
         app.ts:1, 4, 5
-      May be broken: join was renamed to merge in url.ts, and this text still names it
         url.ts:2
     cookie.ts is no longer there.
       Broken: "./cookie" leads to no file; what it brought is now in http/cookie.ts
@@ -120,6 +119,8 @@ fn an_inherited_member_is_found_with_every_use_and_two_languages_are_asked_about
 
     Next: To edit several files: start_session, edit, checkpoint, end_session.
     "#);
+    let inherited = client.call("get_code_context", json!({ "symbols": ["Cart.save"] })).ok().text;
+    assert_eq!(inherited.lines().nth(3), Some(r#""Cart.save" is inherited from there."#));
 }
 
 #[test]

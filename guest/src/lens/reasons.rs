@@ -29,6 +29,14 @@ pub fn of_use(found: &Break, used: &BrokenUse) -> String {
         Misfit::UnknownKeyword { keyword } => format!("{symbol} takes no keyword {}", name(keyword)),
         Misfit::GivenTwice { parameter } => format!("{symbol} is given {} twice", name(parameter)),
         Misfit::Redeclared => format!("{symbol} has a new signature"),
+        Misfit::NowMethod => format!("{symbol} is now a method, and this reads it without a call"),
+        Misfit::NowProperty => format!("{symbol} is now a property, and this calls it"),
+        Misfit::Mismatched { implementer, interface, member } => format!(
+            "{} of {} does not take the parameters that {} declares",
+            name(member),
+            name(implementer),
+            name(interface)
+        ),
         Misfit::Stranded => format!("this overrides {symbol}, which {}", fate(found)),
         Misfit::Unimplemented { implementer, interface, member } => {
             format!("{} lacks {}, which {} asks for", name(implementer), name(member), name(interface))
@@ -40,7 +48,7 @@ pub fn of_use(found: &Break, used: &BrokenUse) -> String {
         Some(Doubt::Unseen) => format!("{reason}, unless code that the map cannot follow makes up for it"),
         Some(Doubt::OnlyMentioned) => format!("{reason}, and this text still names it"),
         Some(Doubt::UnknownType) => format!("possibly {symbol}, on a value of unknown type"),
-        Some(Doubt::Tolerated) if used.misfit == Misfit::Stranded => {
+        Some(Doubt::Tolerated) if matches!(used.misfit, Misfit::Stranded | Misfit::NowMethod) => {
             format!("{reason}, though it still runs")
         }
         Some(Doubt::Tolerated) => format!("{reason}, though the call still runs"),

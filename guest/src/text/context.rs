@@ -54,6 +54,9 @@ fn place(area: &str, layer: Option<&String>) -> String {
 fn symbol_target(text: &mut String, target: &SymbolTarget) {
     let found = &target.symbol;
     say!(text, "{} {}, {}", name(&found.kind), symbol(found), place(&found.area, Some(&found.layer)));
+    if is_inherited(&target.target, &found.name) {
+        say!(text, "{} is inherited from there.", quoted(&target.target));
+    }
     section(text, "Dependents", &target.dependents, dependent);
     let may_be_used = target.entry_point.is_some() || has_any(&target.mentions) || has_any(&target.possible);
     match target.dependents.total {
@@ -80,6 +83,14 @@ fn symbol_target(text: &mut String, target: &SymbolTarget) {
     if target.processes.total > 0 {
         say!(text, "Processes: {}", listed(&target.processes, |label| quoted(label)));
     }
+}
+
+/// Whether a member was asked for on another type than the one that declares it.
+fn is_inherited(asked: &str, found: &str) -> bool {
+    found.rsplit_once('.').is_some_and(|(holder, _)| {
+        let holder = holder.rsplit('.').next().unwrap_or(holder);
+        asked.contains(['.', ':']) && !asked.split(['.', ':', '\\', ' ']).any(|part| part == holder)
+    })
 }
 
 fn file_target(text: &mut String, target: &FileTarget) {

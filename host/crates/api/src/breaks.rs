@@ -64,10 +64,20 @@ pub enum Misfit {
     },
     /// The declaration changed in another way, such as in a type.
     Redeclared,
+    /// It reads a getter that became a method.
+    NowMethod,
+    /// It calls a method that became a getter.
+    NowProperty,
     /// It overrode the symbol, and now overrides nothing.
     Stranded,
     /// The type lacks a member that the interface, trait or abstract class asks for.
     Unimplemented {
+        implementer: String,
+        interface: String,
+        member: String,
+    },
+    /// The type has the member, with another number of parameters.
+    Mismatched {
         implementer: String,
         interface: String,
         member: String,

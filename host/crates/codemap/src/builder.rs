@@ -177,6 +177,13 @@ impl Builder {
         self.refer(member, how, offset)
     }
 
+    /// For a method of a class that is no symbol. `bases` is an instance of those.
+    pub fn redefine(&mut self, bases: ExprId, name: &str, offset: u32) {
+        if bases != UNKNOWN {
+            self.use_member(bases, name, How::GIVES.and(How::REDEFINES), offset);
+        }
+    }
+
     /// Makes a symbol reachable from any file as `name!`.
     pub fn publish(&mut self, def: DefId, name: &str) {
         self.publish_in(def, name, "");

@@ -24,6 +24,8 @@ pub struct Contracts {
     pub abstract_types: Vec<DefId>,
     /// Members that do not compile unless they override one.
     pub marked_overrides: Vec<DefId>,
+    /// Members that are written as functions, and read as values.
+    pub getters: Vec<DefId>,
     pub claims: Vec<Claim>,
     /// Lines that are written to fail, or that may never run.
     pub guarded: Vec<RangeInclusive<u32>>,

@@ -45,6 +45,17 @@ pub const IMPLIED: char = '?';
 /// In place of a dot in [`Visible::within`]: the namespace before it is not in scope, as `A` is not in Ruby's `class A::B`.
 pub const SKIPPED: &str = ":";
 
+/// Of several words, and so unlikely to be a library's too.
+pub fn is_compound(name: &str) -> bool {
+    let mut rest = name.trim_matches('_').chars().skip(1);
+    rest.any(|letter| letter == '_' || letter.is_uppercase())
+}
+
+/// The name of an [`Extension`] that stands for a class with this member.
+pub fn member_key(member: &str) -> String {
+    format!("{member}?")
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
     Unknown,
@@ -87,6 +98,10 @@ pub enum Expr {
     Otherwise(ExprId, ExprId),
     /// The value of a name that is not thereby used again, such as through a local variable.
     Same(ExprId),
+    /// The first, or for want of any type the second, which is a [`Expr::Having`].
+    Untyped(ExprId, ExprId),
+    /// A value of whatever class has all these members.
+    Having(Box<[Name]>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -252,8 +267,14 @@ impl How {
     pub const TYPE: Self = Self(64);
     pub const JSX: Self = Self(128);
     pub const DECORATOR: Self = Self(256);
+    /// The type before the dot was told only by the members that are used on it.
+    pub const INFERRED: Self = Self(512);
+    /// A keyword argument, which may name a field but no method.
+    pub const KEYWORD: Self = Self(4096);
+    /// A method of a class that is no symbol, where it may override one.
+    pub const REDEFINES: Self = Self(16384);
     /// The first part of a path, which may name an external package. It is no use of a symbol.
-    pub const PATH: Self = Self(512);
+    pub const PATH: Self = Self(8192);
     /// Where this leads nowhere, it is no possible use either.
     pub const QUIET: Self = Self(1024);
     /// It is a use only in a project that has the language's framework.
@@ -261,8 +282,18 @@ impl How {
     /// A key or keyword that may name a member.
     pub const GIVES: Self = Self::VALUE.and(Self::QUIET);
     pub const RUNS: Self = Self::CALLS.and(Self::JSX);
-    const NAMES: [&str; 9] =
-        ["calls", "imports", "extends", "implements", "overrides", "value", "type", "jsx", "decorator"];
+    const NAMES: [&str; 10] = [
+        "calls",
+        "imports",
+        "extends",
+        "implements",
+        "overrides",
+        "value",
+        "type",
+        "jsx",
+        "decorator",
+        "inferred",
+    ];
 
     pub const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)

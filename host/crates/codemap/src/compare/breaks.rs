@@ -57,6 +57,7 @@ impl Comparison {
             let inquiry = Inquiry::new(self, sources, surroundings);
             let mut findings = inquiry.unbound_uses()?;
             findings.extend(inquiry.misfitting_calls()?);
+            findings.extend(inquiry.outdated_accesses());
             findings.extend(inquiry.stranded_overrides());
             findings.extend(inquiry.unmet_interfaces());
             findings.extend(inquiry.possible_uses(&findings));

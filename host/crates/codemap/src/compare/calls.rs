@@ -48,8 +48,9 @@ impl Inquiry<'_> {
         for changed in &self.comparison.symbols {
             let [Some(old), Some(new)] = changed.sides else { continue };
             if !(matches!(changed.change, Change::Signature | Change::Renamed)
-                || self.has_new_arity(old, new))
+                || self.has_new_parameters(old, new))
                 || self.head.graph().users(new).is_empty()
+                || self.has_new_access(old, new)
             {
                 continue;
             }
@@ -71,16 +72,21 @@ impl Inquiry<'_> {
         Ok(findings)
     }
 
-    /// The text of a constructor may lack its name, and with that a signature.
-    fn has_new_arity(&self, old: Sym, new: Sym) -> bool {
+    /// The text of a constructor may lack its name, and with that a signature. A dataclass has one in its fields.
+    fn has_new_parameters(&self, old: Sym, new: Sym) -> bool {
         let [before, now] = [(self.base, old), (self.head, new)].map(|(map, symbol)| {
             let overloads = map.facts(symbol.file).contracts.signatures_of(symbol.def);
-            overloads.map(|signature| {
+            overloads.map(move |signature| {
                 let required = signature.parameters.iter().filter(|parameter| !parameter.is_optional).count();
-                (required, signature.parameters.len(), signature.takes_more)
+                let names =
+                    signature.parameters.iter().map(|parameter| map.facts(symbol.file).name(parameter.name));
+                (required, Vec::from_iter(names), signature.takes_more)
             })
         });
-        new.def != TOP && self.comparison.change_of(BASE, old) >= Change::Code && !before.eq(now)
+        new.def != TOP
+            && (self.comparison.change_of(BASE, old) >= Change::Code
+                || self.head.facts(new.file).defs.get(new.def as usize).is_some_and(|def| def.is_type))
+            && !before.eq(now)
     }
 
     fn is_compiled(&self, symbol: Sym) -> bool {

@@ -10,7 +10,7 @@ use super::inquiry::Inquiry;
 use super::unbound::spelling;
 use super::{Change, HEAD};
 use crate::error::Error;
-use crate::facts::{How, TOP};
+use crate::facts::{How, TOP, is_compound};
 use crate::graph::User;
 use crate::link::Sym;
 use crate::tree::FileId;
@@ -107,10 +107,4 @@ impl Inquiry<'_> {
             facts.references.iter().any(|reference| spelling(facts, reference) == Some(name))
         })
     }
-}
-
-/// Of several words, and so unlikely to be a library's too.
-fn is_compound(name: &str) -> bool {
-    let mut rest = name.trim_matches('_').chars().skip(1);
-    rest.any(|letter| letter == '_' || letter.is_uppercase())
 }

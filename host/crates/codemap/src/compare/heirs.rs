@@ -92,10 +92,12 @@ impl Inquiry<'_> {
                 return None;
             }
             let (symbol, change) = self.cause_of(unmet, was)?;
-            let misfit = Misfit::Unimplemented {
-                implementer: self.head.name(unmet.implementer),
-                interface: self.head.name(parent(self.head, unmet.member)),
-                member: self.head.own_name(unmet.member).to_owned(),
+            let [implementer, interface] =
+                [unmet.implementer, parent(self.head, unmet.member)].map(|named| self.head.name(named));
+            let member = self.head.own_name(unmet.member).to_owned();
+            let misfit = match unmet.misfitting {
+                Some(_) => Misfit::Mismatched { implementer, interface, member },
+                None => Misfit::Unimplemented { implementer, interface, member },
             };
             let doubt = if self.head.facts(file).contracts.is_guarded(unmet.line) {
                 Some(Doubt::Guarded)
@@ -121,6 +123,13 @@ impl Inquiry<'_> {
 
     /// The member that the type lost, or else what changed in the interface. `was` is the type at the base.
     fn cause_of(&self, unmet: &Unmet, was: Sym) -> Option<(Sym, Change)> {
+        if let Some(own) = unmet.misfitting {
+            let mut earlier = [unmet.member, own]
+                .into_iter()
+                .filter_map(|member| self.comparison.other_symbol(HEAD, member));
+            let redeclared = earlier.find(|old| self.comparison.change_of(BASE, *old) == Change::Signature);
+            return Some((redeclared?, Change::Signature));
+        }
         let had = |name| self.relinkers[BASE].members(was, name);
         let mut supplied = had(self.head.own_name(unmet.member)).into_iter();
         let lost = supplied.find_map(|old| Some((old, self.fate(old)?)));

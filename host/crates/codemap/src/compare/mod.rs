@@ -7,6 +7,7 @@ mod dependencies;
 mod digest;
 mod edits;
 mod faults;
+mod getters;
 mod heirs;
 mod inquiry;
 mod lens;

@@ -36,6 +36,11 @@ impl Inquiry<'_> {
         if before.len() == now.len() && !self.is_affected(BASE, old) {
             return false;
         }
+        // A symbol's uses of itself are no links.
+        let mut own = (0..self.base.facts(old).defs.len() as DefId).map(|def| Sym { file: old, def });
+        if own.any(|symbol| self.comparison.change_of(BASE, symbol) == Change::Renamed) {
+            return true;
+        }
         let kept = FxHashSet::from_iter(now.iter().map(|edge| (edge.from, edge.to)));
         before.iter().any(|edge| {
             let [from, to] = [Sym { file: old, def: edge.from }, edge.to]
@@ -136,6 +141,10 @@ impl Inquiry<'_> {
             || is_unreadable(self.base.facts(symbol.file))
         {
             return None;
+        }
+        if reference.how.has_any(How::REDEFINES) {
+            let stranded = used.finding(Change::Renamed, Misfit::Stranded, Some(Doubt::Tolerated));
+            return (fate == Some(Change::Renamed)).then_some(stranded);
         }
         let name = spelling(facts, reference)?;
         let is_sure = match evaluator.presence(file, reference.expr) {
@@ -291,10 +300,11 @@ impl Used<'_> {
 /// The name as it is written.
 pub fn spelling<'f>(facts: &'f Facts, reference: &Reference) -> Option<&'f str> {
     let name = match facts.expr(reference.expr) {
-        Expr::Def(def) => facts.def(*def).name,
-        other => other.name()?,
+        Expr::Def(def) => facts.name(facts.def(*def).name),
+        Expr::Lookup(_, name) => facts.name(*name).trim_end_matches('!'),
+        other => facts.name(other.name()?),
     };
-    Some(facts.name(name).trim_matches(['.', '!']))
+    Some(name.trim_matches('.'))
 }
 
 fn is_bare(facts: &Facts, reference: &Reference) -> bool {

@@ -16,6 +16,8 @@ pub struct Strictness {
     pub doubts_arguments: fn(path: &str) -> Option<Doubt>,
     /// A call may mean an overload in a base, and constructors are not inherited.
     pub inherits_overloads: bool,
+    /// A method meets its interface though it leaves out the last parameters.
+    pub lets_implementers_take_fewer: bool,
     /// Whether this use of a type fails if the type's namespace lacks it.
     pub needs_type: fn(how: How) -> bool,
     /// Names of functions and types that differ only in case are the same.
@@ -42,6 +44,7 @@ impl Strictness {
         is_built_in: |_| false,
         doubts_arguments: |_| Some(Doubt::NeedsCompiler),
         inherits_overloads: false,
+        lets_implementers_take_fewer: false,
         needs_type: |_| false,
         ignores_case: false,
         hides: |_, _| false,

@@ -6,7 +6,7 @@ use crate::facts::{Expr, ExprId, Kind};
 use crate::tree::FileId;
 
 pub struct Callee {
-    /// For a class, its constructor.
+    /// For a class, its constructor, or else the class.
     pub symbols: Vec<Sym>,
     /// Whether a type, and no value, stands before the dot. `None` if that is not known.
     pub is_on_type: Option<bool>,
@@ -22,11 +22,11 @@ impl Evaluator<'_> {
         {
             let constructor =
                 self.type_member(&Value::Instance(class, None), 0, self.project.language.traits.constructor);
-            return Callee {
-                symbols: constructor.symbols().collect(),
-                is_on_type: Some(false),
-                class: Some(class),
-            };
+            let mut symbols = Vec::from_iter(constructor.symbols());
+            if symbols.is_empty() {
+                symbols.push(class);
+            }
+            return Callee { symbols, is_on_type: Some(false), class: Some(class) };
         }
         let Expr::Member(of, _) = self.facts(file).expr(expr) else {
             return Callee { symbols, is_on_type: None, class: None };

@@ -22,6 +22,8 @@ pub struct Evaluator<'a> {
     pub project: &'a Project<'a>,
     /// The files, and names of extended types, that the results rest on.
     pub consulted: FxHashSet<u32>,
+    /// It tells an untyped value's class by the members that are used on it.
+    pub(super) infers: bool,
     /// `None` while it is being worked out.
     memo: FxHashMap<(FileId, ExprId), Option<Value>>,
     pub(super) lineages: FxHashMap<Sym, Rc<[Value]>>,
@@ -35,7 +37,17 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
         let (consulted, memo, lineages, searching) = Default::default();
-        Self { project, consulted, memo, lineages, searching, cuts: 0, depth: 0, fuel: FUEL }
+        Self { project, consulted, infers: false, memo, lineages, searching, cuts: 0, depth: 0, fuel: FUEL }
+    }
+
+    /// Forgets each value that inferring may change.
+    pub(super) fn begin_to_infer(&mut self) {
+        self.infers = true;
+        let facts = self.project.facts;
+        self.memo.retain(|(file, expr), value| {
+            value.as_ref().is_some_and(|value| *value != Value::Unknown)
+                && !matches!(facts[*file as usize].expr(*expr), Expr::Untyped(..))
+        });
     }
 
     pub fn facts(&mut self, file: FileId) -> &'a Facts {
@@ -144,6 +156,11 @@ impl<'a> Evaluator<'a> {
                 found if found.is_known() => found,
                 _ => self.eval(file, *second, arguments),
             },
+            Expr::Untyped(value, duck) => {
+                let known = self.eval(file, *value, arguments);
+                self.untyped(file, *value, known, *duck)
+            }
+            Expr::Having(members) => self.having(file, members),
             Expr::Same(value) => {
                 let value = self.eval(file, *value, arguments);
                 self.content(&value)

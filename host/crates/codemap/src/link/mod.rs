@@ -1,6 +1,7 @@
 //! Joins one file's facts to the rest of the project.
 
 mod callee;
+mod ducks;
 mod duties;
 mod eval;
 mod members;
@@ -16,6 +17,7 @@ pub use eval::Evaluator;
 pub use presence::{Presence, is_unreadable};
 pub use project::{Project, extension_key, index_extensions};
 pub use relinker::Relinker;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 pub use value::Sym;
 use value::Value;
@@ -72,10 +74,11 @@ pub struct PackageLink {
 pub fn link(project: &Project<'_>, file: FileId) -> Links {
     let mut evaluator = Evaluator::new(project);
     let facts = evaluator.facts(file);
-    let mut linker = Linker { evaluator, file, facts, links: Links::default() };
+    let mut linker = Linker { evaluator, file, facts, links: Links::default(), unbound: Vec::new() };
     linker.imports();
     facts.references.iter().for_each(|reference| linker.reference(reference));
     linker.overrides();
+    linker.infer();
     linker.finish()
 }
 
@@ -84,6 +87,7 @@ struct Linker<'a> {
     file: FileId,
     facts: &'a Facts,
     links: Links,
+    unbound: Vec<Reference>,
 }
 
 impl Linker<'_> {
@@ -146,7 +150,8 @@ impl Linker<'_> {
             (named, Value::Unknown)
                 if !how.has_any(How::IMPORTS.and(How::QUIET).and(How::PATH)) && !is_test =>
             {
-                self.links.unresolved.extend(named.name().map(|name| (name, line)))
+                self.links.unresolved.extend(named.name().map(|name| (name, line)));
+                self.unbound.push(Reference { from, expr, how, line });
             }
             // A function that an object merely holds, as in `{ helper }`, may be a symbol of that name.
             (Expr::Member(_, name), Value::Shape(..)) if how == How::CALLS && !is_test => {
@@ -169,7 +174,9 @@ impl Linker<'_> {
         }
         for to in self.main_parts(&value).into_iter().filter(|_| how != How::PATH) {
             let def = self.evaluator.facts(to.file).def(to.def);
-            if def.kind == Kind::Module && traits.links_by_reference {
+            if (def.kind == Kind::Module && traits.links_by_reference)
+                || (def.kind == Kind::Method && how.has_any(How::KEYWORD))
+            {
                 continue;
             }
             self.links.edges.push(Edge { from, to, how, line });
@@ -191,6 +198,20 @@ impl Linker<'_> {
                     line,
                 });
             }
+        }
+    }
+
+    /// Tries again what stayed unresolved, and leaves it so, since the class may be another.
+    fn infer(&mut self) {
+        if !self.facts.exprs.iter().any(|expr| matches!(expr, Expr::Untyped(..))) {
+            return;
+        }
+        let known = FxHashSet::from_iter(self.links.edges.iter().map(|edge| (edge.from, edge.to)));
+        self.evaluator.begin_to_infer();
+        for Reference { from, expr, how, line } in std::mem::take(&mut self.unbound) {
+            let value = self.evaluator.resolve(self.file, expr);
+            let new = value.symbols().filter(|to| !known.contains(&(from, *to)));
+            self.links.edges.extend(new.map(|to| Edge { from, to, how: how.and(How::INFERRED), line }));
         }
     }
 

@@ -32,6 +32,9 @@ impl<'a> Evaluator<'a> {
             let member = self.member(&scope, name);
             if let Some(found) = self.wanted(file, &member, visible.wants) {
                 return found;
+            } else if member.is_known() && visible.wants == Wants::Any {
+                // A member that a framework gives the type is no symbol.
+                return member;
             }
         }
         if visible.wants != Wants::Import

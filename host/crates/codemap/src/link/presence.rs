@@ -2,10 +2,10 @@
 
 use super::eval::Evaluator;
 use super::value::{Sym, Value};
-use crate::facts::{Expr, ExprId, FOREIGN, Facts, TOP, Visible, WHOLE_MODULE, Wants};
+use crate::facts::{Expr, ExprId, FOREIGN, Facts, Import, TOP, Visible, WHOLE_MODULE, Wants};
 use crate::lang::{Members, Scoping};
 use crate::resolve::Target;
-use crate::tree::{FileId, FolderId, parent};
+use crate::tree::{FileId, FolderId, file_name, parent};
 
 /// Of names that stand for other names.
 const MAX_HOPS: u32 = 16;
@@ -64,6 +64,7 @@ impl<'a> Evaluator<'a> {
                 None if visible.wants == Wants::Any => self.in_types_around(file, visible),
                 _ => Presence::Unsure,
             },
+            Expr::Untyped(value, _) => self.presence_within(file, *value, hops),
             Expr::Foreign => Presence::Present,
             _ => Presence::Unsure,
         }
@@ -116,6 +117,11 @@ impl<'a> Evaluator<'a> {
             return Presence::Present;
         }
         let traits = layout.language(module.file).traits;
+        let is_its_package = |import: &Import| file_name(facts.name(import.specifier)) == name;
+        if let Some(import) = facts.imports.iter().position(is_its_package).filter(|_| traits.folder_is_scope)
+        {
+            return Presence::Behind(import as u32);
+        }
         let package =
             layout.tree.folder(parent(layout.tree.path(module.file))).filter(|_| traits.folder_is_scope);
         let own = self.in_scope(module, name, &mut Vec::new());

@@ -166,9 +166,10 @@ impl Searched<'_> {
     }
 
     fn weight(&self, spelling: &Spelling, before: &str, after: &str) -> Weight {
+        // As in `card-title`, too.
         let is_in_sentence = is_plain_word(&spelling.text)
-            && (before.strip_suffix(' ').is_some_and(|start| start.ends_with(char::is_alphabetic))
-                || after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic)));
+            && (before.strip_suffix([' ', '-']).is_some_and(|start| start.ends_with(char::is_alphabetic))
+                || after.strip_prefix([' ', '-']).is_some_and(|rest| rest.starts_with(char::is_alphabetic)));
         let is_prose = self.path.rsplit_once('.').is_some_and(|(_, ending)| PROSE_ENDINGS.contains(&ending));
         let is_test = self.source.map_or_else(
             || crate::lang::is_test_folder(self.path),

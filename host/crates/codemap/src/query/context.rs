@@ -129,7 +129,9 @@ impl Query<'_> {
 
     fn possible(&self, symbol: Sym) -> Listed<Place> {
         let place = |(file, line)| Place { file: self.map.path(file).to_owned(), line };
-        self.page.of(FEW, self.map.possible_uses(symbol), place)
+        let inferred = self.map.graph().users(symbol).iter().filter(|user| user.how.has_any(How::INFERRED));
+        let listed = BTreeSet::from_iter(inferred.map(|user| (user.from.file, user.line)));
+        self.page.of(FEW, &self.map.possible_uses(symbol) - &listed, place)
     }
 
     fn dependents_outside(&self, set: &BTreeSet<Sym>) -> Vec<User> {

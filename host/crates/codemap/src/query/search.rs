@@ -141,12 +141,10 @@ impl CodeMap {
                 .filter(|it| !self.layout.is_test[*it as usize])
                 .collect(),
         };
-        let name = target
-            .trim()
-            .trim_end_matches("()")
-            .trim_end_matches('!')
-            .replace("::", ".")
-            .replace(".prototype.", ".");
+        let name = target.trim().trim_end_matches("()").replace("::", ".").replace(".prototype.", ".");
+        // The mark is part of a method's name in Ruby, and not of a macro's in Rust.
+        let is_spelled_so = self.named(name.rsplit('.').next().unwrap_or_default()).next().is_some();
+        let name = if is_spelled_so { name } else { name.trim_end_matches('!').to_owned() };
         let (wants_field, name) =
             name.strip_prefix("field ").map_or((false, name.as_str()), |rest| (true, rest));
         let last = name.rsplit(['.', '\\']).next().unwrap_or_default();

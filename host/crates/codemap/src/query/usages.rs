@@ -39,7 +39,7 @@ impl CodeMap {
             }
         }
         // An override, and the call of a class's constructor, name no symbol.
-        for user in users {
+        for user in users.iter().filter(|user| !user.how.has_any(How::INFERRED)) {
             lines.entry((user.from.file, user.line)).or_insert((user.from, user.how));
         }
         let overrides = users.iter().filter(|user| user.how.has_any(How::OVERRIDES));

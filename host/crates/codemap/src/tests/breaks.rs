@@ -492,6 +492,159 @@ fn go_and_rust_hold_a_type_to_what_it_claims() {
 }
 
 #[test]
+fn go_holds_a_type_to_each_interface_that_it_is_given_as() {
+    let base = "
+--- go.mod
+module shop
+--- render.go
+package shop
+type Render interface { Write(to int) }
+type Page struct { body Render }
+func show(code int, body Render) Render {
+\tshow(1, JSON{})
+\tbody = &JSON{}
+\t_ = Page{body: JSON{}}
+\tprintln(JSON{})
+\treturn JSON{}
+}
+--- json.go
+package shop
+type JSON struct{}
+func (JSON) Write(to int) {}";
+    for (method, misfit) in [("Put(to int)", "Unimplemented"), ("Write(to, more int)", "Mismatched")] {
+        let wanted = [5, 6, 7, 9].map(|line| {
+            format!("render.go:{line} JSON.Write {misfit} {{ implementer: JSON, interface: Render, member: Write }}")
+        });
+        let edit = format!("json.go\npackage shop\ntype JSON struct{{}}\nfunc (JSON) {method} {{}}");
+        check(base, &[(&edit, &wanted.each_ref().map(String::as_str))]);
+    }
+}
+
+#[test]
+fn an_implementer_must_take_what_its_interface_declares() {
+    let mismatched = |place: &str, symbol: &str| {
+        format!("{place} {symbol}.load Mismatched {{ implementer: Disk, interface: Store, member: load }}")
+    };
+    check_parameters(
+        "store.ts\nexport interface Store { load(PARAMETERS): void }",
+        "key: string",
+        "disk.ts\nimport { Store } from './store';\nexport class Disk implements Store {\n  load(key: string) {}\n}",
+        &[("key: string, fresh: boolean", &[]), ("", &[&mismatched("disk.ts:3", "Store")])],
+    );
+    check_parameters(
+        "Store.java\ninterface Store { void load(PARAMETERS); }",
+        "int key",
+        "Disk.java\nclass Disk implements Store {\n  public void load(int key) {}\n  public void load() {}\n}",
+        &[("", &[]), ("int key, int age", &[&mismatched("Disk.java:2", "Store")])],
+    );
+    check_parameters(
+        "src/lib.rs\nmod store;\nstruct Disk;\nimpl store::Store for Disk {\n    fn load(PARAMETERS) {}\n}",
+        "&self",
+        "src/store.rs\npub trait Store { fn load(&self); }\n--- Cargo.toml\n[package]\nname = \"shop\"",
+        &[("&self, key: u8", &[&mismatched("src/lib.rs:4", "Disk")])],
+    );
+}
+
+#[test]
+fn a_getter_and_a_method_are_not_used_alike() {
+    let cart = |total: &str, count: &str| {
+        format!(
+            "lib.py\nclass Cart:\n    {total}\n    def total(self): pass\n    {count}\n    def count(self): pass"
+        )
+    };
+    let app = "app.py\nfrom lib import Cart\nprint(Cart().total)\nCart().count()";
+    check(
+        &format!("\n--- {}\n--- {app}", cart("@property", "")),
+        &[
+            (&cart("", ""), &["app.py:2 Cart.total NowMethod, Tolerated"]),
+            (&cart("@cached_property", "@property"), &["app.py:3 Cart.count NowProperty, Unseen"]),
+            (&cart("@lazy", ""), &[]),
+            (&(cart("", "") + "\n--- " + &app.replace("total", "total()")), &[]),
+        ],
+    );
+    check(
+        "\n--- lib.ts\nexport class Cart { get total() { return 1; } }\n--- app.ts\nimport { Cart } from './lib';\nnew Cart().total;",
+        &[(
+            "lib.ts\nexport class Cart { total() { return 1; } }",
+            &["app.ts:2 Cart.total NowMethod, Tolerated"],
+        )],
+    );
+}
+
+#[test]
+fn no_break_is_certain_through_an_inferred_class() {
+    let jar = |method: &str| format!("lib.py\nclass Jar:\n    def close(self): pass\n    def {method}: pass");
+    check(
+        &format!(
+            "\n--- {}\n--- app.py\ndef run(jar):\n    jar.set_cookie()\n    jar.close()",
+            jar("set_cookie(self)")
+        ),
+        &[
+            (&jar("set_cookie(self, name)"), &[]),
+            (&jar("put_cookie(self)"), &["app.py:2 Jar.set_cookie Unbound, UnknownType"]),
+        ],
+    );
+}
+
+#[test]
+fn a_rename_reaches_local_classes_recursion_and_marked_names() {
+    let store = |method: &str| format!("lib.py\nclass Store:\n    def {method}(self): pass");
+    let local =
+        "app.py\nfrom lib import Store\ndef test():\n    class Fake(Store):\n        def load(self): pass";
+    check(
+        &format!("\n--- {}\n--- {local}", store("load")),
+        &[(&store("read"), &["app.py:4 Store.load Stranded, Tolerated"]), ("lib.py\nclass Store: pass", &[])],
+    );
+    check(
+        "\n--- lib.ts\nexport class Store { load() {} }\n--- app.ts\nimport { Store } from './lib';\nrun(class extends Store { load() {} });",
+        &[("lib.ts\nexport class Store { read() {} }", &["app.ts:2 Store.load Stranded, Tolerated"])],
+    );
+    let walk = |name: &str| {
+        format!(
+            "lib.ts\nexport const {name} = (steps: number): number => {{\n  return steps > 0 ? walk(steps - 1) + steps * 2 : 0;\n}};"
+        )
+    };
+    check(&format!("\n--- {}", walk("walk")), &[(&walk("climb"), &["lib.ts:2 walk Unbound"])]);
+    let cart = |rest: &str| format!("cart.rb\nclass Cart\n  def save; end\n  {rest}\nend");
+    check(
+        &format!("\n--- {}\n--- app.rb\nCart.new.save\nCart.new.save!", cart("def save!; end")),
+        &[(&cart(""), &["app.rb:2 Cart.save! Unbound, Unseen"])],
+    );
+}
+
+#[test]
+fn a_moved_go_package_is_told_at_its_imports() {
+    const CENTS: &str = "package money\nfunc Cents(euros int) int { return euros * 100 }";
+    check(
+        &format!(
+            "\n--- go.mod\nmodule shop\n--- money/a.go\n{CENTS}\n--- app.go\npackage shop\nimport \"shop/money\"\nvar due = money.Cents(1)"
+        ),
+        &[(
+            &format!("money/a.go\ngone\n--- lib/money/a.go\n{CENTS}"),
+            &["app.go:2 Cents NoModule { specifier: shop/money }"],
+        )],
+    );
+}
+
+#[test]
+fn the_fields_of_a_dataclass_are_its_parameters() {
+    check_parameters(
+        "lib.py\n@dataclass\nclass Item:\n    name: str\n    PARAMETERS",
+        "pass",
+        "app.py\nfrom lib import Item\nItem('tea')",
+        &[
+            ("cents: int", &["app.py:2 Item MissingArgument { parameter: cents }"]),
+            ("cents: int = field(repr=False)", &["app.py:2 Item MissingArgument { parameter: cents }"]),
+            ("cents: int = 0", &[]),
+            ("tags: list = field(default_factory=list)", &[]),
+            ("cents: int = field(init=False)", &[]),
+            ("limit: ClassVar[int]", &[]),
+            ("cents: int\n    def __init__(self, name): pass", &[]),
+        ],
+    );
+}
+
+#[test]
 fn a_rename_lists_overrides_and_possible_uses_but_not_an_alias() {
     check(
         "\n--- lib.py\nclass Store:\n    def open_it(self): pass\n--- app.py\nfrom lib import Store\nclass Disk(Store):\n    \

@@ -210,3 +210,17 @@ const title: string = format(); ⇒ a.ts:format
 ",
     );
 }
+
+#[test]
+fn a_local_called_window_is_not_the_global() {
+    check(
+        "
+--- pane.ts
+export class Pane { close() {} }
+--- app.ts
+import { Pane } from './pane';
+export function shut(window: Pane) { window.close(); } ⇒ pane.ts:Pane, pane.ts:Pane.close
+export function leave() { window.close(); }
+",
+    );
+}

@@ -59,6 +59,68 @@ fn names_resolve_by_scope_import_and_type() {
 }
 
 #[test]
+fn a_made_base_and_a_filled_container_give_types() {
+    check(
+        "
+--- lib.py
+class Base:
+    @classmethod
+    def extended(cls): return type('Made', (cls,), {})
+    def save(self): pass
+class Made(Base.extended()): pass
+class Registry:
+    def __init__(self, total):
+        self.by_name, self.ordered = {}, []
+    def add(self, name):
+        self.by_name[name] = Made()
+        self.ordered.append(Base())
+    def total(self): pass
+--- app.py
+from lib import Made, Registry
+def a(): Made.save() ⇒ lib.py:Made, lib.py:Base.save
+def b(of: Registry): of.by_name['a'].save() ⇒ lib.py:Registry, lib.py:Registry.by_name, lib.py:Base.save
+def c(of: Registry): of.ordered[0].save() ⇒ lib.py:Registry, lib.py:Registry.ordered, lib.py:Base.save
+def d(): Registry(total=1) ⇒ lib.py:Registry, lib.py:Registry.__init__
+",
+    );
+}
+
+pub const DUCKS: &str = "
+--- lib.py
+class Response:
+    def set_cookie(self): pass
+    def close(self): pass
+    def has_header(self): pass
+class Stream(Response):
+    def set_cookie(self): pass
+class Jar:
+    def set_cookie(self): pass
+    def has_header(self): pass
+--- tests/fakes.py
+class Fake:
+    def set_cookie(self): pass
+    def close(self): pass
+--- app.py
+import requests
+def a(response): response.set_cookie() ⇒ lib.py:Response.set_cookie
+def b(response): response.close() ⇒ lib.py:Response.close
+def one_member(single): single.set_cookie()
+def two_classes(either): either.set_cookie(either.has_header)
+def no_class(other): other.set_cookie(other.close, other.flush)
+def from_a_library():
+    response = requests.get()
+    response.set_cookie()
+";
+
+#[test]
+fn an_untyped_value_is_of_the_class_that_alone_has_its_members() {
+    let project = check(DUCKS);
+    let app = project.map.layout.tree.file("app.py").unwrap();
+    let ways = project.map.links[app as usize].edges.iter().map(|edge| edge.how.names().join(" "));
+    assert_eq!(Vec::from_iter(ways), ["calls inferred", "calls inferred"]);
+}
+
+#[test]
 fn a_module_named_like_a_package_does_not_take_its_imports() {
     let project = Project::of(
         "

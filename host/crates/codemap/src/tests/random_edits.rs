@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Files, Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby,
-    rust, split, swift, web_frameworks, without_marks,
+    Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust,
+    split, swift, web_frameworks, without_marks,
 };
 use crate::CodeMap;
 
@@ -11,6 +11,7 @@ const PROJECTS: &[&str] = &[
     javascript::TYPES,
     javascript::WORKSPACE,
     python::SHOP,
+    python::DUCKS,
     go::SHOP,
     rust::WORKSPACE,
     jvm::SHOP,
@@ -41,7 +42,7 @@ fn an_updated_map_equals_one_built_from_nothing() {
             .map(|(path, text)| (path, without_marks(text)))
             .collect();
         let mut texts: BTreeMap<_, _> = originals.iter().cloned().collect();
-        let (mut files, mut map) = (Files::default(), Project::of_files(texts.clone()).map);
+        let Project { mut files, mut map } = Project::of_files(texts.clone());
         for step in 0..15 {
             let before = texts.clone();
             for _ in 0..random.usize(1..3) {

@@ -32,6 +32,11 @@ module.exports = { moduleNameMapper: { "^net$": "<rootDir>/fake.js" } };
 --- c/src/ui/row.js
 --- c/src/main.js
 import "$ui/row"; import "net";
+--- d/package.json
+{ "devDependencies": { "@vue/cli-service": "5" } }
+--- d/src/till.js
+--- d/src/main.js
+import "@/till";
 "#,
     );
     let wanted = [
@@ -44,6 +49,7 @@ import "$ui/row"; import "net";
         "b/main.js -> kit",
         "c/src/main.js -> c/src/ui/row.js",
         "c/src/main.js -> net",
+        "d/src/main.js -> d/src/till.js",
     ];
     assert_eq!(project.imports(), wanted);
 }
@@ -199,7 +205,7 @@ pub const ANGULAR: &str = r#"
 --- package.json
 { "dependencies": { "@angular/core": "20" } }
 --- book.ts
-export class Book { title = ""; year = 0; lend() {} }
+export class Book { title = ""; year = 0; lend() {} renew() {} }
 --- shelf.ts
 import { Component, signal } from "@angular/core"
 import { Book } from "./book"
@@ -207,6 +213,7 @@ import { Book } from "./book"
 export class Shelf {
   books = signal<Book[]>([]) ⇒ book.ts:Book
   old: Book[] = [] ⇒ book.ts:Book
+  due$: Observable<Book[]> ⇒ book.ts:Book
   book = 1; format = ""; input = 1; byId() {}
 }
 @Component({ template: `<b>{{ pick.title }}</b>` }) ⇒ book.ts:Book.title
@@ -218,6 +225,7 @@ export class Pick { pick?: Book } ⇒ book.ts:Book
 }
 <p *ngFor="let book of old | slice:1; trackBy: byId">{{ book }}</p> ⇒ shelf.ts:Shelf.old, shelf.ts:Shelf.byId
 {{ book }} ⇒ shelf.ts:Shelf.book
+<a *ngFor="let late of due$ | async" (click)="late.renew()"></a> ⇒ shelf.ts:Shelf.due$, book.ts:Book.renew
 --- stray.html
 {{ books() }}
 "#;

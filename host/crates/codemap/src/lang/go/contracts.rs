@@ -3,13 +3,16 @@
 use tree_sitter::Node;
 
 use super::Reader;
+use crate::builder::Builder;
 use crate::contracts::{Arguments, Claim, Parameter, Passing, Receiver, Signature};
-use crate::facts::{DefId, ExprId};
+use crate::facts::{DefId, Expr, ExprId};
 use crate::lang::strictness::{Members, Strictness};
 use crate::lang::syntax::NodeExt;
 
 const PREDECLARED: &str = "any append cap clear close comparable complex copy delete error imag len make max min new \
     panic print println real recover Error";
+/// The commonest, which are not worth a claim.
+const BASIC_TYPES: [&str; 8] = ["bool", "byte", "float64", "int", "int64", "string", "uint32", "uint64"];
 
 pub const STRICTNESS: Strictness = Strictness {
     closes_modules: true,
@@ -43,12 +46,34 @@ impl Reader<'_> {
         self.out.facts.contracts.signatures.push((def, signature));
     }
 
-    /// A value that is given where an interface may be declared.
-    pub(super) fn note_claim(&mut self, declared: Option<ExprId>, values: &[ExprId], at: u32) {
-        let Some(interface) = declared else { return };
-        let line = self.out.line(at);
-        let claims = values.iter().map(|&implementer| Claim { line, implementer, interface, members: None });
-        self.out.facts.contracts.claims.extend(claims);
+    /// A value that is declared, assigned, passed or returned where `expected` may be an interface.
+    pub(super) fn note_claim(
+        &mut self,
+        implementer: ExprId,
+        written: Node<'_>,
+        expected: impl FnOnce(&mut Builder) -> ExprId,
+    ) {
+        if !self.may_be_of_own_type(implementer) {
+            return;
+        }
+        let interface = expected(&mut self.out);
+        if interface != implementer && self.may_be_of_own_type(interface) {
+            let line = self.out.line(written.at());
+            self.out.facts.contracts.claims.push(Claim { line, implementer, interface, members: None });
+        }
+    }
+
+    fn may_be_of_own_type(&self, value: ExprId) -> bool {
+        let facts = &self.out.facts;
+        match facts.expr(value) {
+            Expr::Instance(of, _) | Expr::Call(of) => self.may_be_of_own_type(*of),
+            Expr::Lookup(_, name) => {
+                let name = facts.name(*name);
+                !BASIC_TYPES.contains(&name) && !(STRICTNESS.is_built_in)(name)
+            }
+            Expr::Unknown | Expr::Foreign | Expr::Container(_) | Expr::Function { .. } => false,
+            _ => true,
+        }
     }
 
     pub(super) fn note_call(&mut self, callee: ExprId, function: Node<'_>, arguments: &[Node<'_>]) {

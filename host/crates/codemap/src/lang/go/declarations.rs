@@ -88,12 +88,14 @@ impl<'s> Reader<'s> {
     pub(super) fn function(&mut self, node: Node<'_>) -> ExprId {
         self.block(|this| {
             this.type_parameters(node.field("type_parameters"), false);
-            node.field("parameters").map(|list| this.parameters(list));
+            let parameters = node.field("parameters").map(|list| this.parameters(list)).unwrap_or_default();
             let results = match node.field("result") {
                 Some(list) if list.kind() == "parameter_list" => this.parameters(list),
                 single => single.map(|it| this.typed(it)).into_iter().collect(),
             };
+            let outer = std::mem::replace(&mut this.results, results);
             node.field("body").map(|body| this.value(body));
+            let results = std::mem::replace(&mut this.results, outer);
             let returns = match results[..] {
                 [] => FOREIGN,
                 [single] => single,
@@ -106,7 +108,7 @@ impl<'s> Reader<'s> {
                     this.out.expr(Expr::Record(numbered))
                 }
             };
-            this.out.function(Vec::new(), returns)
+            this.out.function(parameters, returns)
         })
     }
 
@@ -239,7 +241,9 @@ impl<'s> Reader<'s> {
     pub(super) fn initial_values(&mut self, spec: Node<'_>, names: usize) -> Vec<ExprId> {
         let declared = spec.field("type").map(|it| self.typed(it));
         let values = self.values(spec.field("value"));
-        self.note_claim(declared, &values, spec.at());
+        for value in &values {
+            self.note_claim(*value, spec, |_| declared.unwrap_or(UNKNOWN));
+        }
         declared.map_or_else(|| self.spread(values, names), |value| vec![value; names])
     }
 

@@ -48,6 +48,22 @@ impl Reader<'_> {
                 node.field("body").into_iter().for_each(|body| self.literal(body, value, node.field("type")));
                 value
             }
+            "return_statement" => {
+                let values = self.values(node.parts().first().copied());
+                if values.len() == self.results.len() {
+                    for (value, result) in values.into_iter().zip(self.results.clone()) {
+                        self.note_claim(value, node, |_| result);
+                    }
+                }
+                UNKNOWN
+            }
+            "assignment_statement" => {
+                let [targets, values] = ["left", "right"].map(|side| self.values(node.field(side)));
+                if let ([target], [value]) = (&targets[..], &values[..]) {
+                    self.note_claim(*value, node, |_| *target);
+                }
+                UNKNOWN
+            }
             "func_literal" => self.function(node),
             "unary_expression" if text.starts_with("<-") => {
                 let channel = self.children(node);
@@ -154,12 +170,16 @@ impl Reader<'_> {
         let (name, arguments) = (function.text(self.source), arguments.parts());
         let callee = self.used(function, How::CALLS);
         self.note_call(callee, function, &arguments);
-        let mut arguments = arguments.into_iter();
         self.field(node, "type_arguments");
-        let first = arguments.next().map_or(UNKNOWN, |it| {
-            if matches!(name, "new" | "make") { self.typed(it) } else { self.value(it) }
-        });
-        arguments.for_each(|argument| _ = self.value(argument));
+        let mut first = UNKNOWN;
+        for (position, argument) in arguments.into_iter().enumerate() {
+            let is_type = position == 0 && matches!(name, "new" | "make");
+            let value = if is_type { self.typed(argument) } else { self.value(argument) };
+            self.note_claim(value, argument, |out| out.parameter(callee, position));
+            if position == 0 {
+                first = value;
+            }
+        }
         if matches!(name, "new" | "make" | "append") { self.out.held(first) } else { self.out.call(callee) }
     }
 
@@ -172,15 +192,20 @@ impl Reader<'_> {
         let element = self.out.element(value);
         for item in body.parts() {
             let parts = if item.kind() == "keyed_element" { item.parts() } else { vec![item] };
+            let mut expected = element;
             for (at, part) in
                 parts.iter().enumerate().filter_map(|(at, it)| Some((at, it.parts().into_iter().next()?)))
             {
                 match part.kind() {
                     "literal_value" => self.literal(part, element, inner),
                     "identifier" if at + 1 < parts.len() && inner.is_none() => {
-                        self.out.use_member(value, part.text(self.source), How::VALUE, part.at());
+                        expected = self.out.use_member(value, part.text(self.source), How::VALUE, part.at());
                     }
-                    _ => _ = self.value(part),
+                    _ if at + 1 < parts.len() => _ = self.value(part),
+                    _ => {
+                        let given = self.value(part);
+                        self.note_claim(given, part, |_| expected);
+                    }
                 }
             }
         }

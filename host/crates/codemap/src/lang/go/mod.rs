@@ -51,14 +51,21 @@ struct Reader<'s> {
     locals: Locals<'s>,
     /// For local types and type parameters: a value of that type.
     types: Locals<'s>,
+    /// A value of each type that the function being walked returns.
+    results: Vec<ExprId>,
 }
 
 fn read(source: &str) -> Facts {
     let Some(tree) = syntax::parse(tree_sitter_go::LANGUAGE.into(), source, None) else {
         return syntax::too_slow();
     };
-    let mut reader =
-        Reader { source, out: Builder::new(source), locals: Locals::default(), types: Locals::default() };
+    let mut reader = Reader {
+        source,
+        out: Builder::new(source),
+        locals: Locals::default(),
+        types: Locals::default(),
+        results: Vec::new(),
+    };
     reader.top_level(tree.root_node());
     reader.out.facts.has_syntax_errors = tree.root_node().has_error();
     reader.out.finish()

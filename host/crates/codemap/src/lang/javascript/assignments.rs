@@ -67,7 +67,7 @@ impl Reader<'_> {
         value
     }
 
-    fn is_global(&self, value: &Expression<'_>, name: &str) -> bool {
+    pub(super) fn is_global(&self, value: &Expression<'_>, name: &str) -> bool {
         matches!(value, Expression::Identifier(it) if it.name == name && self.symbol_of(it).is_none())
     }
 

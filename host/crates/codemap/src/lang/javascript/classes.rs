@@ -47,6 +47,12 @@ impl Reader<'_> {
             }
             None => {
                 let base = self.out.any(bases);
+                let keys = class.body.body.iter().filter_map(ClassElement::property_key);
+                for (name, key) in keys.filter_map(|key| Some((key_name(key)?, key))) {
+                    if name != "constructor" {
+                        self.out.redefine(base, &name, key.span().start);
+                    }
+                }
                 This { value: base, base, class: None }
             }
         };

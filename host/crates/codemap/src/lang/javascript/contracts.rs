@@ -17,6 +17,7 @@ pub const STRICTNESS: Strictness = Strictness {
     // Each runtime has its own globals, and a bare name is marked as one.
     is_built_in: |name| name.ends_with('!') || matches!(name, "toString" | "valueOf" | "constructor"),
     doubts_arguments: |path| (!is_typescript(path)).then_some(Doubt::Tolerated),
+    lets_implementers_take_fewer: true,
     hides: |home, user| home != user && is_typescript(user),
     may_be_dialect: |source| DIALECT_MARKS.iter().any(|mark| source.contains(mark)),
     ..Strictness::LENIENT
@@ -88,6 +89,9 @@ impl Reader<'_> {
         let contracts = &mut self.out.facts.contracts;
         contracts.required.extend((element.is_abstract() && !is_optional).then_some(def));
         contracts.marked_overrides.extend(overrides.then_some(def));
+        let is_accessor =
+            matches!(element, ast::ClassElement::MethodDefinition(method) if method.kind.is_accessor());
+        contracts.getters.extend(is_accessor.then_some(def));
     }
 
     pub(super) fn note_required(&mut self, def: Option<DefId>, member: &ast::TSSignature<'_>) {

@@ -12,6 +12,7 @@ use super::pages::{ADDRESS, Inclusions};
 use super::{LANGUAGE, angular, is_test, nuxt};
 use crate::facts::{IMPLIED, TOP};
 use crate::lang::Roots;
+use crate::lang::framework::Framework;
 use crate::resolve::{Export, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
@@ -21,6 +22,7 @@ const PLATFORMS: [&str; 6] = ["ios", "android", "native", "web", "windows", "mac
 const SERVED_FOLDERS: [&str; 3] = ["", "public", "static"];
 /// Nuxt writes these as it builds.
 const NUXT_MODULES: [&str; 4] = ["#imports", "#components", "#app", "#build"];
+const VUE_CLI: Framework = Framework::new("Vue CLI", &["@vue/cli-service"], &[]);
 
 #[derive(Default)]
 pub struct Conventions {
@@ -52,6 +54,10 @@ impl Conventions {
                 .or_default()
                 .extend(app.aliases.drain(..).map(|alias| (alias, false)));
             all.nuxt.insert(root, app);
+        }
+        for root in VUE_CLI.roots(tree, &LANGUAGE).0 {
+            let sources = Alias::new("@", join(&root, "src"));
+            all.aliases.entry(root).or_default().push((sources, false));
         }
         Self { native: REACT_NATIVE.roots(tree, &LANGUAGE), ..all }
     }

@@ -140,7 +140,7 @@ impl Reader<'_> {
                 self.out.instance(of)
             }
             MemberExpression::StaticMemberExpression(global)
-                if global.object.is_specific_id("window") || global.object.is_specific_id("globalThis") =>
+                if ["window", "globalThis"].iter().any(|name| self.is_global(&global.object, name)) =>
             {
                 let meaning = self.out.lookup(TOP, &format!("{}!", global.property.name));
                 self.out.refer(meaning, how, global.property.span.start)

@@ -5,11 +5,14 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 
 use super::functions::Signature;
+use super::template::UNWRAPPED;
 use super::{NO_THIS, Reader, This, key_name};
 use crate::facts::{CALL, DefId, Expr, ExprId, FOREIGN, How, ImportMode, Kind, UNKNOWN};
 
 /// The member of a type guard's result that holds what it narrows its argument to.
 pub const NARROWS: &str = "is ";
+/// A template reads what these emit, as through Angular's `async` pipe.
+const STREAMS: [&str; 4] = ["Observable", "Subject", "BehaviorSubject", "ReplaySubject"];
 
 type Arguments<'e, 'a> = Option<&'e ast::TSTypeParameterInstantiation<'a>>;
 
@@ -189,7 +192,13 @@ impl Reader<'_> {
             ("FC" | "FunctionComponent", [props]) => self.out.function(vec![*props], UNKNOWN),
             _ => UNKNOWN,
         };
+        let emitted = values.first().copied().filter(|_| STREAMS.contains(&name));
         let own = self.out.expr(Expr::Instance(of, values.into()));
+        if let Some(emitted) = emitted {
+            let field = (self.out.name(UNWRAPPED), emitted);
+            let stream = self.out.expr(Expr::Record([field].into()));
+            return self.out.otherwise(own, stream);
+        }
         self.out.either(own, standard)
     }
 

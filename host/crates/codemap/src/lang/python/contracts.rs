@@ -92,6 +92,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn note_class(&mut self, def: DefId, class: &ast::StmtClassDef) {
+        self.note_fields(def, class);
         let is_hook = |statement: &Stmt| {
             statement.as_function_def_stmt().is_some_and(|method| method.name.starts_with("__getattr"))
         };
@@ -141,7 +142,7 @@ impl Reader<'_> {
     }
 }
 
-fn decorator_name(decorator: &ast::Decorator) -> &str {
+pub(super) fn decorator_name(decorator: &ast::Decorator) -> &str {
     last_name(decorator.expression.as_call_expr().map_or(&decorator.expression, |call| &call.func))
 }
 

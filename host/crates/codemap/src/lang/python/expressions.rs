@@ -26,7 +26,10 @@ impl Reader<'_> {
                     .filter(|method| &*it.attr == "__class__" && self.text(&*it.value) == method.receiver)
                 {
                     Some(method) => self.class_value(method.class),
-                    None => self.out.use_member(of, &it.attr, how, at(&it.attr)),
+                    None => {
+                        let of = self.or_duck(&it.value, of);
+                        self.out.use_member(of, &it.attr, how, at(&it.attr))
+                    }
                 }
             }
             Py::Call(call) => self.call(call),
@@ -210,7 +213,7 @@ impl Reader<'_> {
             if let Some(name) =
                 keyword.arg.as_ref().filter(|_| last_name(&call.func).starts_with(char::is_uppercase))
             {
-                self.out.use_member(called, name, How::GIVES, at(name));
+                self.out.use_member(called, name, How::GIVES.and(How::KEYWORD), at(name));
             }
             keyword
                 .arg
@@ -259,6 +262,9 @@ impl Reader<'_> {
                     ("next", Py::Name(_)) => self.out.element(first),
                     ("append" | "extend", Py::Attribute(method)) => {
                         arguments.iter().for_each(|added| self.note_all(&method.value, added));
+                        if name == "append" {
+                            self.put_in(&method.value, first);
+                        }
                         UNKNOWN
                     }
                     _ => return called,

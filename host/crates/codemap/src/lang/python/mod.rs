@@ -3,7 +3,9 @@
 mod annotations;
 mod arguments;
 mod contracts;
+mod dataclasses;
 mod django;
+mod ducks;
 mod expressions;
 mod frameworks;
 mod lexemes;
@@ -17,7 +19,7 @@ use roots::{Roots, is_test};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, PySourceType};
 use ruff_text_size::Ranged;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descriptor::{Ecosystem, Language};
 use super::syntax::Locals;
@@ -91,6 +93,7 @@ struct Reader<'s> {
     import_mode: ImportMode,
     all: Option<All>,
     arguments: arguments::Arguments<'s>,
+    ducks: FxHashMap<String, ExprId>,
     is_settings: bool,
     fixtures: Option<pytest::Fixtures>,
 }
@@ -109,9 +112,12 @@ fn read(path: &str, whole: &str) -> Facts {
         cells.as_ref().map_or((whole, PySourceType::Python), |cells| (&cells.code, PySourceType::Ipynb));
     out.origins = cells.as_ref().map(|cells| cells.origins.clone()).unwrap_or_default();
     let parsed = ruff_python_parser::parse_unchecked_source(source, source_type);
+    let is_test = super::is_test_folder(parent(path)) || roots::has_test_name(path);
+    let ducks = if is_test { FxHashMap::default() } else { ducks::ducks(&parsed.syntax().body, &mut out) };
     let mut reader = Reader {
         source,
         out,
+        ducks,
         is_settings: django::is_settings(path, source),
         fixtures: pytest::Fixtures::of(path, source),
         scope: Scope::Module,
@@ -133,6 +139,9 @@ fn read(path: &str, whole: &str) -> Facts {
 
     let Reader { mut out, all, arguments, .. } = reader;
     arguments.fill(&mut out);
+    if !is_test {
+        ducks::publish_members(&mut out);
+    }
     let is_public = |name: &str| match &all {
         Some(all) => {
             all.names.contains(name)

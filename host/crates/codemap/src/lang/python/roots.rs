@@ -46,14 +46,15 @@ struct Project {
 }
 
 pub fn is_test(tree: &Tree, path: &str) -> bool {
-    let name = file_name(path);
     // A `test` package within another, such as `django.test`, is a library for tests.
     let in_test_folder =
         folders_above(path).any(|it| file_name(it) == "test" && !is_package(tree, parent(it)));
-    in_test_folder
-        || name.starts_with("test_")
-        || name.ends_with("_test.py")
-        || matches!(name, "tests.py" | "conftest.py")
+    in_test_folder || has_test_name(path)
+}
+
+pub fn has_test_name(path: &str) -> bool {
+    let name = file_name(path);
+    name.starts_with("test_") || name.ends_with("_test.py") || matches!(name, "tests.py" | "conftest.py")
 }
 
 fn is_package(tree: &Tree, folder: &str) -> bool {

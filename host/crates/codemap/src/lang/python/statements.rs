@@ -8,7 +8,7 @@ use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::Ranged;
 
 use super::{Method, Reader, Scope, at, last_name};
-use crate::facts::{DefId, Expr, ExprId, How, ImportMode, Kind, TOP, UNKNOWN};
+use crate::facts::{DefId, Expr, ExprId, FOREIGN, How, ImportMode, Kind, TOP, UNKNOWN};
 
 impl<'s> Reader<'s> {
     pub(super) fn statement(&mut self, statement: &Stmt) {
@@ -165,6 +165,14 @@ impl<'s> Reader<'s> {
         self.note_fixtures(function, def, &mut parameters);
         let declared = function.returns.as_ref().map(|it| self.annotation(it));
 
+        if self.scope == Scope::Class(None) && !function.name.starts_with("__") {
+            self.out.redefine(
+                self.class_names.get(BASES).unwrap_or(UNKNOWN),
+                &function.name,
+                at(&function.name),
+            );
+        }
+
         let method = self.method;
         if let (Scope::Class(class), Some((receiver, value))) =
             (self.scope, parameters.first_mut().filter(|_| !decorated(&["staticmethod"])))
@@ -221,6 +229,7 @@ impl<'s> Reader<'s> {
             .iter()
             .map(|it| last_name(&it.expression))
             .any(|it| it.ends_with("property") || it == "setter");
+        self.out.facts.contracts.getters.extend(def.filter(|_| is_property));
         if is_property { returns } else { self.out.function(Vec::new(), returns) }
     }
 
@@ -270,7 +279,10 @@ impl<'s> Reader<'s> {
         class.decorator_list.iter().for_each(|it| self.decorator(it));
         let block = self.locals.open();
         self.type_parameters(class.type_params.as_deref());
-        let bases: Vec<_> = class.bases().iter().map(|base| self.type_named(base, How::EXTENDS)).collect();
+        let bases: Vec<_> = class.bases().iter().map(|base| self.base(base)).collect();
+        // What made such a base may have added members.
+        let is_made = class.bases().iter().any(ast::Expr::is_call_expr);
+        self.out.facts.contracts.open_scopes.extend(def.filter(|_| is_made));
         class.keywords().iter().for_each(|keyword| self.visit_keyword(keyword));
         let outer = (replace(&mut self.scope, Scope::Class(def)), take(&mut self.class_names));
         match def {
@@ -394,8 +406,38 @@ impl<'s> Reader<'s> {
                 }
                 self.value(target, How::VALUE);
             }
+            ast::Expr::Subscript(item) if !item.slice.is_slice_expr() => {
+                self.put_in(&item.value, value);
+                self.value(target, How::VALUE);
+            }
             _ => _ = self.value(target, How::VALUE),
         }
+    }
+
+    /// Adds to what a list or dict that is an attribute of the receiver may hold.
+    pub(super) fn put_in(&mut self, container: &ast::Expr, element: ExprId) {
+        if let (ast::Expr::Attribute(attribute), Some(method)) = (container, self.method)
+            && self.text(&*attribute.value) == method.receiver
+            && ![UNKNOWN, FOREIGN].contains(&element)
+            && let Some(def) = self.out.find(method.class, &attribute.attr)
+        {
+            let filled = self.out.container(element);
+            self.out.assign(def, filled);
+        }
+    }
+
+    /// A class that a method of a class makes, as in `Manager.from_queryset(…)`, is taken to extend that class.
+    fn base(&mut self, written: &ast::Expr) -> ExprId {
+        let base = self.type_named(written, How::EXTENDS);
+        let facts = &self.out.facts;
+        if let Expr::Instance(made, _) = facts.expr(base)
+            && let Expr::Call(factory) = facts.expr(*made)
+            && let Expr::Member(class, _) = facts.expr(*factory)
+        {
+            let maker = self.out.instance(*class);
+            return self.out.otherwise(base, maker);
+        }
+        base
     }
 
     pub(super) fn note_all(&mut self, target: &ast::Expr, value: &ast::Expr) {
