@@ -15,6 +15,7 @@ const AREA_SHARE: u64 = 12;
 /// Folder names that say nothing of what is in them.
 const GENERIC: [&str; 4] = ["src", "lib", "source", "internal"];
 
+#[derive(PartialEq)]
 pub struct Area {
     pub label: String,
     pub path: String,
@@ -22,6 +23,7 @@ pub struct Area {
     pub symbols: u64,
 }
 
+#[derive(PartialEq)]
 pub struct Layer {
     pub name: String,
     /// `package`, `folder` or `none`.
@@ -30,6 +32,7 @@ pub struct Layer {
     pub files: u64,
 }
 
+#[derive(PartialEq)]
 pub struct Areas {
     /// Largest first.
     pub areas: Vec<Area>,

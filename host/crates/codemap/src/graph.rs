@@ -1,105 +1,85 @@
 //! What is derived from a map's links to answer questions: who uses each symbol, and the areas.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::areas::Areas;
 use crate::facts::{How, TOP};
 use crate::lang::Language;
 use crate::link::Sym;
 use crate::map::CodeMap;
+use crate::names::{Names, name_key};
 use crate::processes::{self, Process};
 use crate::tree::FileId;
+pub use crate::users::User;
+use crate::users::Users;
 
-#[derive(Clone, Copy)]
-pub struct User {
-    pub from: Sym,
-    pub how: How,
-    pub line: u32,
-}
+/// With more than this share of the files changed, a new graph costs less than a patch.
+const PATCHED_SHARE: usize = 4;
+const ALWAYS_PATCHED: usize = 16;
 
+/// A patched one shares whatever the edit left alone.
 pub struct Graph {
-    /// For each file, the number of its first symbol.
-    first_symbol: Vec<u32>,
-    /// For each symbol's number, where its users begin.
-    first_user: Vec<u32>,
-    users: Vec<User>,
-    /// By the hash of their names, tests aside: symbols, and the files with such an unresolved name.
-    symbols_by_name: Vec<(u32, Sym)>,
-    unresolved_by_name: Vec<(u32, FileId)>,
-    pub areas: Areas,
+    users: Users,
+    /// Tests aside: symbols, and the files with such an unresolved name.
+    symbols_by_name: Names<Sym>,
+    unresolved_by_name: Names<FileId>,
+    pub areas: Arc<Areas>,
     processes: OnceLock<Vec<Process>>,
 }
 
 impl Graph {
     pub fn new(map: &CodeMap) -> Self {
-        let mut first_symbol = vec![0];
-        map.facts.iter().for_each(|facts| {
-            first_symbol.push(first_symbol[first_symbol.len() - 1] + facts.defs.len() as u32)
-        });
-        let number = |symbol: Sym| (first_symbol[symbol.file as usize] + symbol.def) as usize;
-        let edges = || {
-            (0..).zip(&map.links).flat_map(|(file, links)| links.edges.iter().map(move |edge| (file, edge)))
-        };
-
-        let mut first_user = vec![0; first_symbol[map.facts.len()] as usize + 2];
-        edges().for_each(|(_, edge)| first_user[number(edge.to) + 2] += 1);
-        (1..first_user.len()).for_each(|at| first_user[at] += first_user[at - 1]);
-        let nobody = User { from: Sym { file: 0, def: TOP }, how: How::CALLS, line: 0 };
-        let mut users = vec![nobody; first_user[first_user.len() - 1] as usize];
-        for (file, edge) in edges() {
-            let next = &mut first_user[number(edge.to) + 1];
-            users[*next as usize] =
-                User { from: Sym { file, def: edge.from }, how: edge.how, line: edge.line };
-            *next += 1;
-        }
-        let key = |file: FileId, name| name_key(map.facts(file).name(name));
-        let symbols = map.files().flat_map(|file| map.symbols(file));
-        let mut symbols_by_name: Vec<_> =
-            symbols.map(|it| (key(it.file, map.facts(it.file).def(it.def).name), it)).collect();
-        let unresolved = map.files().flat_map(|file| {
-            map.links[file as usize].unresolved.iter().map(move |(name, _)| (key(file, *name), file))
-        });
-        let mut unresolved_by_name: Vec<_> = unresolved.collect();
-        symbols_by_name.sort_unstable();
-        unresolved_by_name.sort_unstable();
-        unresolved_by_name.dedup();
         Self {
-            first_symbol,
-            first_user,
-            users,
-            symbols_by_name,
-            unresolved_by_name,
-            areas: Areas::new(map),
+            users: Users::new(&map.links),
+            symbols_by_name: Names::new(map.files().flat_map(|file| symbol_keys(map, file))),
+            unresolved_by_name: Names::new(map.files().flat_map(|file| unresolved_keys(map, file))),
+            areas: Arc::new(Areas::new(map)),
             processes: OnceLock::new(),
         }
     }
 
-    pub fn symbol_count(&self) -> usize {
-        self.first_user.len() - 2
-    }
-
-    pub fn number(&self, symbol: Sym) -> usize {
-        (self.first_symbol[symbol.file as usize] + symbol.def) as usize
+    /// From that of `old`, which has the same layout as `new`. `None` if that saves nothing.
+    pub fn patched(&self, old: &CodeMap, new: &CodeMap) -> Option<Self> {
+        let is_changed = |file: &FileId| {
+            let at = *file as usize;
+            !Arc::ptr_eq(&old.links[at], &new.links[at]) || !Arc::ptr_eq(&old.facts[at], &new.facts[at])
+        };
+        let changed = Vec::from_iter((0..new.facts.len() as FileId).filter(is_changed));
+        if changed.len() > ALWAYS_PATCHED.max(new.facts.len() / PATCHED_SHARE) {
+            return None;
+        }
+        let code = || changed.iter().copied().filter(|file| !new.layout.is_test[*file as usize]);
+        let symbols = |map| code().flat_map(move |file| symbol_keys(map, file));
+        let unresolved = |map| code().flat_map(move |file| unresolved_keys(map, file));
+        let has_same_sizes = code().all(|file| old.symbols(file).count() == new.symbols(file).count());
+        Some(Self {
+            users: self.users.patched(&old.links, &new.links, &changed),
+            symbols_by_name: self.symbols_by_name.patched(symbols(old), symbols(new)),
+            unresolved_by_name: self.unresolved_by_name.patched(unresolved(old), unresolved(new)),
+            areas: if has_same_sizes { self.areas.clone() } else { Arc::new(Areas::new(new)) },
+            processes: OnceLock::new(),
+        })
     }
 
     /// Tests too, in the order of their files.
     pub fn users(&self, symbol: Sym) -> &[User] {
-        let at = self.number(symbol);
-        &self.users[self.first_user[at] as usize..self.first_user[at + 1] as usize]
+        self.users.of(symbol)
+    }
+
+    #[cfg(test)]
+    pub fn equals(&self, other: &Self) -> bool {
+        (&self.users, &self.symbols_by_name, &self.unresolved_by_name, &self.areas)
+            == (&other.users, &other.symbols_by_name, &other.unresolved_by_name, &other.areas)
     }
 }
 
-/// A Rust field is looked up with a dot before its name.
-fn name_key(name: &str) -> u32 {
-    crate::link::extension_key(name.trim_start_matches('.'))
+fn symbol_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (u32, Sym)> {
+    map.symbols(file).map(|symbol| (name_key(map.own_name(symbol)), symbol))
 }
 
-fn with_key<T: Copy>(index: &[(u32, T)], name: &str) -> impl Iterator<Item = T> {
-    let key = name_key(name);
-    index[index.partition_point(|(it, _)| *it < key)..]
-        .iter()
-        .take_while(move |(it, _)| *it == key)
-        .map(|(_, item)| *item)
+fn unresolved_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (u32, FileId)> {
+    let unresolved = map.links[file as usize].unresolved.iter();
+    unresolved.map(move |(name, _)| (name_key(map.facts(file).name(*name)), file))
 }
 
 impl CodeMap {
@@ -118,12 +98,12 @@ impl CodeMap {
 
     pub(crate) fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Sym> {
         let is_named = move |it: &Sym| self.facts(it.file).name(self.facts(it.file).def(it.def).name) == name;
-        with_key(&self.graph().symbols_by_name, name).filter(is_named)
+        self.graph().symbols_by_name.get(name).filter(is_named)
     }
 
     /// The files and lines where this name is used on something unknown.
     pub(crate) fn unresolved<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (FileId, u32)> {
-        with_key(&self.graph().unresolved_by_name, name).flat_map(move |file| {
+        self.graph().unresolved_by_name.get(name).flat_map(move |file| {
             let all = self.links[file as usize].unresolved.iter();
             all.filter(move |(used, _)| self.facts(file).name(*used).trim_start_matches('.') == name)
                 .map(move |(_, line)| (file, *line))

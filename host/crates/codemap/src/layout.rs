@@ -53,6 +53,10 @@ impl Layout {
         roots.is_some_and(|roots| roots.around(self.tree.path(file)).is_some())
     }
 
+    pub fn registry_position(&self, file: FileId) -> usize {
+        self.languages[file as usize]
+    }
+
     pub fn language(&self, file: FileId) -> &'static Language {
         lang::ALL[self.languages[file as usize]]
     }

@@ -22,12 +22,15 @@ mod layout;
 mod link;
 mod map;
 mod mentions;
+mod names;
 mod processes;
 mod query;
+mod reshaping;
 mod resolve;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod users;
 
 pub use compare::{CardKey, Comparison, Outline, Story, Surroundings};
 pub use error::Error;

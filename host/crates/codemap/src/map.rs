@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::text::decode;
 
@@ -13,6 +14,7 @@ use crate::graph::Graph;
 use crate::lang;
 use crate::layout::Layout;
 use crate::link::{self, Links, Project};
+use crate::reshaping::Reshaping;
 use crate::tree::{FileId, Tree};
 
 /// Address space only: pages are used as far as the deepest file needs them.
@@ -135,10 +137,7 @@ impl CodeMap {
 
             let in_place = |(path, file): &Read<'_>| {
                 let (id, (content, facts)) = (tree.file(path)?, file.clone()?);
-                let known = self.facts(id);
-                let fits = known.claimed_by == facts.claimed_by
-                    && known.declared_modules().eq(facts.declared_modules());
-                fits.then_some((id, content, facts))
+                has_same_place(self.facts(id), &facts).then_some((id, content, facts))
             };
             let map = match read.iter().map(in_place).collect::<Option<Vec<_>>>() {
                 Some(changed) if configs == tree.configs => self.with_same_layout(changed),
@@ -160,27 +159,37 @@ impl CodeMap {
     }
 
     fn with_same_layout(&self, changed: Vec<(FileId, ContentId, Arc<Facts>)>) -> Self {
-        let (mut contents, mut facts, mut stale) = (self.contents.clone(), self.facts.clone(), Vec::new());
+        let (mut contents, mut facts) = (self.contents.clone(), self.facts.clone());
+        let mut stale = Stale::default();
         for (file, content, new) in changed {
-            let both = [&facts[file as usize], &new].into_iter();
-            stale.extend(both.flat_map(|facts| {
-                facts.extensions.iter().map(|it| link::extension_key(facts.name(it.name)))
-            }));
-            stale.push(file);
+            stale.add_file(file, &facts[file as usize]);
+            stale.add_extensions(&new);
             (contents[file as usize], facts[file as usize]) = (content, new);
         }
-        let still_holds = |file: usize| {
-            let links = &self.links[file];
-            stale.iter().all(|key| links.consulted.binary_search(key).is_err()).then(|| links.clone())
-        };
-        let links = link_all(&self.layout, &facts, still_holds);
-        Self::new(self.layout.clone(), contents, facts, links)
+        let still_holds = |file: usize| Some(&self.links[file]).filter(|links| stale.spares(links)).cloned();
+        let mut links = link_all(&self.layout, &facts, still_holds);
+        // Most that were linked again come out the same, and the graph then needs no patch for them.
+        for (new, old) in links.iter_mut().zip(&self.links) {
+            if !Arc::ptr_eq(new, old) && new == old {
+                *new = old.clone();
+            }
+        }
+        let map = Self::new(self.layout.clone(), contents, facts, links);
+        let graph = self.graph.get().and_then(|graph| graph.patched(self, &map));
+        Self { graph: graph.map(OnceLock::from).unwrap_or_default(), ..map }
     }
 
     fn with_new_layout(&self, read: Vec<Read<'_>>, configs: BTreeMap<Arc<str>, Arc<str>>) -> Self {
         let known = self.contents.iter().copied().zip(self.facts.iter().cloned());
         let mut files: BTreeMap<Arc<str>, _> = self.layout.tree.paths.iter().cloned().zip(known).collect();
+        let (mut stale, mut keeps_links) =
+            (Stale::default(), !files.is_empty() && configs == self.layout.tree.configs);
         for (path, file) in read {
+            if let Some(old) = self.layout.tree.file(path) {
+                stale.add_file(old, self.facts(old));
+                keeps_links &= file.as_ref().is_none_or(|(_, new)| has_same_place(self.facts(old), new));
+            }
+            file.iter().for_each(|(_, new)| stale.add_extensions(new));
             match file {
                 Some(file) => files.insert(path.into(), file),
                 None => files.remove(path),
@@ -188,7 +197,16 @@ impl CodeMap {
         }
         let (paths, (contents, facts)): (Vec<_>, (Vec<_>, Vec<_>)) = files.into_iter().unzip();
         let layout = Layout::new(Tree::new(paths, configs), &facts);
-        let links = link_all(&layout, &facts, |_| None);
+        let reshaping = keeps_links.then(|| Reshaping::new(&self.layout, &layout));
+        for file in reshaping.iter().flat_map(|reshaping| reshaping.shaken(&self.facts)) {
+            stale.add_file(file, self.facts(file));
+        }
+        let links = link_all(&layout, &facts, |file| {
+            let (reshaping, old) =
+                (reshaping.as_ref()?, self.layout.tree.file(layout.tree.path(file as FileId))?);
+            let links = Some(&self.links[old as usize]).filter(|links| stale.spares(links))?;
+            reshaping.carry_over(links).map(Arc::new)
+        });
         Self::new(Arc::new(layout), contents, facts, links)
     }
 
@@ -220,6 +238,35 @@ impl CodeMap {
         let layout = Arc::new(Layout::new(Tree::new(paths, configs), &facts));
         Some(Self { claimable, ..Self::new(layout, contents, facts, links) })
     }
+}
+
+/// The files, and names of extended types, that links may no longer rest on.
+#[derive(Default)]
+struct Stale(FxHashSet<u32>);
+
+impl Stale {
+    fn add_file(&mut self, file: FileId, facts: &Facts) {
+        self.0.insert(file);
+        self.add_extensions(facts);
+    }
+
+    fn add_extensions(&mut self, facts: &Facts) {
+        self.0
+            .extend(facts.extensions.iter().map(|extension| link::extension_key(facts.name(extension.name))));
+    }
+
+    fn spares(&self, Links { consulted, .. }: &Links) -> bool {
+        if self.0.len() * 4 < consulted.len() {
+            self.0.iter().all(|key| consulted.binary_search(key).is_err())
+        } else {
+            consulted.iter().all(|key| !self.0.contains(key))
+        }
+    }
+}
+
+/// Whether a layout that was made for one version of a file fits the other.
+fn has_same_place(old: &Facts, new: &Facts) -> bool {
+    old.claimed_by == new.claimed_by && old.declared_modules().eq(new.declared_modules())
 }
 
 fn link_all(

@@ -26,10 +26,15 @@ pub fn find(map: &CodeMap) -> Vec<Process> {
             .iter()
             .any(|it| it.how.has_any(How::RUNS) && it.from.def != crate::facts::TOP && !map.is_test(it.from))
     };
-    let mut seen_by = vec![None; graph.symbol_count()];
+    let mut first_symbol = vec![0];
+    map.facts
+        .iter()
+        .for_each(|facts| first_symbol.push(first_symbol[first_symbol.len() - 1] + facts.defs.len()));
+    let number = |symbol: Sym| first_symbol[symbol.file as usize] + symbol.def as usize;
+    let mut seen_by = vec![None; first_symbol[map.facts.len()]];
     let mut processes: Vec<Process> = Vec::new();
     for entry in map.files().flat_map(|file| map.symbols(file)).filter(|symbol| !is_called(*symbol)) {
-        let mark = graph.number(entry);
+        let mark = number(entry);
         seen_by[mark] = Some(mark);
         // Each symbol, with the position of its caller.
         let (mut reached, mut ends) = (vec![(entry, 0)], Vec::new());
@@ -39,7 +44,7 @@ pub fn find(map: &CodeMap) -> Vec<Process> {
             ends.extend(called.peek().is_none().then_some(next));
             reached.extend(
                 called
-                    .filter(|callee| seen_by[graph.number(*callee)].replace(mark) != Some(mark))
+                    .filter(|callee| seen_by[number(*callee)].replace(mark) != Some(mark))
                     .map(|callee| (callee, next)),
             );
             next += 1;

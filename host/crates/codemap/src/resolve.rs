@@ -37,8 +37,22 @@ pub enum Export {
     Global,
 }
 
+/// Which of a resolver's answers a file that comes or goes can change.
+pub enum Reach<'a> {
+    Anything,
+    /// Where imports lead, and the inner modules of the packages around the file.
+    Imports,
+    /// Of those imports, only such as have this word in them.
+    ImportsNaming(&'a str),
+}
+
 pub trait Resolver: Send + Sync {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target;
+
+    /// Saying less than `Anything` spares the other files from being linked again.
+    fn reach_of<'a>(&self, _path: &'a str) -> Reach<'a> {
+        Reach::Anything
+    }
 
     /// For a missing import: each path, without its ending, that would supply it. Empty if that is not known.
     fn expected_at(

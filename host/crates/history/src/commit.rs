@@ -7,7 +7,7 @@ use crate::sink::Sink;
 use crate::snapshot::{self, Kind, Note, Skipped, Snapshot};
 use crate::store::Store;
 use crate::tree::Folder;
-use crate::{Result, index, refs};
+use crate::{Result, refs};
 
 /// Where a snapshot goes.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -77,9 +77,8 @@ pub(crate) fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note:
         }
         None => {
             reader.refs.set(&reader.refs.head_name()?, id)?;
-            // The snapshot is saved whatever becomes of these two. A stale index is mended at the next start.
+            // The snapshot is saved whatever becomes of this.
             let _ = reader.refs.log_head(&snapshot);
-            let _ = index::write(store, tree);
             Ok(recorded(snapshot.clone(), snapshot))
         }
     }

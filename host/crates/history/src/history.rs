@@ -14,6 +14,7 @@ use crate::reader::Reader;
 use crate::scan::{Scan, Scope, Visit};
 use crate::sink::Sink;
 use crate::snapshot::Note;
+use crate::split_index::SplitIndex;
 use crate::store::Store;
 use crate::thinning::{Thinning, Versions};
 use crate::tree::Folder;
@@ -40,6 +41,7 @@ pub struct History {
     thinning: Thinning,
     /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
     seen: Option<Seen>,
+    index: SplitIndex,
     pub(crate) mirror: Option<Mirror>,
     mirror_is_current: bool,
     left_out: crate::LeftOut,
@@ -65,6 +67,7 @@ impl History {
             versions: Versions::Present,
             thinning: Thinning::default(),
             seen: None,
+            index: SplitIndex::default(),
             mirror: location.mirror().map(|folder| Mirror(Store::at(folder.to_owned()))),
             mirror_is_current: false,
             left_out: Default::default(),
@@ -226,6 +229,10 @@ impl History {
             git.record(&store, &tree, (&filter, self.limits), note)?;
         }
         let recorded = commit(&store, sink, &tree, line, note)?;
+        if recorded.moved_head {
+            // The snapshot is saved whatever becomes of this. A stale index is mended at the next start.
+            let _ = self.index.write(&store, &tree);
+        }
         self.note_empty_folders(&store, &tree);
         self.seen = Some(Seen { latest: recorded.latest.id, tree, filter, checkout: git.now });
         self.update_mirror(&store);

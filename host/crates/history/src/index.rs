@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::index::State;
 use gix::index::entry::{Flags, Mode};
 use gix::objs::tree::EntryKind;
 
@@ -15,25 +16,53 @@ use crate::store::{self, Store};
 use crate::tree::{File, Folder, Node};
 use crate::{Error, HASH, Result};
 
-/// Not synced: a damaged index fails its checksum and is written again.
+pub(crate) const SHARED: &str = "sharedindex.";
+
+/// Writes it whole.
 pub(crate) fn write(store: &Store, tree: &Folder) -> Result<()> {
-    let mut state = gix::index::State::new(HASH);
-    tree.each_file(&mut Vec::new(), &mut |path, file| {
-        let stat = file.stamp.map(|stamp| stamp.0).unwrap_or_default();
-        state.dangerously_push_entry(stat, file.id, Flags::empty(), mode(file.kind), path.as_bstr());
-    });
-    state.sort_entries();
-    let path = store.dir.join("index");
+    put(store, "index", &encode(store, entries_of(tree))?.0)?;
+    remove_shared(store, &[]);
+    Ok(())
+}
+
+pub(crate) fn entries_of(tree: &Folder) -> State {
+    let mut entries = State::new(HASH);
+    tree.each_file(&mut Vec::new(), &mut |path, file| push(&mut entries, path, file));
+    entries
+}
+
+pub(crate) fn push(entries: &mut State, path: &[u8], file: &File) {
+    let stat = file.stamp.map(|stamp| stamp.0).unwrap_or_default();
+    entries.dangerously_push_entry(stat, file.id, Flags::empty(), mode(file.kind), path.as_bstr());
+}
+
+/// The bytes end with the checksum that is given beside them.
+pub(crate) fn encode(store: &Store, mut entries: State) -> Result<(Vec<u8>, ObjectId)> {
+    entries.sort_entries();
+    let (path, mut bytes) = (store.dir.join("index"), Vec::new());
+    let written = gix::index::File::from_state(entries, &path).write_to(&mut bytes, Default::default());
+    let (_, checksum) = written.map_err(io::Error::other).map_err(Error::io(&path))?;
+    Ok((bytes, checksum))
+}
+
+/// Not synced: a damaged index fails its checksum and is written again.
+pub(crate) fn put(store: &Store, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = store.dir.join(name);
     let write = || {
-        let mut bytes = Vec::new();
-        gix::index::File::from_state(state, &path)
-            .write_to(&mut bytes, Default::default())
-            .map_err(io::Error::other)?;
         let mut file = store::temporary_in(&store.dir)?;
-        file.write_all(&bytes)?;
+        file.write_all(bytes)?;
         shadowlens_platform::persist(file, &path)
     };
     write().map_err(Error::io(&path))
+}
+
+pub(crate) fn remove_shared(store: &Store, but: &[String]) {
+    for entry in std::fs::read_dir(&store.dir).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with(SHARED) && !but.contains(&name) {
+            let _ = store.remove(&name);
+        }
+    }
 }
 
 /// Reads a commit's tree with the stamps that the index has for it, and mends an index that a
@@ -54,7 +83,7 @@ pub(crate) fn load(store: &Store, reader: &Reader, tree: ObjectId) -> Result<Fol
 
 struct Loader<'a> {
     reader: &'a Reader,
-    index: Option<&'a gix::index::State>,
+    index: Option<&'a State>,
     matched: u64,
 }
 

@@ -37,6 +37,7 @@ mod restore;
 mod scan;
 mod sink;
 mod snapshot;
+mod split_index;
 mod stamp;
 mod store;
 #[cfg(test)]

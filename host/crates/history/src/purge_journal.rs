@@ -53,7 +53,10 @@ pub(crate) fn move_refs(store: &Store) -> Result<bool> {
     if still_fits(&reader, &wanted, &new_ids)? {
         reader.refs.replace_all(&wanted)?;
         rewrite_log(store, &new_ids)?;
-        reader.head()?.map(|head| index::load(store, &reader, head.tree)).transpose()?;
+        if let Some(head) = reader.head()? {
+            // A shared index may still name the file.
+            index::write(store, &index::load(store, &reader, head.tree)?)?;
+        }
     }
     write(store, &Tips::new()).map(|()| true)
 }

@@ -67,12 +67,10 @@ impl Comparison {
         let maps = [base, head];
         let digests = |side: usize| {
             let (own, other) = (&maps[side], &maps[1 - side]);
+            let has_same_ids = Arc::ptr_eq(&own.layout, &other.layout);
             let differs = |file: &FileId| {
-                other
-                    .layout
-                    .tree
-                    .file(own.path(*file))
-                    .is_none_or(|it| other.contents[it as usize] != own.contents[*file as usize])
+                let there = if has_same_ids { Some(*file) } else { other.layout.tree.file(own.path(*file)) };
+                there.is_none_or(|there| other.contents[there as usize] != own.contents[*file as usize])
             };
             let files: Vec<_> = (0..own.facts.len() as FileId).filter(differs).collect();
             files
@@ -91,6 +89,7 @@ impl Comparison {
     fn other_file(&self, side: usize, file: FileId) -> Option<FileId> {
         match self.file_at[side].get(&file) {
             Some(at) => self.files[*at].sides[1 - side],
+            None if Arc::ptr_eq(&self.maps[BASE].layout, &self.maps[HEAD].layout) => Some(file),
             None => self.maps[1 - side].layout.tree.file(self.maps[side].path(file)),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::eval::Evaluator;
 use super::value::{Arguments, Sym, Value};
 use crate::facts::{Expr, Extension, Facts, TOP, UNKNOWN};
@@ -212,27 +214,37 @@ impl<'a> Evaluator<'a> {
             return Rc::new([instance.clone()]);
         }
         self.searching.push((*symbol, ""));
-        let (cuts, mut lineage) = (self.cuts, vec![instance.clone()]);
-        let declared = self.facts(symbol.file).def(symbol.def).bases.iter().map(|base| (symbol.file, *base));
-        let implemented = self.extensions(*symbol, |_, it| Some(it.base).filter(|base| *base != UNKNOWN));
-        for (file, base) in declared.chain(implemented.into_iter().map(|(file, _, base)| (file, base))) {
-            let base = self.eval(file, base, arguments);
-            self.step(|this| {
-                for ancestor in base.alternatives().iter().flat_map(|base| this.lineage(base).to_vec()) {
-                    let is_same = |known: &Value| matches!((known, &ancestor), (Value::Instance(a, _), Value::Instance(b, _)) if a == b);
-                    if !is_same(instance) && lineage.len() < MAX_LINEAGE {
-                        lineage.retain(|known| !is_same(known));
-                        lineage.push(ancestor);
+        // Depth first from the last base, and then turned round. It does not recurse, so a long chain is cut
+        // at one length wherever it is entered.
+        let (cuts, mut lineage, mut seen) = (self.cuts, Vec::new(), FxHashSet::from_iter([*symbol]));
+        let mut open = vec![(instance.clone(), self.bases(*symbol, arguments))];
+        while let Some((_, bases)) = open.last_mut() {
+            match bases.pop() {
+                Some(Value::Instance(base, arguments)) => {
+                    if seen.len() < MAX_LINEAGE && seen.insert(base) {
+                        let bases = self.bases(base, &arguments);
+                        open.push((Value::Instance(base, arguments), bases));
                     }
                 }
-                Value::Unknown
-            });
+                Some(other) => lineage.push(other),
+                None => lineage.extend(open.pop().map(|(done, _)| done)),
+            }
         }
+        lineage.reverse();
         self.searching.pop();
         let lineage: Rc<[Value]> = lineage.into();
         if arguments.is_none() && self.cuts == cuts {
             self.lineages.insert(*symbol, lineage.clone());
         }
         lineage
+    }
+
+    /// What the type itself extends or implements.
+    fn bases(&mut self, symbol: Sym, arguments: &Arguments) -> Vec<Value> {
+        let declared = self.facts(symbol.file).def(symbol.def).bases.iter().map(|base| (symbol.file, *base));
+        let implemented =
+            self.extensions(symbol, |_, added| Some(added.base).filter(|base| *base != UNKNOWN));
+        let all = declared.chain(implemented.into_iter().map(|(file, _, base)| (file, base)));
+        all.flat_map(|(file, base)| self.eval(file, base, arguments).alternatives().to_vec()).collect()
     }
 }

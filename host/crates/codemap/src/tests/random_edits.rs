@@ -35,7 +35,7 @@ const PROJECTS: &[&str] = &[
 
 #[test]
 fn an_updated_map_equals_one_built_from_nothing() {
-    for seed in 0..6 * PROJECTS.len() as u64 {
+    for seed in 0..12 * PROJECTS.len() as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
             .into_iter()
@@ -78,6 +78,7 @@ fn an_updated_map_equals_one_built_from_nothing() {
                 (&fresh.layout.tree.paths, &fresh.links),
                 "seed {seed}, step {step}"
             );
+            assert!(map.graph().equals(fresh.graph()), "seed {seed}, step {step}");
             assert!(
                 map.facts == fresh.facts && map.facts.iter().all(|it| it.skipped.is_none()),
                 "seed {seed}, step {step}"

@@ -3,7 +3,7 @@
 //! Invariant: two questions about one tree make its map once, and a question about another tree
 //! waits for neither. Tested by `a_map_does_not_wait_for_the_making_of_another`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -31,6 +31,8 @@ type TreeMap = (ObjectId, Arc<CodeMap>);
 pub struct Maps {
     /// `None` if there is to be none, or the state folder has no room. A cache may always be missing.
     cache: Option<PathBuf>,
+    /// A worktree starts from its main checkout's, and reads only the files whose content differs.
+    cache_of_main: Option<PathBuf>,
     /// Replaced whole when all is forgotten, so that a map still in the making cannot bring anything back.
     kept: Mutex<Arc<Kept>>,
     /// The one reading of a folder that is not tracked.
@@ -104,12 +106,22 @@ impl Kept {
 impl Maps {
     pub fn new(home: &Home, project: &Listing, origin: &Origin) -> Self {
         let folder = matches!(origin, Origin::Tracked).then(|| home.folder("maps").ok()).flatten();
-        let cache = folder.map(|folder| folder.join(project.key()));
-        Self { cache, kept: Mutex::default(), checkout: Mutex::default() }
+        let [cache, cache_of_main] =
+            [project.key(), project.memory_key()].map(|key| Some(folder.as_ref()?.join(key)));
+        Self { cache, cache_of_main, kept: Mutex::default(), checkout: Mutex::default() }
     }
 
     fn kept(&self) -> Arc<Kept> {
         lock(&self.kept).clone()
+    }
+
+    fn caches(&self) -> impl Iterator<Item = &Path> {
+        self.cache.iter().chain(&self.cache_of_main).map(PathBuf::as_path)
+    }
+
+    /// Whether the next map must be made from nothing.
+    pub fn is_cold(&self) -> bool {
+        lock(&self.kept().lists).maps.is_empty() && !self.caches().any(Path::exists)
     }
 
     /// `None` is the empty tree.
@@ -117,17 +129,18 @@ impl Maps {
         let Some(tree) = tree else { return Ok(Arc::default()) };
         let kept = self.kept();
         kept.loaded.get_or_init(|| {
-            let cached = self.load();
+            let cached = self.caches().find_map(load);
             lock(&kept.lists).maps.extend(cached);
         });
         kept.find_or_make(tree, |last| {
-            // The last map's tree is gone if the history was replaced.
-            let from_last =
-                last.and_then(|(known, map)| Some((map, blobs.edits(Some(known), Some(tree)).ok()?)));
-            let (last, edits) = match from_last {
-                Some(from_last) => from_last,
-                None => (Arc::default(), blobs.edits(None, Some(tree))?),
-            };
+            let (known, last) = last.map_or((None, Arc::default()), |(known, map)| (Some(known), map));
+            // That tree is not in this history if the map is another checkout's, or the history was replaced.
+            let edits = blobs.edits(known, Some(tree)).or_else(|_| {
+                let files = blobs.edits(None, Some(tree))?.into_iter();
+                Result::Ok(
+                    last.edits_towards(&files.filter_map(|file| Some((file.path, file.content?))).collect()),
+                )
+            })?;
             let _span = tracing::debug_span!("map", edits = edits.len()).entered();
             Ok((if edits.is_empty() { last } else { Arc::new(last.update(&edits, blobs)?) }, edits.len()))
         })
@@ -176,15 +189,6 @@ impl Maps {
         let checksum = crc32fast::hash(&content).to_le_bytes();
         files::replace(self.cache.as_ref()?, &[&checksum, &content[..]].concat()).ok()
     }
-
-    fn load(&self) -> Option<TreeMap> {
-        let bytes = shadowlens_platform::read_regular(self.cache.as_ref()?).ok()?;
-        let (_, content) = bytes
-            .split_first_chunk()
-            .filter(|(sum, content)| u32::from_le_bytes(**sum) == crc32fast::hash(content))?;
-        let (tree, map) = content.strip_prefix(&build()?[..])?.split_first_chunk::<20>()?;
-        Some(((*tree).into(), Arc::new(CodeMap::decode(map)?)))
-    }
 }
 
 impl Feature for Maps {
@@ -216,6 +220,15 @@ impl Feature for Maps {
         self.cache.iter().for_each(|file| _ = std::fs::remove_file(file));
         Ok(())
     }
+}
+
+fn load(cache: &Path) -> Option<TreeMap> {
+    let bytes = shadowlens_platform::read_regular(cache).ok()?;
+    let (_, content) = bytes
+        .split_first_chunk()
+        .filter(|(sum, content)| u32::from_le_bytes(**sum) == crc32fast::hash(content))?;
+    let (tree, map) = content.strip_prefix(&build()?[..])?.split_first_chunk::<20>()?;
+    Some(((*tree).into(), Arc::new(CodeMap::decode(map)?)))
 }
 
 fn build() -> Option<Vec<u8>> {

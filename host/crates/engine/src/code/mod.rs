@@ -10,6 +10,7 @@ mod rules_file;
 mod sources;
 mod span;
 mod surroundings;
+mod warming;
 
 pub use breaks::break_facts;
 pub use context::{context, map};
@@ -22,6 +23,7 @@ use shadowlens_api::map::{GetContextFacts, GetMapFacts};
 use shadowlens_api::rules::{GetLinkFacts, GetLinks, GetLinksSinceCommit, GetMeanings, GetRulesFile};
 pub use sources::{Blobs, content_of};
 pub use span::Span;
+pub use warming::refuse_long_wait;
 
 use crate::server::Routes;
 

@@ -24,7 +24,11 @@ use crate::server::Routes;
 use crate::timeline::asked_span;
 
 pub fn routes(routes: &mut Routes) {
-    routes.on::<GetChanges>(|project, asked| asked_span(project, &asked)?.0.changes());
+    routes.on_call::<GetChanges>(|call, asked| {
+        let project = call.project()?;
+        crate::code::refuse_long_wait(&project)?;
+        asked_span(&project, &asked)?.0.changes()
+    });
     routes.on::<GetBreakFacts>(|project, asked| break_facts(&asked_span(project, &asked)?.0));
     routes.on::<GetLensFacts>(lens_facts);
     routes.on::<GetLensParts>(lens_parts);

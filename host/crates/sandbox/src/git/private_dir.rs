@@ -113,8 +113,8 @@ impl Copier<'_> {
             let name = entry.file_name();
             // Git replaces an index and never writes into one, so a hard link is as good as a copy.
             let link = || fs::hard_link(self.from.join(&name), self.to.join(&name)).is_ok();
-            let needs_copy = name == "index" && !(entry.file_type()?.is_file() && link());
-            if needs_copy || name.as_encoded_bytes().starts_with(b"sharedindex.") {
+            let is_index = name == "index" || name.as_encoded_bytes().starts_with(b"sharedindex.");
+            if is_index && !(entry.file_type()?.is_file() && link()) {
                 self.copy(Path::new(&name))?;
             }
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::facts::Facts;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, is_under, join};
 
 /// As they end a file's name. Systems that also build another's files, such as Android, are left out.
@@ -45,6 +45,10 @@ impl Resolver for Modules {
                 is_standard: specifier.split('/').next().is_some_and(|host| !host.contains('.')),
             },
         }
+    }
+
+    fn reach_of<'a>(&self, _: &'a str) -> Reach<'a> {
+        Reach::Imports
     }
 
     fn expected_at(&self, tree: &Tree, _: &[Arc<Facts>], _: FileId, specifier: &str) -> Vec<String> {

@@ -73,6 +73,10 @@ impl Conventions {
         folders_above(path).filter(|_| !self.nuxt.is_empty()).find_map(|folder| self.nuxt.get(folder))
     }
 
+    pub fn has_providers(&self) -> bool {
+        !self.nuxt.is_empty() || !self.inclusions.included.is_empty()
+    }
+
     pub fn providers(&self, tree: &Tree, from: FileId, name: &str) -> Vec<(FileId, Export)> {
         let imported = self.nuxt_around(tree.path(from)).map(|app| app.providers(tree, from, name));
         let scripts = self.inclusions.beside(from).into_iter().map(|script| (script, Export::Global));

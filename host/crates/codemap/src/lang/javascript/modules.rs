@@ -13,7 +13,7 @@ use super::tsconfig::Aliases;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::resolve::Export;
-use crate::resolve::{EntryPoint, Resolver, Target};
+use crate::resolve::{EntryPoint, Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
 const TYPESCRIPT_FIRST: [&str; 9] = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
@@ -174,6 +174,10 @@ impl Resolver for Modules {
             }
             None => Target::External { name: specifier.to_owned(), is_standard },
         }
+    }
+
+    fn reach_of<'a>(&self, _: &'a str) -> Reach<'a> {
+        if self.conventions.has_providers() { Reach::Anything } else { Reach::Imports }
     }
 
     fn expected_at(&self, tree: &Tree, _: &[Arc<Facts>], from: FileId, specifier: &str) -> Vec<String> {

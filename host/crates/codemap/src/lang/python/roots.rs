@@ -12,7 +12,7 @@ use crate::facts::IMPLIED;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::framework;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
 
 /// The minor versions of Python 3 whose standard libraries count, since modules come and go.
@@ -163,6 +163,14 @@ impl Resolver for Roots {
             Some(found) => found,
             None if homes.iter().any(|home| !home.is_namespace) => Target::Missing,
             None => Target::External { name: specifier.to_owned(), is_standard },
+        }
+    }
+
+    fn reach_of<'a>(&self, path: &'a str) -> Reach<'a> {
+        match file_name(path).split('.').next() {
+            // These make packages and roots, or are found by an app's label.
+            Some("__init__" | "setup" | "models") | None => Reach::Imports,
+            Some(module) => Reach::ImportsNaming(module),
         }
     }
 
