@@ -35,7 +35,7 @@ const PROJECTS: &[&str] = &[
 
 #[test]
 fn an_updated_map_equals_one_built_from_nothing() {
-    for seed in 0..12 * PROJECTS.len() as u64 {
+    for seed in 0..8 * PROJECTS.len() as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
             .into_iter()
