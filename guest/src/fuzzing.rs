@@ -25,8 +25,9 @@ pub fn rules(text: &str) {
     for rule in &read.rules {
         let matcher = Matcher::new(rule, &BTreeMap::new());
         for path in text.split_whitespace().take(8) {
-            matcher.names(path, ("src/é.ts", false));
-            matcher.names("src/é.ts", (path, true));
+            matcher.names(path, ("src/é.ts", false), &Default::default());
+            matcher.names("src/é.ts", (path, true), &Default::default());
+            matcher.arc(path, ("src/é.ts", false), &Default::default());
         }
     }
 }

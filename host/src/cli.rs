@@ -152,9 +152,14 @@ pub enum Command {
     },
     /// Check the rules in .shadowgit-rules. Exits with 1 if they name links, and with 2 if it could not check
     #[command(
-        after_help = "Examples:\n  shadowlens check\n  shadowlens check --base origin/main --format sarif"
+        after_help = "Examples:\n  shadowlens check\n  shadowlens check --suggest >> .shadowgit-rules\n  shadowlens check --strict --base origin/main --format sarif"
     )]
     Check(commands::check::Options),
+    /// Print the test files that reach a change, one to a line
+    #[command(
+        after_help = "Examples:\n  shadowlens tests | xargs -r pytest\n  shadowlens tests --base origin/main | xargs -r npx vitest run"
+    )]
+    Tests(commands::tests::Options),
     /// Show what a component can reach. Exits with 1 if it needs more than the policy gives
     Audit(commands::audit::Options),
     /// Show what tool calls did, from the audit log

@@ -2,7 +2,6 @@
 //! word the review comments that go with a prompt.
 
 use std::process::Stdio;
-use std::sync::Arc;
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
@@ -11,10 +10,10 @@ use shadowlens_api::comments::Telling;
 use shadowlens_api::lens::Range;
 use shadowlens_api::turns::SureFindings;
 use shadowlens_home::Home;
-use shadowlens_sandbox::{Caller, LoadError, Policy, Toolbox};
+use shadowlens_sandbox::{Caller, Policy, Toolbox};
 
 use crate::cli::Serving;
-use crate::tools::{binary, cannot_use, refuse_policy_in_project};
+use crate::tools::{binary, load_toolset};
 
 const TOOLSET: &str = "hook";
 
@@ -44,16 +43,7 @@ impl Judge {
 
     /// If the chosen component does not judge changes, the embedded one does.
     pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
-        let sandbox = Arc::new(serving.sandbox(home)?.with_only_toolset(TOOLSET));
-        refuse_policy_in_project(&sandbox, serving.policy.as_deref(), false)?;
-        let load = async |file| Toolbox::load(&sandbox, binary(file)?).await;
-        let file = sandbox.policy().component.path.as_deref();
-        Ok(Self(match load(file).await {
-            Err(LoadError::UnknownToolset { .. }) => {
-                load(None).await.map_err(|error| cannot_use(None, &error))?
-            }
-            loaded => loaded.map_err(|error| cannot_use(file, &error))?,
-        }))
+        Ok(Self(load_toolset(serving.sandbox(home)?, serving, TOOLSET).await?))
     }
 
     pub async fn findings(&self, project: &str, range: &Range) -> Result<SureFindings> {

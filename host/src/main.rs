@@ -96,6 +96,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         }
         Some(Command::Audit(options)) => return commands::audit::audit(home, &serving, &options).await,
         Some(Command::Check(options)) => return Ok(commands::check::check(home, &serving, &options).await),
+        Some(Command::Tests(options)) => commands::tests::tests(home, &serving, &options).await?,
         Some(Command::AuditLog(options)) => commands::audit_log::show(&home, &options)?,
         Some(Command::Engine) => shadowlens_engine::run(home).await?,
     }

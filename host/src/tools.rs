@@ -83,6 +83,35 @@ pub fn refuse_policy_in_project(sandbox: &Sandbox, typed: Option<&Path>, tracks:
     Ok(())
 }
 
+/// One toolset that the host calls for itself. If the chosen component lacks it, the embedded one's is used.
+pub async fn load_toolset(sandbox: Sandbox, serving: &Serving, toolset: &str) -> Result<Toolbox> {
+    let sandbox = Arc::new(sandbox.with_only_toolset(toolset));
+    refuse_policy_in_project(&sandbox, serving.policy.as_deref(), false)?;
+    let load = async |file| Toolbox::load(&sandbox, binary(file)?).await;
+    let file = sandbox.policy().component.path.as_deref();
+    match load(file).await {
+        Err(LoadError::UnknownToolset { .. }) => load(None).await.map_err(|error| cannot_use(None, &error)),
+        loaded => loaded.map_err(|error| cannot_use(file, &error)),
+    }
+}
+
+/// As [`Tools::answer`], for a tool of a toolset that need not be enabled.
+pub async fn answer_from_toolset<T: DeserializeOwned>(
+    sandbox: Sandbox,
+    serving: &Serving,
+    (toolset, tool): (&str, &str),
+    arguments: Value,
+) -> Result<T> {
+    whole_answer(&load_toolset(sandbox, serving, toolset).await?, tool, arguments).await
+}
+
+async fn whole_answer<T: DeserializeOwned>(toolbox: &Toolbox, tool: &str, arguments: Value) -> Result<T> {
+    let caller = Caller { name: "Shadowlens CLI".to_owned(), size_capped: false };
+    let answer =
+        toolbox.call(caller, tool, &serde_json::from_value(arguments)?).await.map_err(anyhow::Error::msg)?;
+    Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)
+}
+
 impl Tools {
     pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
         Self::in_sandbox(serving.sandbox(home)?, serving).await
@@ -119,12 +148,7 @@ impl Tools {
                     .map_err(|error| cannot_use(None, &error))?,
             );
         }
-        let caller = Caller { name: "Shadowlens CLI".to_owned(), size_capped: false };
-        let answer = toolbox
-            .call(caller, name, &serde_json::from_value(arguments)?)
-            .await
-            .map_err(anyhow::Error::msg)?;
-        Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)
+        whole_answer(&toolbox, name, arguments).await
     }
 
     pub fn current(&self) -> Arc<Toolbox> {

@@ -126,7 +126,8 @@ fn check_reads_an_untracked_checkout_and_leaves_nothing_behind() {
         "(1 link gone since the base)\n  src/ui/a page.ts:2: src/ui/a page.ts imports src/db/rows.ts",
     );
     let sarif: Value = serde_json::from_str(&world.run(&["check", "--format", "sarif"]).stdout).unwrap();
-    let place = json!({ "artifactLocation": { "uri": "src/ui/a%20page.ts" }, "region": { "startLine": 2 } });
+    let place =
+        json!({ "artifactLocation": { "uri": "shop/src/ui/a%20page.ts" }, "region": { "startLine": 2 } });
     assert_eq!(sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"], place);
     assert_eq!(contents(&world.home.join("repo")), before);
     assert_eq!(world.run(&["status", "--json"]).json()["engine"]["running"], false);

@@ -3,6 +3,7 @@
 pub mod breaks;
 pub mod links;
 pub mod merging;
+pub mod picks;
 mod reasons;
 pub mod sure;
 pub mod telling;

@@ -1,22 +1,30 @@
 //! Architecture rules, judged here from the engine's facts.
 
+mod cycles;
 pub mod matching;
+pub mod pages;
 pub mod parse;
+pub mod suggest;
+mod unknown;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cycles::Cycles;
 use matching::Matcher;
+use pages::{Pages, Seen};
 use shadowlens_api::lens::Step;
 use shadowlens_api::map::Gaps;
 use shadowlens_api::rules::{
-    Each, Evidence, GetLinkFacts, GetLinks, GetLinksSinceCommit, GetMeanings, Link, LinkPage, Meaning, Rule,
-    RuleCheck, RuleFor, RuleMatch, RulesEdit, RulesQuery, RulesRead, RulesSource, UnknownName, UnreadLine,
+    Evidence, GetLinkFacts, Link, Rule, RuleCheck, RuleFor, RuleMatch, RulesEdit, RulesQuery, RulesRead,
+    RulesSource, UnreadLine,
 };
 
 use crate::host::{Host, Project};
 use crate::lens::links;
 use crate::{Failure, app};
 
+/// For each rule. Finding one takes a search of its own.
+const CYCLES_SPELT_OUT: usize = 200;
 const LINKS_SHOWN: usize = 5;
 const EVIDENCE_AT_ONCE: usize = 2000;
 
@@ -33,7 +41,10 @@ pub struct Rules<'a> {
 pub struct Findings {
     /// For each rule: the links that it names, and how many that it named are gone.
     pub named: Vec<(Vec<Link>, u64)>,
+    /// For the first links that a rule against cycles names: the cycle, as `a -> b -> a`.
+    pub cycles: BTreeMap<(u32, Link), String>,
     pub base: Option<String>,
+    pub rules_at_base: Option<String>,
     pub gaps: Option<Gaps>,
 }
 
@@ -51,23 +62,13 @@ impl<'a> Rules<'a> {
         }
         let read = parse::read(source.rules_text.as_deref().unwrap_or_default());
         let mut rules = Self { host, project, scope, read, matchers: Vec::new() };
-        let stems = rules
-            .read
-            .rules
-            .iter()
-            .flat_map(matching::names_in)
-            .map(matching::stem)
-            .filter(|stem| !stem.is_empty());
-        let names = Vec::from_iter(BTreeSet::from_iter(stems).into_iter().map(str::to_owned));
-        let Each { items } = app::ask::<GetMeanings>(
-            host,
-            project,
-            &RulesQuery { names: names.clone(), ..rules.scope.clone() },
-        )?;
-        let meanings: BTreeMap<String, Meaning> = names.into_iter().zip(items).collect();
+        let meanings = unknown::meanings(host, project, &rules.scope, &rules.read.rules)?;
         // No import of an external package is ever seen.
-        let is_of_package =
-            |rule: &mut Rule| rule.from.iter().any(|name| meanings.get(name).is_some_and(|it| it.is_package));
+        let is_package = |name: &String| {
+            name.starts_with(matching::PACKAGE)
+                || meanings.get(name).is_some_and(|meaning| meaning.is_package)
+        };
+        let is_of_package = |rule: &mut Rule| rule.from.iter().any(is_package);
         let void = rules
             .read
             .rules
@@ -76,10 +77,7 @@ impl<'a> Rules<'a> {
         rules.read.unread.extend(void);
         for rule in &rules.read.rules {
             rules.matchers.push(Matcher::new(rule, &meanings));
-            rules.read.unknown.extend(matching::names_in(rule).filter_map(|name| {
-                let meaning = meanings.get(matching::stem(name)).filter(|meaning| !meaning.is_known)?;
-                Some(UnknownName { line: rule.line, name: name.to_owned(), near: meaning.near.clone() })
-            }));
+            rules.read.unknown.extend(unknown::in_rule(rule, &meanings));
         }
         Ok(Some(rules))
     }
@@ -93,42 +91,58 @@ impl<'a> Rules<'a> {
     }
 
     pub fn findings(&self) -> Result<Findings, Failure> {
-        let ask = if self.scope.revision.is_some() {
-            app::ask::<GetLinksSinceCommit>
-        } else {
-            app::ask::<GetLinks>
-        };
-        let (mut findings, mut next) = (
-            Findings { named: vec![Default::default(); self.matchers.len()], ..Findings::default() },
-            Some(0),
-        );
-        while let Some(offset) = next {
-            let page: LinkPage = ask(self.host, self.project, &RulesQuery { offset, ..self.scope.clone() })?;
-            let end = |at: u32| {
-                page.ends
-                    .get(at as usize)
-                    .map_or(("", false), |(name, is_package)| (name.as_str(), *is_package))
-            };
-            let former = BTreeMap::from_iter(page.former.iter().copied());
-            for (matcher, (links, gone)) in self.matchers.iter().zip(&mut findings.named) {
-                let names = |[from, to]: &[u32; 2]| matcher.names(end(*from).0, end(*to));
-                // A link that was named before its file moved is neither new nor gone.
-                let (old, new): (Vec<_>, Vec<_>) = page
-                    .added
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, it)| names(it))
-                    .partition(|(at, _)| former.get(at).is_some_and(names));
-                links.extend(new.into_iter().map(|(_, &[from, to])| Link {
-                    from: end(from).0.to_owned(),
-                    to: end(to).0.to_owned(),
-                    is_package: end(to).1,
+        let in_scope = Pages::fetch(self.host, self.project, &self.scope)?;
+        // A new link may close a cycle of old ones.
+        let is_partial = self.scope.range.is_some() || self.scope.revision.is_some();
+        let whole = RulesQuery { all: true, revision: None, ..self.scope.clone() };
+        let needs_all = is_partial
+            && self.matchers.iter().any(Matcher::is_of_cycles)
+            && in_scope.added().next().is_some();
+        let all = needs_all.then(|| Pages::fetch(self.host, self.project, &whole)).transpose()?;
+        Ok(self.findings_in(&in_scope, all.as_ref().unwrap_or(&in_scope)))
+    }
+
+    pub fn findings_in(&self, in_scope: &Pages, all: &Pages) -> Findings {
+        let mut findings = in_scope.0.last().map_or_else(Findings::default, |page| Findings {
+            base: page.base.clone(),
+            rules_at_base: page.rules_at_base.clone(),
+            gaps: page.gaps.clone(),
+            ..Findings::default()
+        });
+        for (rule, matcher) in self.read.rules.iter().zip(&self.matchers) {
+            let (new, gone) = if matcher.is_of_cycles() {
+                let cycles = Cycles::new(all.added().filter_map(|(link, _)| arc(matcher, link)));
+                let is_on_cycle = |link| arc(matcher, link).is_some_and(|arc| cycles.has(arc));
+                let is_new = |former: Option<_>| former.and_then(|former| arc(matcher, former)).is_none();
+                let new = in_scope.added().filter(|(link, former)| is_on_cycle(*link) && is_new(*former));
+                let new = once_for_each_import(new.map(|(link, _)| link));
+                findings.cycles.extend(new.iter().take(CYCLES_SPELT_OUT).filter_map(|link| {
+                    Some((
+                        (rule.line, link.to_link()),
+                        cycles.through(arc(matcher, *link)?).join(parse::ARROW),
+                    ))
                 }));
-                *gone += page.removed.iter().filter(|it| names(it)).count().saturating_sub(old.len()) as u64;
-            }
-            (next, findings.base, findings.gaps) = (page.next, page.base, page.gaps);
+                (new, 0)
+            } else {
+                let names = |link: &Seen<'_>| matcher.names(link.from, link.to, link.way);
+                // A link that was named before its file moved is neither new nor gone.
+                let (old, new): (Vec<_>, Vec<_>) = in_scope
+                    .added()
+                    .filter(|(link, _)| names(link))
+                    .partition(|(_, former)| former.as_ref().is_some_and(names));
+                let kept = BTreeSet::from_iter(
+                    old.iter().filter_map(|(_, former)| former.map(|link| (link.from, link.to))),
+                );
+                let gone =
+                    in_scope.removed().filter(|link| names(link) && !kept.contains(&(link.from, link.to)));
+                (
+                    once_for_each_import(new.into_iter().map(|(link, _)| link)),
+                    once_for_each_import(gone).len() as u64,
+                )
+            };
+            findings.named.push((new.into_iter().map(Seen::to_link).collect(), gone));
         }
-        Ok(findings)
+        findings
     }
 
     pub fn evidence(&self, links: &[Link]) -> Result<Vec<Evidence>, Failure> {
@@ -158,18 +172,32 @@ impl<'a> Rules<'a> {
             let links = evidence.into_iter().flat_map(|it| it.sentences).take(LINKS_SHOWN).collect();
             matches.push(RuleMatch { rule: rule.clone(), count, links, steps: steps.collect() });
         }
-        let file = source.rules_edit.as_ref().map(|texts| {
-            let [before, after] = texts
-                .each_ref()
-                .map(|text| Vec::from_iter(parse::read(text).rules.into_iter().map(|rule| rule.text)));
-            let only_in = |these: &[String], those: &[String]| {
-                these.iter().filter(|it| !those.contains(it)).cloned().collect()
-            };
-            RulesEdit { added: only_in(&after, &before), removed: only_in(&before, &after) }
-        });
+        let file = source.rules_edit.as_ref().map(|[before, after]| edit(before, after));
         let RulesRead { rules, unread, unknown, cut_at } = self.read;
         Ok(RuleCheck { rules: rules.len() as u64, matches, file, unknown, unread, cut_at })
     }
+}
+
+fn arc<'a>(matcher: &Matcher, link: Seen<'a>) -> Option<[&'a str; 2]> {
+    matcher.arc(link.from, link.to, link.way)
+}
+
+/// An import of an index stands for all that comes through it.
+fn once_for_each_import<'a>(links: impl Iterator<Item = Seen<'a>>) -> Vec<Seen<'a>> {
+    let mut links = Vec::from_iter(links);
+    let named = BTreeSet::from_iter(links.iter().map(|link| (link.from, link.to.0)));
+    links.retain(|link| link.way.through.as_deref().is_none_or(|index| !named.contains(&(link.from, index))));
+    links
+}
+
+/// How the rules of two versions of the file differ.
+pub fn edit(before: &str, after: &str) -> RulesEdit {
+    let [before, after] =
+        [before, after].map(|text| Vec::from_iter(parse::read(text).rules.into_iter().map(|rule| rule.text)));
+    let only_in = |these: &[String], those: &[String]| {
+        these.iter().filter(|rule| !those.contains(rule)).cloned().collect()
+    };
+    RulesEdit { added: only_in(&after, &before), removed: only_in(&before, &after) }
 }
 
 /// For the `rules` and `rulesFailure` of an answer.

@@ -5,9 +5,10 @@ use shadowlens_api::text::BOM;
 
 use crate::text::cut;
 
-const MAX_RULES: usize = 100;
+pub const MAX_RULES: usize = 100;
 const MAX_BYTES: usize = 64 << 10;
 const MAX_UNREAD: usize = 100;
+const KEYWORDS: &str = "and because except itself never nothing on only or";
 
 #[derive(Debug, PartialEq)]
 enum Token {
@@ -75,38 +76,89 @@ fn rule(line: u32, text: &str) -> Option<Rule> {
         *last = last.strip_suffix(['.', ';']).unwrap_or(last).to_owned();
     }
     let tokens = &tokens[usize::from(is(tokens.first()?, &["-"]))..];
-    let verb =
-        tokens.windows(2).position(|pair| is(&pair[0], &["depend", "depends"]) && is(&pair[1], &["on"]))?;
-    let (subject, object) = (&tokens[..verb], &tokens[verb + 2..]);
+    let (tokens, except) = match tokens.iter().rposition(|token| is(token, &["except"])) {
+        Some(at) => (
+            tokens[..at].strip_suffix(&[Token::Comma]).unwrap_or(&tokens[..at]),
+            exceptions(&tokens[at + 1..])?,
+        ),
+        None => (tokens, Vec::new()),
+    };
+    let Statement { form, from, to, text } = of_cycles(tokens).or_else(|| of_links(tokens))?;
+    let text = if except.is_empty() { text } else { format!("{text} except {}", shown(&except)) };
+    let because =
+        because.filter(|it| !it.is_empty()).map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    Some(Rule { line, text, form, from, to, except, because })
+}
+
+/// A rule without its exceptions and reason.
+struct Statement {
+    form: Form,
+    from: Vec<String>,
+    to: Vec<String>,
+    text: String,
+}
+
+fn of_cycles(tokens: &[Token]) -> Option<Statement> {
+    let [no, cycles, rest @ ..] = tokens else { return None };
+    let (form, from, word) = match rest {
+        _ if !is(no, &["no"]) || !is(cycles, &["cycles"]) => return None,
+        [] => (Form::Cycles, Vec::new(), ""),
+        [word, rest @ ..] if is(word, &["in", "within"]) => (Form::Cycles, names(rest)?, " in "),
+        [word, rest @ ..] if is(word, &["between", "among"]) => {
+            (Form::CyclesBetween, names(rest)?, " between ")
+        }
+        _ => return None,
+    };
+    // One folder has no other to make a cycle with.
+    let is_void = form == Form::CyclesBetween && matches!(&from[..], [only] if !only.contains(['*', '?']));
+    (!is_void).then(|| Statement {
+        form,
+        text: format!("no cycles{word}{}", shown(&from)),
+        from,
+        to: Vec::new(),
+    })
+}
+
+fn of_links(tokens: &[Token]) -> Option<Statement> {
+    let at = tokens.iter().rposition(|token| is(token, &["on"]))?;
+    let (subject, verb, is_only_on) = match &tokens[..at] {
+        [subject @ .., verb, only] if is(only, &["only"]) => (subject, verb, true),
+        [subject @ .., only, verb] if is(only, &["only"]) => (subject, verb, true),
+        [subject @ .., verb] => (subject, verb, false),
+        [] => return None,
+    };
+    let verb = ["depend", "depends"].into_iter().find(|word| is(verb, &[word]))?;
     let (form, from) = match subject {
+        _ if is_only_on => (Form::OnlyOn, names(subject)?),
         [only] if is(only, &["nothing"]) => (Form::Nothing, Vec::new()),
         [first, rest @ ..] if is(first, &["only"]) => (Form::Only, names(rest)?),
         [rest @ .., last] if is(last, &["never"]) => (Form::Never, names(rest)?),
         _ => return None,
     };
-    let (to, except) = match object.iter().position(|token| is(token, &["except"])) {
-        Some(at) => (
-            names(object[..at].strip_suffix(&[Token::Comma]).unwrap_or(&object[..at]))?,
-            exceptions(&object[at + 1..])?,
-        ),
-        None => (names(object)?, Vec::new()),
+    let to = match &tokens[at + 1..] {
+        [only] if is_only_on && is(only, &["itself", "themselves"]) => Vec::new(),
+        object => names(object)?,
     };
-    let shown = |names: &[String]| {
-        Vec::from_iter(names.iter().map(|it| {
-            if it.contains([' ', ',']) && !it.contains(ARROW) { format!("\"{it}\"") } else { it.clone() }
-        }))
-        .join(", ")
-    };
-    let verb = if is(&tokens[verb], &["depend"]) { "depend" } else { "depends" };
     let text = match form {
         Form::Nothing => format!("nothing {verb} on {}", shown(&to)),
         Form::Only => format!("only {} {verb} on {}", shown(&from), shown(&to)),
+        Form::OnlyOn if to.is_empty() => format!("{} only {verb} on itself", shown(&from)),
+        Form::OnlyOn => format!("{} only {verb} on {}", shown(&from), shown(&to)),
         _ => format!("{} never {verb} on {}", shown(&from), shown(&to)),
     };
-    let text = if except.is_empty() { text } else { format!("{text} except {}", shown(&except)) };
-    let because =
-        because.filter(|it| !it.is_empty()).map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    Some(Rule { line, text, form, from, to, except, because })
+    Some(Statement { form, from, to, text })
+}
+
+/// As a rule has them, so that they read back the same.
+pub fn shown(names: &[impl AsRef<str>]) -> String {
+    let is_keyword = |name: &str| KEYWORDS.split(' ').any(|keyword| name.eq_ignore_ascii_case(keyword));
+    let each = names.iter().map(|name| match name.as_ref() {
+        name if (name.contains([' ', ',']) && !name.contains(ARROW)) || is_keyword(name) => {
+            format!("\"{name}\"")
+        }
+        name => name.to_owned(),
+    });
+    Vec::from_iter(each).join(", ")
 }
 
 /// Between the two ends of an exception that is one link.
@@ -132,11 +184,7 @@ fn exceptions(tokens: &[Token]) -> Option<Vec<String>> {
 
 fn name(token: &Token) -> Option<String> {
     let (Token::Word(name) | Token::Quoted(name)) = token else { return None };
-    let parts: Vec<_> = name
-        .trim_start_matches("node:")
-        .split(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "."))
-        .collect();
+    let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     (!parts.is_empty()).then(|| parts.join("/"))
 }
 
@@ -154,10 +202,25 @@ mod tests {
             (2, &vec!["src/db".to_owned(), "my lib".to_owned()], &vec!["a.ts -> fs".to_owned()])
         );
         for typed in [
-            "\u{feff}# Layers\r\n./src/ui/\tNEVER  Depends On src\\db,“my lib” Because it is slow.\r\nNothing depends on node:fs, except ./a.ts → fs.",
+            "\u{feff}# Layers\r\n./src/ui/\tNEVER  Depends On src\\db,“my lib” Because it is slow.\r\nNothing depends on fs, except ./a.ts → fs.",
             "  # Layers\r- `src/ui` never depends on /src/db and 'my lib', because it is slow # why\rnothing depends on fs except a.ts -> fs # old",
         ] {
             assert_eq!(read(typed), clean, "{typed}");
+        }
+    }
+
+    #[test]
+    fn each_form_is_echoed_so_that_it_reads_back() {
+        for (typed, text) in [
+            ("a depends only on b and c", "a only depends on b, c"),
+            ("a, b only depend on themselves", "a, b only depend on itself"),
+            ("No cycles.", "no cycles"),
+            ("no cycles within ./src except a -> b", "no cycles in src except a -> b"),
+            ("no cycles among a and 'or'", "no cycles between a, \"or\""),
+            ("a never depends on node:*", "a never depends on node:*"),
+        ] {
+            assert_eq!(read(typed).rules[0].text, text);
+            assert_eq!(read(typed), read(text));
         }
     }
 
@@ -170,6 +233,9 @@ mod tests {
             "only depends on b",
             "a never depends on \"b",
             "a never depends on b except",
+            "a must not import b",
+            "no cycles between a",
+            "no cycles around a",
         ] {
             assert_eq!(read(line).unread, [UnreadLine { line: 1, text: line.to_owned() }]);
         }

@@ -2,7 +2,7 @@
 
 use shadowlens_api::lens::Range;
 use shadowlens_api::rules::{
-    CheckpointRules, Report, Rule, RuleCheck, RuleFor, RulesRead, UnknownName, UnreadLine,
+    CheckpointRules, FORMS, Report, Rule, RuleCheck, RuleFor, RulesEdit, RulesRead, UnknownName, UnreadLine,
 };
 
 use super::map::{gaps, near};
@@ -34,16 +34,14 @@ pub fn read(text: &mut String, read: &RulesRead) {
 
 fn faults(text: &mut String, unread: &[UnreadLine], unknown: &[UnknownName], cut_at: Option<u32>) {
     for it in unknown {
-        say!(
-            text,
-            "  line {}: {} is neither a path nor a package of the project.{}",
-            it.line,
-            quoted(&it.name),
-            near(&it.near)
-        );
+        let reason = it.reason.as_deref().unwrap_or("is neither a path nor a package of the project");
+        say!(text, "  line {}: {} {reason}.{}", it.line, quoted(&it.name), near(&it.near));
     }
     for unread in unread {
         say!(text, "  line {} is not read as a rule: {}", unread.line, quoted(&unread.text));
+    }
+    if !unread.is_empty() {
+        say!(text, "  {FORMS}");
     }
     if let Some(line) = cut_at {
         say!(text, "  Reading stopped at line {line}: the limits are 100 rules and 64 KB.");
@@ -70,8 +68,12 @@ pub fn check(text: &mut String, check: &RuleCheck, over: &Range) {
     }
     quiet(text, check.rules.saturating_sub(check.matches.len() as u64));
     faults(text, &check.unread, &check.unknown, check.cut_at);
+    edited(text, check.file.as_ref());
+}
+
+fn edited(text: &mut String, edit: Option<&RulesEdit>) {
     for (verb, rules) in
-        check.file.iter().flat_map(|edit| [("added to", &edit.added), ("removed from", &edit.removed)])
+        edit.iter().flat_map(|edit| [("added to", &edit.added), ("removed from", &edit.removed)])
     {
         if !rules.is_empty() {
             say!(text, "Rules {verb} .shadowgit-rules: {}", join(rules.iter().map(|it| quoted(it))));
@@ -81,9 +83,11 @@ pub fn check(text: &mut String, check: &RuleCheck, over: &Range) {
 
 pub fn report(repo: &str, report: &Report) -> String {
     let Some(read) = &report.rules else {
-        return format!(
+        let mut text = format!(
             "{repo} has no .shadowgit-rules. A line of it reads: src/ui never depends on src/db because …"
         );
+        edited(&mut text, report.file.as_ref());
+        return text;
     };
     let links = report
         .base
@@ -103,6 +107,7 @@ pub fn report(repo: &str, report: &Report) -> String {
         read.rules.len().saturating_sub(report.matches.iter().filter(|it| it.links.total > 0).count()) as u64,
     );
     faults(&mut text, &read.unread, &read.unknown, read.cut_at);
+    edited(&mut text, report.file.as_ref());
     gaps(&mut text, report.gaps.as_ref());
     text
 }

@@ -13,7 +13,7 @@ use crate::arguments::UnknownKeys;
 use crate::host::Host;
 use crate::paging::Paging;
 use crate::project::{self, Repo};
-use crate::rules::Rules;
+use crate::rules::{self, Rules};
 use crate::size::{Shrink, keep};
 use crate::text::{self, name, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -47,8 +47,8 @@ impl Tool for CheckRules {
     const NAME: &str = "check_rules";
     const TITLE: &str = "Check the architecture rules";
     const DESCRIPTION: &str = "List every import in the project that a rule in .shadowgit-rules names, with file and line. \
-        Rules read `A never depends on B`, `only A depends on B` or `nothing depends on B`, then optionally `except C` \
-        and `because …`.";
+        Rules read `A never depends on B`, `A only depends on B`, `only A depends on B`, `nothing depends on B` or \
+        `no cycles`, then optionally `except C` and `because …`.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[
         GetRulesFile::GRANT,
@@ -68,8 +68,12 @@ impl Tool for CheckRules {
             start_folder: repo.start_folder(host, project),
             ..RulesQuery::default()
         };
-        let source: RulesSource = app::ask::<GetRulesFile>(host, project, &scope)?;
-        let mut report = Report { rules: None, base: None, matches: Vec::new(), gaps: None };
+        let mut source: RulesSource = app::ask::<GetRulesFile>(host, project, &scope)?;
+        let (mut report, has_file) = (Report::default(), source.rules_text.is_some());
+        if scope.revision.is_some() {
+            // The base may have had rules.
+            source.rules_text.get_or_insert_default();
+        }
         if let Some(rules) = Rules::load(host, project, &source, scope)? {
             let findings = rules.findings()?;
             let limit = paging.limit.unwrap_or(if host.size_capped() { LINKS } else { u32::MAX });
@@ -82,11 +86,12 @@ impl Tool for CheckRules {
                     .skip(paging.offset.unwrap_or(0) as usize)
                     .take(limit as usize)
                     .collect();
-                let items = rules.evidence(&page)?.into_iter().zip(page).map(|(evidence, link)| NamedLink {
-                    file: link.from,
-                    line: evidence.line,
-                    to: link.to,
-                    text: evidence.sentences.into_iter().next().unwrap_or_default(),
+                let items = rules.evidence(&page)?.into_iter().zip(page).map(|(evidence, link)| {
+                    let mut text = evidence.sentences.into_iter().next().unwrap_or_default();
+                    if let Some(cycle) = findings.cycles.get(&(rule.line, link.clone())) {
+                        text += &format!(", in the cycle {cycle}");
+                    }
+                    NamedLink { file: link.from, line: evidence.line, to: link.to, text }
                 });
                 report.matches.push(Named {
                     rule: rule.clone(),
@@ -94,7 +99,11 @@ impl Tool for CheckRules {
                     gone,
                 });
             }
-            (report.rules, report.base, report.gaps) = (Some(rules.read), findings.base, findings.gaps);
+            let now = source.rules_text.as_deref().unwrap_or_default();
+            let edit = findings.rules_at_base.map(|before| rules::edit(&before, now));
+            report.file = edit.filter(|edit| !edit.added.is_empty() || !edit.removed.is_empty());
+            (report.rules, report.base, report.gaps) =
+                (has_file.then_some(rules.read), findings.base, findings.gaps);
         }
         Ok(paging.answer(host, Output { repo: project.name.clone(), report, cut: None }))
     }

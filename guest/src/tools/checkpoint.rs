@@ -15,6 +15,7 @@ use crate::app::{AppError, Cause};
 use crate::arguments::UnknownKeys;
 use crate::host::{Host, Project, Response, SendError};
 use crate::lens::breaks::{self, Breaks};
+use crate::lens::picks::Picks;
 use crate::project::Repo;
 use crate::rules::Rules;
 use crate::size::Shrink;
@@ -51,6 +52,8 @@ pub struct Output {
     rules: Option<CheckpointRules>,
     #[serde(flatten)]
     breaks: Breaks,
+    #[serde(flatten)]
+    picks: Picks,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut: Option<String>,
 }
@@ -59,7 +62,7 @@ impl Tool for Checkpoint {
     const NAME: &str = "checkpoint";
     const TITLE: &str = "Save a checkpoint";
     const DESCRIPTION: &str = "Save the project's files as a titled snapshot, in or out of a session, and learn which \
-        dependents the change leaves behind and which architecture rules name a link that it adds. Call it after each working step. The project's own git \
+        dependents the change leaves behind, which tests to run and which architecture rules name a link that it adds. Call it after each working step. The project's own git \
         is not touched.";
     const IS_ALWAYS_LOADED: bool = true;
     const EFFECT: Effect = Effect::Adds;
@@ -131,6 +134,7 @@ impl Output {
                 reply => reply?.read()?,
             };
         self.breaks = breaks::of_range(host, project, range)?;
+        self.picks = Picks::of_range(host, project, range);
         let rules = Rules::load(
             host,
             project,
@@ -173,6 +177,7 @@ impl Shrink for Output {
         text::skipped(&mut text, self.skipped.as_ref());
         self.breaks.text(&mut text);
         self.rules.iter().for_each(|rules| text::rules::checkpoint(&mut text, rules));
+        self.picks.text(&mut text);
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
     }
@@ -180,6 +185,7 @@ impl Shrink for Output {
     fn shrink(&mut self, items: usize) {
         self.skipped.iter_mut().for_each(|skipped| skipped.items.truncate(items));
         self.breaks.keep(items);
+        self.picks.keep(items);
         if let Some(CheckpointRules::Checked { check, .. }) = &mut self.rules {
             crate::size::keep_in_check(check, items);
         }

@@ -12,6 +12,7 @@ use shadowlens_api::words::{GetLensFacts, LensFacts};
 use crate::arguments::{HASH_PATTERN, UnknownKeys};
 use crate::host::{Host, Owner, Project};
 use crate::lens::breaks::Breaks;
+use crate::lens::picks::Picks;
 use crate::lens::{telling, words};
 use crate::project::Repo;
 use crate::rules::{self, Rules};
@@ -50,6 +51,8 @@ pub struct Output {
     answer: LensAnswer,
     #[serde(flatten)]
     breaks: Breaks,
+    #[serde(flatten)]
+    picks: Picks,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut: Option<String>,
     #[serde(skip)]
@@ -64,6 +67,7 @@ impl Tool for GetLens {
         end_session, then write_lens_words.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[GetLensFacts::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
+    const WANTS: &[&str] = &[shadowlens_api::picks::GetTestFacts::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -89,7 +93,9 @@ impl Tool for GetLens {
                 .for_each(|step| keep_in_step(step, FILES));
         }
         let all_steps = answer.lens.as_ref().map_or(0, |lens| lens.steps.len());
-        let output = Output { repo: project.name.clone(), answer, breaks, cut: None, all_steps };
+        let has_picks = project.owner == Owner::Engine && query.step.is_none();
+        let picks = if has_picks { Picks::of_range(host, project, &answer.range) } else { Picks::default() };
+        let output = Output { repo: project.name.clone(), answer, breaks, picks, cut: None, all_steps };
         Ok(if query.step.is_some() { Answer::new(output.text(), &output) } else { output.fitted(host) })
     }
 }
@@ -126,6 +132,7 @@ fn from_app(host: &dyn Host, project: &Project, query: &LensQuery) -> Result<Len
 impl Shrink for Output {
     fn text(&self) -> String {
         let mut text = text::lens::answer(&self.repo, &self.answer, &self.breaks);
+        self.picks.text(&mut text);
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
     }
@@ -133,6 +140,7 @@ impl Shrink for Output {
     fn shrink(&mut self, items: usize) {
         self.answer.rules.iter_mut().flatten().for_each(|check| keep_in_check(check, items));
         self.breaks.keep(items);
+        self.picks.keep(items);
         let Some(lens) = &mut self.answer.lens else { return };
         lens.steps.truncate(24 + items * 4);
         for step in &mut lens.steps {

@@ -14,6 +14,7 @@ mod get_map;
 mod git;
 pub mod git_command;
 mod list_repos;
+mod pick_tests;
 mod recall;
 mod remember;
 mod restore;
@@ -22,6 +23,7 @@ mod review_comments;
 mod search;
 mod sessions_with_memory;
 mod start_session;
+mod suggest_rules;
 mod write_lens_words;
 
 use crate::Failure;
@@ -55,6 +57,8 @@ const TOOLS: &[Entry] = &[
     Entry::of::<git::Git>(),
     Entry::of::<check_change::CheckChange>(),
     Entry::of::<review_comments::TellReviewComments>(),
+    Entry::of::<pick_tests::PickTests>(),
+    Entry::of::<suggest_rules::SuggestRules>(),
 ];
 
 const CORE_INSTRUCTIONS: &str = "\

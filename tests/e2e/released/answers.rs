@@ -7,7 +7,8 @@ use super::{ALL_TOOLSETS, fixtures, shop};
 use crate::support::{Client, Project, World};
 
 /// The snapshots in which the built-in guest departs from the released one. Its own are `built-in-NAME.snap`.
-const CHANGED_SINCE_RELEASE: &[&str] = &["map", "session", "lens", "faulty-words", "history", "inspect"];
+const CHANGED_SINCE_RELEASE: &[&str] =
+    &["map", "session", "lens", "faulty-words", "rules", "history", "inspect"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Guest {

@@ -7,6 +7,7 @@
 pub mod breaks;
 pub mod browsing;
 pub mod comments;
+pub mod graph;
 pub mod history;
 pub mod inspect;
 pub mod lens;
@@ -14,6 +15,7 @@ pub mod links;
 pub mod map;
 pub mod memory;
 pub mod pack;
+pub mod picks;
 pub mod private;
 pub mod projects;
 pub mod restore;
@@ -37,6 +39,7 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         map::ROUTES,
         lens::ROUTES,
         breaks::ROUTES,
+        picks::ROUTES,
         words::ROUTES,
         comments::ROUTES,
         browsing::ROUTES,

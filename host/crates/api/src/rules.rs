@@ -20,8 +20,12 @@ routes! {
     GetEvidence(RulesQuery) -> Each<Evidence> = Spec::post("/rules/evidence").grant("app.rules.evidence");
 }
 
+/// For whoever typed a line that is no rule.
+pub const FORMS: &str = "A rule reads `A never depends on B`, `A only depends on B`, `only A depends on B`, \
+    `nothing depends on B`, `no cycles`, `no cycles in A` or `no cycles between A, B`, then optionally `except C` and `because …`.";
+
 open_enums! {
-    pub enum Form { Never, Only, Nothing }
+    pub enum Form { Never, Only, Nothing, OnlyOn, Cycles, CyclesBetween }
 }
 
 answer_types! {
@@ -29,7 +33,7 @@ answer_types! {
         pub line: u32,
         /// Without the reason.
         pub text: String,
-        /// `never`, `only` or `nothing`.
+        /// `never`, `only`, `nothing`, `only-on`, `cycles` or `cycles-between`.
         pub form: Form,
         pub from: Vec<String>,
         pub to: Vec<String>,
@@ -97,14 +101,26 @@ answer_types! {
 }
 
 answer_types! {
-    /// A name in a rule that is neither a path nor a package.
+    /// A name in a rule that matches nothing.
     pub struct UnknownName {
         pub line: u32,
         pub name: String,
         pub near: Vec<String>,
+        /// What to say of it, if not that it is neither a path nor a package.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub reason: Option<String>,
+    }
+
+    /// What `suggest_rules` answers.
+    pub struct Suggestions {
+        /// Lines for the rules file. None of them names a link.
+        pub rules: Vec<String>,
+        /// How many more the file has no room for.
+        pub more: u64,
     }
 
     /// What `check_rules` answers.
+    #[derive(Default)]
     pub struct Report {
         /// None without a rules file.
         pub rules: Option<RulesRead>,
@@ -112,6 +128,9 @@ answer_types! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub base: Option<String>,
         pub matches: Vec<Named>,
+        /// How the rules differ from those of the base, if they do.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub file: Option<RulesEdit>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub gaps: Option<Gaps>,
     }
@@ -156,6 +175,8 @@ pub struct RulesQuery {
     pub links: Vec<Link>,
     /// For `/git/rules/links`: a commit of the project's own git.
     pub revision: Option<String>,
+    /// For `/rules/links`: every link at the range's head, and not just those that it adds.
+    pub all: bool,
     pub offset: usize,
 }
 
@@ -167,6 +188,36 @@ pub struct Link {
     /// A package has `/` before each subpath, in any language.
     pub to: String,
     pub is_package: bool,
+    #[serde(default)]
+    pub way: Way,
+}
+
+/// How a link gets to its end.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Way {
+    pub timing: Timing,
+    /// The file that the import names, if that passes the name on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub through: Option<String>,
+    /// The package without its subpath, unless it is of the standard library.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+    /// What may stand before a module of the standard library, as `node:` does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prefix: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Timing {
+    /// Loading the one file loads the other.
+    #[default]
+    OnLoad,
+    /// An import of types, one in a function, or a name that another file passes on.
+    Later,
+    /// A use of a name, in a language whose files do not import each other.
+    ByName,
 }
 
 /// A page of all links, or of those that a range adds and removes.
@@ -175,6 +226,9 @@ pub struct Link {
 pub struct LinkPage {
     /// What the numbers below stand for, each with whether it is a package.
     pub ends: Vec<(String, bool)>,
+    /// For a position in `ends`, unless it is the default. A name is there once for each way to it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ways: Vec<(u32, Way)>,
     pub added: Vec<[u32; 2]>,
     /// For a position in `added`: the same link before a file was moved.
     pub former: Vec<(usize, [u32; 2])>,
@@ -182,6 +236,9 @@ pub struct LinkPage {
     /// The next page's offset.
     pub next: Option<usize>,
     pub base: Option<String>,
+    /// The rules file of that commit. Empty if it has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_at_base: Option<String>,
     pub gaps: Option<Gaps>,
 }
 
@@ -194,7 +251,8 @@ pub struct Evidence {
     pub sentences: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+/// For a pattern, only `is_known` is told.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meaning {
     /// The file or folder that a name stands for, if it is code of the project.
@@ -202,6 +260,15 @@ pub struct Meaning {
     pub is_package: bool,
     pub is_known: bool,
     pub near: Vec<String>,
+    /// For a package that is imported by other names than its own, as `pyjwt` is by `jwt`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub imported_as: Vec<String>,
+    /// For one that is declared and not seen to be imported: imports that no declared package accounts for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unaccounted: Vec<String>,
+    /// All the code at `path` is test code, which rules leave out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_exempt: bool,
 }
 
 /// One item for each that was asked about.

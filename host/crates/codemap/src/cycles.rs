@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use shadowlens_api::graph::strong_components;
 
 use crate::facts::ImportMode;
 use crate::map::CodeMap;
@@ -27,38 +28,6 @@ pub fn find(map: &CodeMap) -> Vec<(usize, Vec<FileId>)> {
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_by_key(|group| (Reverse(group.len()), group[0]));
     groups.iter().map(|group| (group.len(), shortest_loop(&imports, group))).collect()
-}
-
-/// Kosaraju's algorithm, without recursion.
-fn strong_components(edges: &[Vec<FileId>]) -> Vec<Vec<FileId>> {
-    let (mut seen, mut finished, mut reversed) =
-        (vec![false; edges.len()], Vec::new(), vec![Vec::new(); edges.len()]);
-    for start in 0..edges.len() {
-        let mut path = Vec::from_iter(
-            (!std::mem::replace(&mut seen[start], true)).then(|| (start, edges[start].iter())),
-        );
-        while let Some((node, rest)) = path.last_mut() {
-            let Some(&next) = rest.next() else {
-                finished.extend(path.pop().map(|(node, _)| node));
-                continue;
-            };
-            reversed[next as usize].push(*node);
-            if !std::mem::replace(&mut seen[next as usize], true) {
-                path.push((next as usize, edges[next as usize].iter()));
-            }
-        }
-    }
-    let components = finished.into_iter().rev().map(|start| {
-        let (mut component, mut open) = (Vec::new(), vec![start]);
-        while let Some(node) = open.pop() {
-            if std::mem::take(&mut seen[node]) {
-                component.push(node as FileId);
-                open.extend(&reversed[node]);
-            }
-        }
-        component
-    });
-    components.collect()
 }
 
 fn shortest_loop(edges: &[Vec<FileId>], group: &[FileId]) -> Vec<FileId> {

@@ -353,6 +353,11 @@ impl Facts {
         &self.text[start as usize..self.name_ends[at as usize] as usize]
     }
 
+    /// Every name that the file defines, imports or uses.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        (0..self.name_ends.len() as u32).map(|at| self.name(Name(at)))
+    }
+
     pub fn expr(&self, id: ExprId) -> &Expr {
         &self.exprs[id.0 as usize]
     }

@@ -25,6 +25,7 @@ mod mentions;
 mod names;
 mod processes;
 mod query;
+mod reach;
 mod reshaping;
 mod resolve;
 #[cfg(test)]
@@ -36,7 +37,8 @@ pub use compare::{CardKey, Comparison, Outline, Story, Surroundings};
 pub use error::Error;
 pub use facts::Kind as SymbolKind;
 pub use lang::{
-    Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_read, is_test_folder, language_name, read_source,
+    Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_read, is_surely_test, is_test_folder,
+    language_name, read_source,
 };
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use mentions::{ReadText, Texts};

@@ -45,6 +45,8 @@ pub struct CodeMap {
     /// Files that may be sources by their content, whether or not they are. A manifest can change that.
     claimable: Arc<BTreeMap<String, ContentId>>,
     graph: OnceLock<Graph>,
+    /// For each file, whether rules hold for it.
+    pub(crate) ruled: OnceLock<Vec<bool>>,
 }
 
 /// Each file is encoded apart, so that all can be decoded at once.
@@ -71,7 +73,15 @@ impl CodeMap {
         facts: Vec<Arc<Facts>>,
         links: Vec<Arc<Links>>,
     ) -> Self {
-        Self { layout, contents, facts, links, claimable: Arc::default(), graph: OnceLock::new() }
+        Self {
+            layout,
+            contents,
+            facts,
+            links,
+            claimable: Arc::default(),
+            graph: OnceLock::new(),
+            ruled: OnceLock::new(),
+        }
     }
 
     pub(crate) fn graph(&self) -> &Graph {

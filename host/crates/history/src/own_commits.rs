@@ -51,6 +51,14 @@ impl OwnCommits {
         Ok(found.map_err(|_| self.out_of_reach(revision, "there is no such commit"))?.detach())
     }
 
+    /// The commit at which `head` left `base`.
+    fn fork(&self, base: &str, head: &str) -> Result<ObjectId> {
+        let found = self.repo.merge_base(self.commit(base)?, self.commit(head)?);
+        let unrelated = || format!("it shares no commit with {head:?}, as far as this clone goes back");
+        let found = found.map_err(|error| self.out_of_reach(base, error))?;
+        Ok(found.ok_or_else(|| self.out_of_reach(base, unrelated()))?.detach())
+    }
+
     pub(crate) fn objects(&self) -> &Reader {
         &self.reader
     }
@@ -107,29 +115,19 @@ impl OwnCommits {
 }
 
 impl Reader {
-    /// Gives a commit's hash, and its tree of the project's folder.
+    /// Gives the commit at which `HEAD` left `revision`, and its tree of the project's folder.
     pub fn of_own_git(root: &Path, revision: &str) -> Result<(Self, ObjectId, Option<ObjectId>)> {
         let own = OwnCommits::open(root, revision)?;
-        let commit = own.commit(revision)?;
-        let tree = own.snapshot(commit)?.map(|it| it.tree);
-        Ok((own.reader, commit, tree))
+        let fork = own.fork(revision, "HEAD")?;
+        let tree = own.snapshot(fork)?.map(|snapshot| snapshot.tree);
+        Ok((own.reader, fork, tree))
     }
 
     /// Gives the commit at which `head` left `base`, and `head`.
     pub fn of_own_branch(root: &Path, base: &str, head: &str) -> Result<(Self, Option<Snapshot>, Snapshot)> {
         let own = OwnCommits::open(root, base)?;
         let tip = own.commit(head)?;
-        let fork = own
-            .repo
-            .merge_base(own.commit(base)?, tip)
-            .map_err(|error| own.out_of_reach(base, error))?
-            .ok_or_else(|| {
-                own.out_of_reach(
-                    base,
-                    format!("it shares no commit with {head:?}, as far as this clone goes back"),
-                )
-            })?;
-        let before = own.snapshot(fork.detach())?;
+        let before = own.snapshot(own.fork(base, head)?)?;
         let after =
             own.snapshot(tip)?.ok_or_else(|| unknown(head, "it does not have the project's folder"))?;
         Ok((own.reader, before, after))

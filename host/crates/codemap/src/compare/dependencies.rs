@@ -16,11 +16,13 @@ impl Comparison {
     fn only_on(&self, side: usize) -> Vec<Link> {
         let (own, other) = (&self.maps[side], &self.maps[1 - side]);
         let same_file = |file| other.layout.tree.file(own.path(file));
+        let is_laid_out_alike =
+            std::sync::Arc::ptr_eq(&own.layout, &other.layout) && own.ruled() == other.ruled();
         let is_shared = |file: FileId| {
-            std::sync::Arc::ptr_eq(&own.layout, &other.layout)
+            is_laid_out_alike
                 && std::sync::Arc::ptr_eq(&own.links[file as usize], &other.links[file as usize])
         };
-        let links = own.files().filter(|file| !is_shared(*file)).flat_map(|file| {
+        let links = own.ruled_files().filter(|file| !is_shared(*file)).flat_map(|file| {
             let known: BTreeSet<_> =
                 same_file(file).into_iter().flat_map(|same| other.links_of(same)).collect();
             own.links_of(file).filter(move |link| !known.contains(link))

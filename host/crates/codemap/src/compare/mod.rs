@@ -14,6 +14,7 @@ mod lens;
 mod mentioned;
 mod outline;
 mod pairing;
+mod seeds;
 mod soundness;
 mod steps;
 mod unbound;

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::testing::Testing;
 use super::traits::Traits;
 use crate::facts::Facts;
 use crate::resolve::Resolver;
@@ -28,6 +29,7 @@ pub struct Language {
     pub is_manifest: fn(path: &str) -> bool,
     /// By its own conventions, which add to those of every language.
     pub has_test_path: fn(&Tree, path: &str) -> bool,
+    pub testing: Testing,
 }
 
 impl Language {

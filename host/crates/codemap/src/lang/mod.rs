@@ -6,6 +6,7 @@ mod c;
 mod claims;
 mod csharp;
 mod descriptor;
+mod ecosystems;
 mod framework;
 mod go;
 mod java;
@@ -23,6 +24,7 @@ mod strictness;
 mod swift;
 mod syntax;
 mod test_paths;
+mod testing;
 mod traits;
 
 pub use claims::{may_be_claimed, read};
@@ -31,7 +33,8 @@ pub use framework::{Entry, Framework, Roots};
 pub use manifests::{declared_packages, manifest_fault};
 pub use reading::read_source;
 pub use strictness::Members;
-pub use test_paths::is_test_folder;
+pub use test_paths::{is_surely_test, is_test_folder};
+pub use testing::is_test_setting;
 pub use traits::{Accessors, Scoping};
 
 use crate::tree::{file_name, parent};

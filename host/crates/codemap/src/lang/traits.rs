@@ -39,6 +39,14 @@ pub enum Accessors {
 }
 
 #[derive(Clone, Copy)]
+pub struct StandardLibrary {
+    /// What an import may write before a module's name.
+    pub prefix: Option<&'static str>,
+    /// Takes the first part of a name, with any prefix.
+    pub has: fn(&str) -> bool,
+}
+
+#[derive(Clone, Copy)]
 pub struct Traits {
     /// The member that runs when a class is called.
     pub constructor: &'static str,
@@ -54,6 +62,8 @@ pub struct Traits {
     pub package_of: fn(&str) -> &str,
     /// An external import as rules see it, with `/` before each subpath.
     pub package_path: fn(&str) -> String,
+    /// `None` if its modules are not known by name.
+    pub standard_library: Option<StandardLibrary>,
     /// If a rule may name a module as imports do: the path that stands for the module in this file.
     pub module_path: Option<fn(&str) -> &str>,
     pub scoping: Scoping,
@@ -98,6 +108,7 @@ impl Traits {
         container_methods: &[],
         package_of: |name| name,
         package_path: |name| name.replace(['.', '\\'], "/"),
+        standard_library: None,
         module_path: None,
         scoping: Scoping::Modules,
         reopens_types: false,

@@ -63,6 +63,14 @@ impl Sought {
         Self { own_text: Vec::new(), ..Self::symbol(map, symbol) }
     }
 
+    /// A file that is no code, by its name.
+    pub fn data(path: &str) -> Self {
+        let spelling = Spelling { text: file_name(path).to_owned(), form: Form::Name { is_member: true } };
+        let own_text = std::iter::once(0..usize::MAX).collect();
+        // Code of any language names it in a string, so which one is given here does not matter.
+        Self { spellings: vec![spelling], language: crate::lang::ALL[0], home: path.to_owned(), own_text }
+    }
+
     /// A file that nothing imports may still be reached by the name of a symbol in it.
     pub fn file(map: &CodeMap, file: FileId, is_imported: bool) -> Self {
         let (facts, path) = (map.facts(file), map.path(file));

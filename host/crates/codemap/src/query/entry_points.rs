@@ -13,7 +13,7 @@ use crate::map::{CodeMap, Sources};
 use crate::tree::FileId;
 
 /// Decorators and bases of the standard libraries that call nothing of the project's.
-const INERT: &str = "ABC Any Deprecated Enum Error Exception FunctionalInterface Generic NamedTuple Object Obsolete* Protocol \
+pub(crate) const INERT: &str = "ABC Any Deprecated Enum Error Exception FunctionalInterface Generic NamedTuple Object Obsolete* Protocol \
     SafeVarargs Serializable StandardError SuppressWarnings Suppress TypedDict *Error *Exception abstractmethod allow \
     asynccontextmanager cache cached_property cfg cfg_attr classmethod cold contextmanager dataclass deprecated derive doc \
     expect final inline lru_cache must_use non_exhaustive object overload property repr serde setter staticmethod \
@@ -197,14 +197,14 @@ fn attribute_name(line: &str) -> Option<String> {
     path.rsplit([':', '\\']).next().map(str::to_owned)
 }
 
-fn is_listed(words: &str, name: &str) -> bool {
+pub(crate) fn is_listed(words: &str, name: &str) -> bool {
     words.split_whitespace().any(|word| match word.split_once('*') {
         Some((start, end)) => name.len() >= word.len() - 1 && name.starts_with(start) && name.ends_with(end),
         None => word == name,
     })
 }
 
-fn ends_like(path: &str, glob: &str) -> bool {
+pub(super) fn ends_like(path: &str, glob: &str) -> bool {
     let built = GlobBuilder::new(&format!("**/{glob}")).literal_separator(true).build();
     built.is_ok_and(|glob| glob.compile_matcher().is_match(path))
 }

@@ -1,43 +1,75 @@
-//! What rules are checked against: the links between files, and what a rule's names mean.
+//! What rules are checked against: the links between files.
 
-use std::collections::BTreeSet;
-
+use rustc_hash::FxHashMap;
 use shadowlens_api::Listed;
 use shadowlens_api::links::{LinkFacts, LinkUse, Site, UseKind};
-use shadowlens_api::rules::{Link, Meaning};
+use shadowlens_api::rules::{Link, Timing, Way};
 
-use super::search::near;
-use crate::facts::{How, ImportMode, NAMESPACE, TOP};
-use crate::lang;
-use crate::link::Sym;
+use crate::facts::{Expr, How, ImportMode, TOP};
+use crate::link::{FileLink, PackageLink, Sym};
 use crate::map::CodeMap;
-use crate::resolve::Target;
-use crate::tree::{FileId, file_name, folders_above, is_under, parent};
+use crate::tree::{FileId, is_under, parent};
 
 const USES: usize = 4;
 
 impl CodeMap {
     /// Tests aside.
     pub fn all_links(&self) -> Vec<Link> {
-        self.files().flat_map(|file| self.links_of(file)).collect()
+        self.ruled_files().flat_map(|file| self.links_of(file)).collect()
     }
 
     pub(crate) fn links_of(&self, file: FileId) -> impl Iterator<Item = Link> {
-        let links = &self.links[file as usize];
-        let files = links
-            .files
-            .iter()
-            .filter(|it| !self.layout.is_test[it.to as usize])
-            .map(|it| (self.path(it.to).to_owned(), false));
+        let (links, ruled, barrels) = (&self.links[file as usize], self.ruled(), self.barrels_by_line(file));
+        let is_by_name = self.layout.language(file).traits.links_by_reference;
+        let files = links.files.iter().filter(|link| ruled[link.to as usize]).map(move |link| {
+            let timing = match link.mode {
+                _ if is_by_name => Timing::ByName,
+                ImportMode::Eager if !link.is_followed => Timing::OnLoad,
+                _ => Timing::Later,
+            };
+            let way = Way { timing, through: self.through(file, link, &barrels), ..Way::default() };
+            ((self.path(link.to).to_owned(), way), false)
+        });
         let packages = links
             .packages
             .iter()
-            .map(move |it| (self.package_path(file, &it.name), !it.name.starts_with('/')));
-        files.chain(packages).map(move |(to, is_package)| Link {
-            from: self.path(file).to_owned(),
-            to,
-            is_package,
-        })
+            .map(move |link| (self.package_end(file, link), !link.name.starts_with('/')));
+        let all = files.chain(packages).filter(move |_| ruled[file as usize]);
+        all.map(move |((to, way), is_package)| Link { from: self.path(file).to_owned(), to, is_package, way })
+    }
+
+    pub(super) fn package_end(&self, file: FileId, link: &PackageLink) -> (String, Way) {
+        let (traits, path) = (self.layout.language(file).traits, self.package_path(file, &link.name));
+        // A name with a prefix of its own, such as `bun:test`, is of another library.
+        let is_in_library = link.is_standard && !link.name.starts_with('/') && !path.contains(':');
+        let prefix = traits.standard_library.filter(|_| is_in_library).and_then(|library| library.prefix);
+        let package = (!link.is_standard).then(|| (traits.package_of)(&link.name).to_owned());
+        (path, Way { package, prefix: prefix.map(str::to_owned), ..Way::default() })
+    }
+
+    /// For each line that imports a name, the file that its import leads to.
+    fn barrels_by_line(&self, file: FileId) -> FxHashMap<u32, FileId> {
+        let (facts, links) = (self.facts(file), &self.links[file as usize].files);
+        let direct = FxHashMap::from_iter(
+            links.iter().filter(|link| !link.is_followed).map(|link| (link.line, link.to)),
+        );
+        let imported = facts.references.iter().filter(|used| used.how == How::IMPORTS).filter_map(|used| {
+            let Expr::Member(module, _) = facts.expr(used.expr) else { return None };
+            let (Expr::Import(import) | Expr::Required(import)) = facts.expr(*module) else { return None };
+            Some((used.line, *direct.get(&facts.imports[*import as usize].line)?))
+        });
+        imported.collect()
+    }
+
+    /// The file that passes the name on. Where its line does not tell, the nearest import that could.
+    fn through(&self, file: FileId, link: &FileLink, barrels: &FxHashMap<u32, FileId>) -> Option<String> {
+        let nearest = || {
+            let direct = self.links[file as usize].files.iter().filter(|other| !other.is_followed);
+            let passing = direct.filter(|other| self.passes_on(other.to, link.to));
+            passing.min_by_key(|barrel| barrel.line.abs_diff(link.line)).map(|barrel| barrel.to)
+        };
+        let barrel = link.is_followed.then(|| barrels.get(&link.line).copied().or_else(nearest))?;
+        barrel.map(|barrel| self.path(barrel).to_owned())
     }
 
     /// With `/` before each subpath, whatever the language writes there.
@@ -63,13 +95,8 @@ impl CodeMap {
                 links.packages.iter().find(|package| self.package_path(from, &package.name) == link.to)?;
             return Some(import(package.name.trim_start_matches('/'), package.line, package.mode));
         };
-        let barrels = links
-            .files
-            .iter()
-            .filter(|direct| !direct.is_followed && found.is_followed && self.passes_on(direct.to, found.to));
-        let nearest = barrels.min_by_key(|barrel| barrel.line.abs_diff(found.line));
         Some(LinkFacts {
-            through: nearest.map(|barrel| self.path(barrel.to).to_owned()),
+            through: self.through(from, found, &self.barrels_by_line(from)),
             uses: self.uses_between(from, found.to),
             ..import(&link.to, found.line, found.mode)
         })
@@ -83,7 +110,7 @@ impl CodeMap {
         ];
         let uses = self.links[from as usize].edges.iter().filter_map(|edge| {
             let user = Sym { file: from, def: edge.from };
-            if edge.to.file != to || user.def == TOP || self.is_test(user) {
+            if edge.to.file != to || user.def == TOP || self.facts(from).def(user.def).is_test {
                 return None;
             }
             let (_, kind) = kinds.iter().find(|(how, _)| edge.how.has_any(*how))?;
@@ -101,91 +128,5 @@ impl CodeMap {
     fn passes_on(&self, barrel: FileId, home: FileId) -> bool {
         is_under(self.path(home), parent(self.path(barrel)))
             || self.links[barrel as usize].files.iter().any(|link| link.to == home)
-    }
-
-    /// `exists` tells of paths that hold no code.
-    pub fn meaning(&self, name: &str, exists: &dyn Fn(&str) -> bool) -> Meaning {
-        let tree = &self.layout.tree;
-        let own = self.layout.packages();
-        let in_package = own
-            .iter()
-            .filter(|(package, _)| is_under(name, package) || package.replace('-', "_") == name)
-            .max_by_key(|(package, _)| package.len());
-        let in_package = in_package.map(|(package, folder)| {
-            crate::tree::join(folder, name.get(package.len()..).unwrap_or_default())
-        });
-        let is_mapped = |path: &String| tree.file(path).is_some() || tree.folder(path).is_some();
-        let path = Some(name.to_owned())
-            .filter(is_mapped)
-            .or(in_package.filter(is_mapped))
-            .or_else(|| self.module_path(name))
-            .or_else(|| self.namespace_folder(name));
-        if path.is_some() {
-            return Meaning { path, is_package: false, is_known: true, near: Vec::new() };
-        }
-        let imported = self.files().flat_map(|file| {
-            self.links[file as usize].packages.iter().map(move |it| self.package_path(file, &it.name))
-        });
-        // A manifest also names the project's own folders, and a slip below one of them is no package.
-        let manifests = tree.configs.iter().filter(|(path, _)| lang::of(path).is_none());
-        let declared = manifests.flat_map(|(path, text)| lang::declared_packages(path, text));
-        let packages: BTreeSet<_> =
-            imported.chain(declared.filter(|package| tree.folder(package).is_none())).collect();
-        let fold = |name: &str| name.to_lowercase().replace('-', "_");
-        let spellings = [fold(name), fold(&name.replace('.', "/"))];
-        let is_package = |package: &String| {
-            spellings.iter().any(|it| is_under(&fold(package), it) || is_under(it, &fold(package)))
-        };
-        if packages.iter().any(is_package) || exists(name) {
-            return Meaning { path: None, is_package: !exists(name), is_known: true, near: Vec::new() };
-        }
-        let paths = self.files().map(|file| self.path(file)).chain(tree.folders.iter().map(|it| &*it.path));
-        let all: Vec<_> = paths
-            .chain(packages.iter().map(String::as_str))
-            .chain(own.iter().map(|(name, _)| name.as_str()))
-            .collect();
-        let stem = |path: &'_ str| file_name(path).split('.').next().unwrap_or_default().to_owned();
-        let mut close = near(name, all.iter().map(|it| (*it, || (*it).to_owned())));
-        close.extend(
-            all.iter()
-                .filter(|it| stem(it) == stem(name) && !close.iter().any(|known| known == **it))
-                .take(3)
-                .map(|it| (*it).to_owned())
-                .collect::<Vec<_>>(),
-        );
-        Meaning { path: None, is_package: false, is_known: false, near: close }
-    }
-
-    /// The folder of a namespace such as `com.shop.db` or of a build target, if one holds all of it and no other.
-    fn namespace_folder(&self, name: &str) -> Option<String> {
-        let wanted = name.replace(['.', '\\'], "/");
-        let declared = self.files().filter_map(|file| {
-            let own = self.facts(file).declared_modules().filter(|(_, mark)| *mark == NAMESPACE);
-            let target = self.layout.resolver(file).namespace(&self.layout.tree, file);
-            Some((self.path(file), own.last().map(|(namespace, _)| namespace).or(target)?))
-        });
-        let (inside, outside): (Vec<_>, Vec<_>) =
-            declared.partition(|(_, namespace)| is_under(&namespace.replace('.', "/"), &wanted));
-        let folder = folders_above(inside.first()?.0)
-            .find(|folder| inside.iter().all(|(path, _)| is_under(path, folder)))?;
-        (!folder.is_empty() && !outside.iter().any(|(path, _)| is_under(path, folder)))
-            .then(|| folder.to_owned())
-    }
-
-    /// The folder or file of a dotted name, as `django.db`.
-    fn module_path(&self, name: &str) -> Option<String> {
-        if name.starts_with('.') || name.contains('/') {
-            return None;
-        }
-        let tree = &self.layout.tree;
-        lang::ALL.iter().find_map(|language| {
-            let module_path = language.traits.module_path?;
-            let importer = self.files().find(|file| self.layout.language(*file) == *language)?;
-            match self.layout.resolver(importer).import(tree, importer, name) {
-                Target::Module(file, _) => Some(module_path(self.path(file)).to_owned()),
-                Target::Folder(folder) => Some(tree.folders[folder as usize].path.to_string()),
-                _ => None,
-            }
-        })
     }
 }

@@ -5,6 +5,8 @@ mod context;
 mod entry_points;
 mod index;
 mod links;
+mod meanings;
+mod ruled;
 mod search;
 mod summary;
 mod unbound;
@@ -21,6 +23,7 @@ use crate::link::Sym;
 use crate::map::{CodeMap, Sources};
 use crate::processes;
 use crate::tree::FileId;
+pub(crate) use entry_points::{INERT, is_listed};
 pub use index::{Defined, Imported, Usage};
 pub use search::near;
 

@@ -9,7 +9,7 @@ use super::Project;
 use crate::Comparison;
 
 fn link(from: &str, to: &str, is_package: bool) -> Link {
-    Link { from: from.to_owned(), to: to.to_owned(), is_package }
+    Link { from: from.to_owned(), to: to.to_owned(), is_package, way: Default::default() }
 }
 
 #[test]

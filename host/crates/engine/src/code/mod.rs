@@ -4,6 +4,7 @@ mod breaks;
 mod context;
 mod maps;
 mod mentions;
+mod picks;
 mod present;
 mod rules;
 mod rules_file;
@@ -16,10 +17,12 @@ pub use breaks::break_facts;
 pub use context::{context, map};
 pub use maps::Maps;
 pub use mentions::LastTexts;
+pub use picks::of_span as test_facts;
 pub use present::present;
 pub use rules::link_facts;
 use shadowlens_api::browsing::{FindSymbols, GetFileGraph};
 use shadowlens_api::map::{GetContextFacts, GetMapFacts};
+use shadowlens_api::picks::GetTestFactsSinceCommit;
 use shadowlens_api::rules::{GetLinkFacts, GetLinks, GetLinksSinceCommit, GetMeanings, GetRulesFile};
 pub use sources::{Blobs, content_of};
 pub use span::Span;
@@ -37,4 +40,5 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<GetLinks>(rules::links);
     routes.on::<GetLinksSinceCommit>(rules::links_since_commit);
     routes.on::<GetLinkFacts>(link_facts);
+    routes.on::<GetTestFactsSinceCommit>(picks::since_commit);
 }

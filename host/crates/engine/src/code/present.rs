@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use shadowlens_api::map::{Candidate, ContextQuery, Symbol, SymbolName, Target};
-use shadowlens_codemap::{CodeMap, Disk, Page, Query, Sources, is_plainly_test};
+use shadowlens_codemap::{CodeMap, Disk, Page, Query, Sources, is_surely_test};
 use shadowlens_history::{Skipped, Snapshot, is_linked_worktree};
 use shadowlens_home::paths;
 
@@ -28,7 +28,7 @@ pub fn present(project: &Project, start_folder: Option<&str>) -> Result<Present>
     match &project.origin {
         Origin::Folder => {
             let (map, files) =
-                maps.of_checkout(|| FolderFiles::read(&root, &|path| !is_plainly_test(path)))?;
+                maps.of_checkout(|| FolderFiles::read(&root, &|path| !is_surely_test(path)))?;
             Ok(Present { map, sources: files, root, snapshot: None, skipped: Vec::new() })
         }
         Origin::Commits(branch) => of_snapshot(project, Blobs::new(project.reader()?), &branch.head, &[]),

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use shadowlens_api::links::LinkFacts;
-use shadowlens_api::rules::{Each, Link, LinkPage, Meaning, RulesQuery, RulesSource};
-use shadowlens_codemap::{Comparison, ContentId, Page, Sources, is_plainly_test};
+use shadowlens_api::rules::{Each, Link, LinkPage, Meaning, RulesQuery, RulesSource, Way};
+use shadowlens_codemap::{Comparison, ContentId, Page, Sources, is_surely_test};
 use shadowlens_history::Reader;
 
 use super::present::{Present, of_snapshot, present};
@@ -44,7 +44,7 @@ pub fn link_facts(project: &Project, asked: RulesQuery) -> Result<Each<Option<Li
 
 pub fn links(project: &Project, asked: RulesQuery) -> Result<LinkPage> {
     let (code, comparison) = subject(project, &asked)?;
-    Ok(link_page(&code, comparison.as_deref(), asked.offset))
+    Ok(link_page(&code, comparison.as_deref().filter(|_| !asked.all), asked.offset))
 }
 
 pub fn links_since_commit(project: &Project, asked: RulesQuery) -> Result<LinkPage> {
@@ -53,14 +53,18 @@ pub fn links_since_commit(project: &Project, asked: RulesQuery) -> Result<LinkPa
     let blobs = Blobs::new(reader);
     let files = blobs.edits(None, tree)?.into_iter().filter_map(|edit| Some((edit.path, edit.content?)));
     let mut edits = code.map.edits_towards(&files.collect());
-    edits.retain(|edit| !is_plainly_test(&edit.path));
+    edits.retain(|edit| !is_surely_test(&edit.path));
     let base = Arc::new(code.map.update(&edits, &blobs)?);
     let comparison = Comparison::new(base, code.map.clone(), &Either(&*code.sources, &blobs))?;
-    Ok(LinkPage { base: Some(commit.to_string()), ..link_page(&code, Some(&comparison), asked.offset) })
+    Ok(LinkPage {
+        base: Some(commit.to_string()),
+        rules_at_base: Some(rules_file::in_tree(&blobs, tree)?),
+        ..link_page(&code, Some(&comparison), asked.offset)
+    })
 }
 
 /// The first that has it.
-struct Either<'a>(&'a dyn Sources, &'a dyn Sources);
+pub(super) struct Either<'a>(pub &'a dyn Sources, pub &'a dyn Sources);
 
 impl Sources for Either<'_> {
     fn read(&self, id: ContentId) -> std::result::Result<Vec<u8>, shadowlens_codemap::Error> {
@@ -77,10 +81,12 @@ fn link_page(code: &Present, comparison: Option<&Comparison>, offset: usize) -> 
     let next = Some(offset + LINKS_PER_PAGE).filter(|next| *next < added.len().max(removed.len()));
     let (mut page, mut positions) = (LinkPage { next, ..LinkPage::default() }, HashMap::new());
     let mut numbered = |link: Link| {
-        [(link.from, false), (link.to, link.is_package)].map(|end| {
-            *positions.entry(end).or_insert_with_key(|end| {
-                page.ends.push(end.clone());
-                page.ends.len() as u32 - 1
+        [(link.from, false, Way::default()), (link.to, link.is_package, link.way)].map(|end| {
+            *positions.entry(end).or_insert_with_key(|(name, is_package, way)| {
+                let position = page.ends.len() as u32;
+                page.ends.push((name.clone(), *is_package));
+                page.ways.extend((*way != Way::default()).then(|| (position, way.clone())));
+                position
             })
         })
     };

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use shadowlens_api::rules::RulesSource;
 use shadowlens_api::text::decode;
+use shadowlens_history::ObjectId;
 
 use super::maps::Trees;
 use super::sources::Blobs;
@@ -41,16 +42,18 @@ pub fn on_disk(root: &Path) -> RulesSource {
     }
 }
 
+/// Empty if the tree has none.
+pub fn in_tree(blobs: &Blobs, tree: Option<ObjectId>) -> Result<String> {
+    let Some(tree) = tree else { return Ok(String::new()) };
+    let mut bytes = blobs.with(|reader| {
+        reader.content(reader.find(tree, RULES_FILE)?.filter(|version| version.is_regular_file()))
+    })?;
+    bytes.truncate(MAX_BYTES);
+    Ok(decode(&bytes).into_owned())
+}
+
 /// With its text in both trees, if they differ in it.
 pub fn with_edit(root: &Path, blobs: &Blobs, (base, head): Trees) -> Result<RulesSource> {
-    let text = |tree| -> Result<String> {
-        let Some(tree) = tree else { return Ok(String::new()) };
-        let mut bytes = blobs.with(|reader| {
-            reader.content(reader.find(tree, RULES_FILE)?.filter(|version| version.is_regular_file()))
-        })?;
-        bytes.truncate(MAX_BYTES);
-        Ok(decode(&bytes).into_owned())
-    };
-    let edit = [text(base)?, text(Some(head))?];
+    let edit = [in_tree(blobs, base)?, in_tree(blobs, Some(head))?];
     Ok(RulesSource { rules_edit: (edit[0] != edit[1]).then_some(edit), ..on_disk(root) })
 }

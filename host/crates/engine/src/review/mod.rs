@@ -15,6 +15,7 @@ pub use facts::lens_facts;
 pub use parts::lens_parts;
 use shadowlens_api::breaks::GetBreakFacts;
 use shadowlens_api::lens::GetChanges;
+use shadowlens_api::picks::GetTestFacts;
 use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
 pub use viewed::ViewedMarks;
 pub use words::store_words;
@@ -32,6 +33,7 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<GetBreakFacts>(|project, asked| break_facts(&asked_span(project, &asked)?.0));
     routes.on::<GetLensFacts>(lens_facts);
     routes.on::<GetLensParts>(lens_parts);
+    routes.on::<GetTestFacts>(|project, asked| crate::code::test_facts(&asked_span(project, &asked)?.0));
     routes.on::<StoreWords>(store_words);
     comments::routes(routes);
     viewed::routes(routes);

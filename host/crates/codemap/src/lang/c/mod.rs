@@ -13,6 +13,7 @@ use crate::tree::file_name;
 mod contracts;
 mod includes;
 mod preprocessor;
+mod testing;
 mod tokens;
 
 use includes::Includes;
@@ -27,6 +28,7 @@ pub static LANGUAGE: Language = Language {
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Includes::new(family)),
     is_manifest: |path| file_name(path) == "compile_commands.json",
+    testing: testing::TESTING,
     has_test_path: |_, path| {
         path.split('/').any(|name| name == "test" || name.contains("_test.") || name.contains("_unittest."))
     },

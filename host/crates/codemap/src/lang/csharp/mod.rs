@@ -2,6 +2,7 @@
 
 mod frameworks;
 mod razor;
+mod testing;
 
 use tree_sitter::Node;
 
@@ -34,6 +35,7 @@ pub static LANGUAGE: Language = Language {
         Box::new(razor::Places::new(family, Namespaces::new(family, STANDARD, projects(family.tree))))
     },
     is_manifest: |path| is_project(path) || razor::is_imports(path),
+    testing: testing::TESTING,
     has_test_path: |_, path| {
         path.split('/')
             .rev()

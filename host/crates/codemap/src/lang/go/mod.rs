@@ -4,6 +4,7 @@ mod contracts;
 mod declarations;
 mod expressions;
 mod modules;
+mod testing;
 
 use modules::Modules;
 
@@ -25,6 +26,7 @@ pub static LANGUAGE: Language = Language {
     lexemes: |_, source| syntax::lexemes(tree_sitter_go::LANGUAGE.into(), source),
     resolver: |family| Box::new(Modules::new(family.tree)),
     is_manifest: |path| file_name(path) == "go.mod",
+    testing: testing::TESTING,
     has_test_path: |_, path| path.ends_with("_test.go"),
 };
 

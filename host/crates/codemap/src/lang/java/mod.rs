@@ -2,6 +2,7 @@
 
 mod frameworks;
 mod lombok;
+mod testing;
 
 use tree_sitter::Node;
 
@@ -27,6 +28,7 @@ pub static LANGUAGE: Language = Language {
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Namespaces::new(family, STANDARD, [])),
     is_manifest: |path| matches!(file_name(path), "pom.xml" | "build.gradle" | "build.gradle.kts"),
+    testing: testing::TESTING,
     has_test_path: |_, path| is_test(path),
 };
 

@@ -28,6 +28,7 @@ mod reactive;
 mod repair;
 mod svelte;
 mod template;
+mod testing;
 mod tsconfig;
 mod types;
 mod vue;
@@ -64,6 +65,7 @@ pub static LANGUAGE: Language = Language {
     lexemes,
     resolver: |family| Box::new(Modules::new(family)),
     is_manifest,
+    testing: testing::TESTING,
     has_test_path: |_, path| is_test(path),
 };
 
@@ -92,6 +94,7 @@ const TRAITS: Traits = Traits {
     ],
     package_of: packages::package_of,
     package_path: |name| name.trim_start_matches("node:").to_owned(),
+    standard_library: Some(modules::BUILT_IN),
     extends_types: false,
     strictness: contracts::STRICTNESS,
     ..Traits::MODULES

@@ -12,6 +12,7 @@ use super::pages::Inclusions;
 use super::tsconfig::Aliases;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
+use crate::lang::traits::StandardLibrary;
 use crate::resolve::Export;
 use crate::resolve::{EntryPoint, Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
@@ -35,6 +36,14 @@ const ASSETS: &str = "astro avif css csv gif glsl gql graphql html ico jpeg jpg 
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns \
     domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream \
     string_decoder timers tls tty url util v8 vm wasi worker_threads zlib";
+
+pub const BUILT_IN: StandardLibrary = StandardLibrary {
+    prefix: Some("node:"),
+    has: |name| {
+        NODE_MODULES.split_whitespace().any(|module| module == name.trim_start_matches("node:"))
+            || matches!(name, "node:sea" | "node:sqlite" | "node:test")
+    },
+};
 
 pub struct Modules {
     pub(super) packages: Packages,

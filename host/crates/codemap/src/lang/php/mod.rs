@@ -3,6 +3,7 @@
 mod frameworks;
 mod laravel;
 mod requires;
+mod testing;
 
 use tree_sitter::Node;
 
@@ -26,6 +27,7 @@ pub static LANGUAGE: Language = Language {
     resolver: |family| Box::new(requires::Requires::new(family)),
     is_manifest: |path| file_name(path) == "composer.json",
     // A name such as `NullTest.php` says nothing alone: template engines and validators have those too.
+    testing: testing::TESTING,
     has_test_path: |_, path| {
         path.contains("Test/Unit/") || path.split('/').any(|name| matches!(name, "Tests" | "test"))
     },

@@ -13,6 +13,7 @@ mod notebooks;
 mod pytest;
 mod roots;
 mod statements;
+mod testing;
 
 use lexemes::lexemes;
 use roots::{Roots, is_test};
@@ -44,6 +45,7 @@ pub static LANGUAGE: Language = Language {
             || (path.ends_with(".txt")
                 && (file_name(path).starts_with("requirements") || file_name(parent(path)) == "requirements"))
     },
+    testing: testing::TESTING,
     has_test_path: is_test,
 };
 
@@ -58,6 +60,7 @@ const TRAITS: Traits = Traits {
     package_of: roots::package_of,
     module_path: Some(|file| file.trim_end_matches("/__init__.py")),
     extends_types: false,
+    standard_library: Some(roots::STANDARD_LIBRARY),
     strictness: contracts::STRICTNESS,
     ..Traits::MODULES
 };

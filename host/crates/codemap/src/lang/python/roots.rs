@@ -12,11 +12,17 @@ use crate::facts::IMPLIED;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::framework;
+use crate::lang::traits::StandardLibrary;
 use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
 
 /// The minor versions of Python 3 whose standard libraries count, since modules come and go.
 const VERSIONS: [u8; 2] = [9, 14];
+
+pub const STANDARD_LIBRARY: StandardLibrary = StandardLibrary {
+    prefix: None,
+    has: |name| VERSIONS.iter().any(|minor| ruff_python_stdlib::sys::is_known_standard_library(*minor, name)),
+};
 
 pub struct Roots {
     /// For each top-level name, the folders that hold such a module or package.
@@ -135,8 +141,7 @@ impl Resolver for Roots {
             return base.and_then(|base| module_at(tree, &join(base, &path))).unwrap_or(Target::Missing);
         }
         let top = package_of(dotted);
-        let is_standard =
-            VERSIONS.iter().any(|minor| ruff_python_stdlib::sys::is_known_standard_library(*minor, top));
+        let is_standard = (STANDARD_LIBRARY.has)(top);
         let is_visible = |home: &&Home| match is_under(importer, &home.folder) {
             true if is_standard => home.is_installed && !home.is_namespace,
             true => true,

@@ -13,6 +13,7 @@ mod contracts;
 mod frameworks;
 mod rails;
 mod requires;
+mod testing;
 
 use requires::Requires;
 
@@ -26,6 +27,7 @@ pub static LANGUAGE: Language = Language {
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Requires::new(family.tree)),
     is_manifest: |path| file_name(path) == "Gemfile" || path.ends_with(".gemspec"),
+    testing: testing::TESTING,
     has_test_path: |_, path| {
         path.ends_with("_spec.rb")
             || path.ends_with("_test.rb")

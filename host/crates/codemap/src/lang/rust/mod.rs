@@ -6,6 +6,7 @@ mod expressions;
 mod items;
 mod macros;
 mod paths;
+mod testing;
 
 use crates::Crates;
 
@@ -27,6 +28,7 @@ pub static LANGUAGE: Language = Language {
     lexemes: |_, source| syntax::lexemes(tree_sitter_rust::LANGUAGE.into(), source),
     resolver: |family| Box::new(Crates::new(family.tree, family.facts)),
     is_manifest: |path| file_name(path) == "Cargo.toml",
+    testing: testing::TESTING,
     has_test_path: |_, path| file_name(path) == "tests.rs" || is_in_folder(path, "benches"),
 };
 

@@ -12,6 +12,7 @@ use crate::tree::file_name;
 
 mod contracts;
 mod targets;
+mod testing;
 
 use targets::Targets;
 
@@ -25,6 +26,7 @@ pub static LANGUAGE: Language = Language {
     lexemes: |path, source| GRAMMAR.lexemes(path, source),
     resolver: |family| Box::new(Targets::new(family.tree)),
     is_manifest: |path| file_name(path) == "Package.swift",
+    testing: testing::TESTING,
     has_test_path: |_, path| {
         path.split('/').any(|name| name.ends_with("Tests") || name.ends_with("Tests.swift"))
     },

@@ -1,15 +1,17 @@
 //! `shadowlens check`: the `check_rules` tool on a folder that need not be tracked.
 
-use std::path::PathBuf;
+mod sarif;
+
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use serde_json::{Value, json};
-use shadowlens_api::rules::{Report, RulesRead};
-use shadowlens_home::projects::Listing;
+use serde_json::json;
+use shadowlens_api::rules::{FORMS, Report, RulesRead, Suggestions};
 use shadowlens_home::{Home, paths};
 
+use super::checkout::{self, Checkout};
 use crate::cli::Serving;
 use crate::output::{complain, count, say, say_json};
 use crate::tools::Tools;
@@ -22,9 +24,15 @@ pub struct Options {
     /// The project, or a folder in it
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
-    /// Leave out the links that this commit of the project's own git already had
+    /// Leave out the links that were there when HEAD left this commit of the project's own git
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Also fail if a name in a rule matches nothing
+    #[arg(long)]
+    strict: bool,
+    /// Print rules that the project already keeps, as lines for .shadowgit-rules
+    #[arg(long, conflicts_with_all = ["base", "strict"])]
+    suggest: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }
@@ -47,18 +55,33 @@ async fn run(home: Home, serving: &Serving, options: &Options) -> Result<u8> {
     let folder = paths::real(&options.folder);
     ensure!(folder.is_dir(), "{} is not a folder. Name the project's.", folder.display());
     let root = folder.ancestors().find(|it| it.join(RULES_FILE).symlink_metadata().is_ok());
-    let root = root.with_context(|| format!("There is no {RULES_FILE} in or above {}. Write one, with a line such as `src/ui never depends on src/db`.", folder.display()))?;
-    let project = Listing::new("checkout", &root.to_string_lossy());
-    let arguments = json!({ "repo": project.name, "base": options.base });
-    let endpoint = shadowlens_engine::serve_checkout(&home, project.clone()).await?;
-    let tools = Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?;
-    let report: Report = tools.answer("check_rules", arguments).await?;
+    if options.suggest {
+        let root = root.map_or_else(|| checkout::root_around(&home, &folder), |root| Ok(root.to_owned()))?;
+        return suggest(home, serving, &root, options.format).await.map(|()| 0);
+    }
+    let root = root.with_context(|| {
+        format!(
+            "There is no {RULES_FILE} in or above {}. Write one, with a line such as `src/ui never depends on src/db`, \
+             or start from `shadowlens check --suggest`.",
+            folder.display()
+        )
+    })?;
+    let Checkout { sandbox, name } = Checkout::serve(home, serving, root).await?;
+    let tools = Tools::in_sandbox(sandbox, serving).await?;
+    let report: Report = tools.answer("check_rules", json!({ "repo": name, "base": options.base })).await?;
     let rules = report.rules.clone().unwrap_or_default();
     let links: u64 = report.matches.iter().map(|it| it.links.total).sum();
     let notes = notes(&report, &rules);
+    // A rule that was not read must not pass for one that is kept.
+    let is_read = rules.unread.is_empty() && rules.cut_at.is_none();
+    let is_too_vague = options.strict && !rules.unknown.is_empty();
     match options.format {
         Format::Json => say_json(&report)?,
-        Format::Sarif => say_json(&sarif(&report, &rules, &notes))?,
+        Format::Sarif => {
+            let within = checkout::repository_around(root).and_then(|top| root.strip_prefix(top).ok());
+            let within = within.map(shadowlens_platform::with_slashes).unwrap_or_default();
+            say_json(&sarif::document(&report, &rules, &notes, &within, is_read && !is_too_vague))?
+        }
         Format::Text => {
             for named in &report.matches {
                 let because =
@@ -76,6 +99,9 @@ async fn run(home: Home, serving: &Serving, options: &Options) -> Result<u8> {
                     .try_for_each(|link| say(format!("  {}:{}: {}", link.file, link.line, link.text)))?;
             }
             notes.iter().try_for_each(|note| say(format!("{}:{}: {}", note.file, note.line, note.text)))?;
+            if !rules.unread.is_empty() {
+                say(FORMS)?;
+            }
             let since =
                 report.base.as_ref().map(|commit| format!(" added since {commit:.8}")).unwrap_or_default();
             say(format!(
@@ -85,14 +111,42 @@ async fn run(home: Home, serving: &Serving, options: &Options) -> Result<u8> {
             ))?;
         }
     }
-    // A rule that was not read must not pass for one that is kept.
-    Ok(if links > 0 {
-        1
-    } else if rules.unread.is_empty() && rules.cut_at.is_none() {
-        0
-    } else {
-        COULD_NOT_CHECK
+    if is_too_vague {
+        let names = Vec::from_iter(rules.unknown.iter().map(|unknown| unknown.name.as_str())).join(", ");
+        complain(format!(
+            "--strict fails on names that match nothing: {names}. Correct each, or write package:NAME for a package \
+             that the project does not have."
+        ));
+    }
+    Ok(match links {
+        1.. => 1,
+        0 if is_read && !is_too_vague => 0,
+        0 => COULD_NOT_CHECK,
     })
+}
+
+async fn suggest(home: Home, serving: &Serving, root: &Path, format: Format) -> Result<()> {
+    ensure!(!matches!(format, Format::Sarif), "--suggest has no SARIF form. Use --format text or json.");
+    let Checkout { sandbox, name } = Checkout::serve(home, serving, root).await?;
+    let found: Suggestions = crate::tools::answer_from_toolset(
+        sandbox,
+        serving,
+        ("rules", "suggest_rules"),
+        json!({ "repo": name }),
+    )
+    .await?;
+    if matches!(format, Format::Json) {
+        return Ok(say_json(&found)?);
+    }
+    found.rules.iter().try_for_each(say)?;
+    match found.more {
+        0 if found.rules.is_empty() => {
+            complain(format!("No further rule was found that {} keeps.", root.display()))
+        }
+        0 => {}
+        more => complain(format!("{RULES_FILE} has no room for {more} more: the limit is 100 rules.")),
+    }
+    Ok(())
 }
 
 /// Something that the check could not take into account.
@@ -108,14 +162,18 @@ fn notes(report: &Report, rules: &RulesRead) -> Vec<Note> {
     };
     let unread = rules.unread.iter().map(|it| (it.line, format!("not read as a rule: {}", it.text)));
     let unknown = rules.unknown.iter().map(|it| {
-        (it.line, format!("{} is neither a path nor a package of the project{}", it.name, near(&it.near)))
+        let reason = it.reason.as_deref().unwrap_or("is neither a path nor a package of the project");
+        (it.line, format!("{} {reason}{}", it.name, near(&it.near)))
     });
+    let removed = report.file.iter().flat_map(|edit| &edit.removed);
+    let removed = removed.map(|rule| (1, format!("removed since the base, so not checked: {rule}")));
     let cut = rules
         .cut_at
         .map(|line| (line, "reading stopped here: the limits are 100 rules and 64 KB".to_owned()));
     let mut notes: Vec<_> = unread
         .chain(unknown)
         .chain(cut)
+        .chain(removed)
         .map(|(line, text)| Note { file: RULES_FILE.to_owned(), line, text })
         .collect();
     if let Some(gaps) = &report.gaps {
@@ -136,29 +194,4 @@ fn notes(report: &Report, rules: &RulesRead) -> Vec<Note> {
         }));
     }
     notes
-}
-
-fn sarif(report: &Report, rules: &RulesRead, notes: &[Note]) -> Value {
-    let place = |file: &str, line: u32| {
-        let uri = percent_encoding::utf8_percent_encode(file, percent_encoding::NON_ALPHANUMERIC).to_string();
-        let uri = [("%2F", "/"), ("%2E", "."), ("%2D", "-"), ("%5F", "_")]
-            .iter()
-            .fold(uri, |uri, (code, plain)| uri.replace(code, plain));
-        json!([{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": { "startLine": line.max(1) } } }])
-    };
-    let described = rules.rules.iter().map(|rule| json!({ "id": rule.text, "shortDescription": { "text": rule.because.as_ref().unwrap_or(&rule.text) } }));
-    let results = report.matches.iter().flat_map(|named| {
-        named.links.items.iter().map(|link| {
-            json!({ "ruleId": named.rule.text, "level": "error", "message": { "text": format!("{}: {}", named.rule.text, link.text) }, "locations": place(&link.file, link.line) })
-        })
-    });
-    let notices = notes.iter().map(|note| json!({ "level": "warning", "message": { "text": note.text }, "locations": place(&note.file, note.line) }));
-    json!({
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": { "name": "Shadowlens", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(described) } },
-            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notices) }],
-            "results": Vec::from_iter(results),
-        }],
-    })
 }

@@ -1,0 +1,62 @@
+//! The files that rules hold for: all but tests.
+//!
+//! A folder named `fixtures` or `test` may be part of the application. A file there is, if a framework
+//! makes a route of it or application code imports it.
+
+use super::entry_points::ends_like;
+use crate::map::CodeMap;
+use crate::tree::FileId;
+
+impl CodeMap {
+    pub(crate) fn ruled_files(&self) -> impl Iterator<Item = FileId> {
+        (0..).zip(self.ruled()).filter(|(_, is_ruled)| **is_ruled).map(|(file, _)| file)
+    }
+
+    /// For each file.
+    pub(crate) fn ruled(&self) -> &[bool] {
+        self.ruled.get_or_init(|| {
+            let mut ruled = Vec::from_iter(self.layout.is_test.iter().map(|is_test| !is_test));
+            let files = 0..ruled.len() as FileId;
+            let routes = Vec::from_iter(files.filter(|file| !ruled[*file as usize] && self.is_route(*file)));
+            routes.iter().for_each(|file| ruled[*file as usize] = true);
+            // A test runner's configuration imports helpers, and ships none of them.
+            let shipped = self.files().filter(|file| !crate::lang::is_test_setting(self.path(*file)));
+            let mut pending = Vec::from_iter(shipped.chain(routes));
+            while let Some(file) = pending.pop() {
+                for link in &self.links[file as usize].files {
+                    if !ruled[link.to as usize] && self.within_ambiguous_folder(link.to).is_some() {
+                        ruled[link.to as usize] = true;
+                        pending.push(link.to);
+                    }
+                }
+            }
+            ruled
+        })
+    }
+
+    fn within_ambiguous_folder(&self, file: FileId) -> Option<&str> {
+        self.layout.language(file).within_ambiguous_folder(&self.layout.tree, self.path(file))
+    }
+
+    /// The folder has to be part of the route. A whole application inside it is a test's.
+    fn is_route(&self, file: FileId) -> bool {
+        let Some(within) = self.within_ambiguous_folder(file) else { return false };
+        let (path, language) = (self.path(file), self.layout.language(file));
+        language.traits.frameworks.iter().any(|framework| {
+            let routes = framework.entries.iter().filter(|entry| matches!(entry.role, "route" | "page"));
+            // Few globs begin with a folder of this path, and compiling one takes long.
+            let may_fit = |glob: &&str| {
+                glob.split('/')
+                    .next()
+                    .is_some_and(|start| parent_names(path).any(|name| start.contains(name)))
+            };
+            let mut globs = routes.flat_map(|entry| entry.paths.split_whitespace()).filter(may_fit);
+            globs.any(|glob| ends_like(path, glob) && !ends_like(within, glob))
+                && framework.roots(&self.layout.tree, language).around(path).is_some()
+        })
+    }
+}
+
+fn parent_names(path: &str) -> impl Iterator<Item = &str> {
+    crate::tree::parent(path).split('/')
+}

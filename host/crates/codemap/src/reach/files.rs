@@ -1,0 +1,157 @@
+//! How a change passes from file to file where no symbol carries it: by loading, and through a framework.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use super::Node;
+use crate::facts::{Expr, ImportMode, TOP};
+use crate::link::Sym;
+use crate::map::CodeMap;
+use crate::query::is_listed;
+use crate::tree::{FileId, file_name, folders_above, parent};
+
+/// For each file, those that load it.
+pub fn importers(map: &CodeMap) -> Vec<Vec<FileId>> {
+    let mut importers = vec![Vec::new(); map.facts.len()];
+    for (file, links) in (0..).zip(&map.links) {
+        let loading = links.files.iter().filter(|link| link.mode != ImportMode::TypesOnly);
+        loading.for_each(|link| importers[link.to as usize].push(file));
+    }
+    importers
+}
+
+pub fn loading(file: FileId) -> Node {
+    Node::Symbol(Sym { file, def: TOP })
+}
+
+pub struct Files<'a> {
+    map: &'a CodeMap,
+    pub is_runnable: Vec<bool>,
+    importers: OnceCell<Vec<Vec<FileId>>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(map: &'a CodeMap) -> Self {
+        let is_runnable = (0..).zip(&map.facts).map(|(file, facts)| {
+            (map.layout.is_test[file as usize] || facts.defs.iter().any(|def| def.is_test))
+                && (map.layout.language(file).testing.is_runnable)(map.path(file), facts)
+        });
+        Self { map, is_runnable: is_runnable.collect(), importers: OnceCell::new() }
+    }
+
+    pub fn runnable(&self) -> impl Iterator<Item = FileId> {
+        (0..).zip(&self.is_runnable).filter(|(_, is_runnable)| **is_runnable).map(|(file, _)| file)
+    }
+
+    pub fn importers(&self, file: FileId) -> &[FileId] {
+        &self.importers.get_or_init(|| importers(self.map))[file as usize]
+    }
+
+    /// Those in the nearest folder above `path` that has any, or below that folder.
+    pub fn tests_around(&self, path: &str) -> Vec<Node> {
+        let within = |folder| {
+            let tests =
+                self.map.layout.tree.files_under(folder).filter(|file| self.is_runnable[*file as usize]);
+            Vec::from_iter(tests.map(Node::Test))
+        };
+        folders_above(path).map(within).find(|tests| !tests.is_empty()).unwrap_or_default()
+    }
+
+    pub fn is_self_contained_test(&self, file: FileId) -> bool {
+        self.is_runnable[file as usize]
+            && !self.map.layout.language(file).traits.links_by_reference
+            && self.importers(file).is_empty()
+    }
+
+    pub fn is_preloaded(&self, file: FileId) -> bool {
+        is_listed(self.map.layout.language(file).testing.preloaded, file_name(self.map.path(file)))
+    }
+
+    /// Test code that no file imports and no runner takes is loaded by its path, as a mock or a sample application is.
+    pub fn is_loaded_by_path(&self, file: FileId) -> bool {
+        self.map.layout.is_test[file as usize]
+            && !self.is_runnable[file as usize]
+            && !self.is_preloaded(file)
+            && !self.map.layout.language(file).traits.links_by_reference
+            && self.importers(file).is_empty()
+    }
+
+    pub fn after_loading(&self, file: FileId) -> Vec<Node> {
+        let (layout, path) = (&self.map.layout, self.map.path(file));
+        let mut next = Vec::from_iter(self.is_runnable[file as usize].then_some(Node::Test(file)));
+        if self.is_preloaded(file) {
+            next.extend(self.tests_around(path));
+        }
+        if layout.language(file).traits.links_by_reference {
+            next.extend([Node::Whole(file), Node::Entry(file)]);
+            return next;
+        }
+        next.extend(self.importers(file).iter().copied().chain(self.injected_into(file)).map(loading));
+        if layout.resolver(file).is_package_root(&layout.tree, file) {
+            next.extend(layout.tree.files_under(parent(path)).map(loading));
+        } else if self.is_loaded_by_path(file) {
+            next.extend(self.tests_around(path));
+        } else if self.importers(file).is_empty() {
+            next.push(Node::Entry(file));
+        }
+        next
+    }
+
+    /// The files that import this one as a whole, and take no name from it that the map can see.
+    pub fn after_exports(&self, file: FileId) -> Vec<Node> {
+        if self.map.layout.language(file).traits.links_by_reference {
+            return Vec::new();
+        }
+        let opaque = self.importers(file).iter().copied().filter(|importer| self.is_opaque(*importer, file));
+        let passing_on =
+            self.importers(file).iter().filter(|importer| !self.map.facts(**importer).globs.is_empty());
+        opaque
+            .chain(self.injected_into(file))
+            .map(Node::Whole)
+            .chain(passing_on.copied().map(Node::Exports))
+            .collect()
+    }
+
+    fn is_opaque(&self, importer: FileId, file: FileId) -> bool {
+        let (facts, links) = (self.map.facts(importer), &self.map.links[importer as usize]);
+        let Ok(at) = links.files.binary_search_by_key(&file, |link| link.to) else { return false };
+        let is_it = |module| match facts.expr(module) {
+            Expr::Import(import) | Expr::Required(import) => {
+                facts.imports[*import as usize].line == links.files[at].line
+            }
+            _ => false,
+        };
+        let passed_on =
+            || FxHashSet::from_iter(self.map.links[file as usize].files.iter().map(|link| link.to));
+        !links.files[at].is_followed
+            && links.edges.iter().all(|edge| edge.to.file != file)
+            && !facts.globs.iter().any(|(_, module)| is_it(*module))
+            && !facts.exprs.iter().any(|expr| matches!(expr, Expr::Member(module, _) if is_it(*module)))
+            && passed_on().is_disjoint(
+                &links.files.iter().filter(|link| link.is_followed).map(|link| link.to).collect(),
+            )
+    }
+
+    fn injected_into(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        let is_named = |names: &str, file: FileId| is_listed(names, file_name(self.map.path(file)));
+        let injection =
+            self.map.layout.language(file).testing.injected.filter(|[runtime, _]| is_named(runtime, file));
+        injection.into_iter().flat_map(move |[_, users]| {
+            (0..self.map.facts.len() as FileId).filter(move |user| is_named(users, *user))
+        })
+    }
+
+    pub fn drivers(&self, language: usize) -> Vec<Node> {
+        let drives = |file: &FileId| {
+            let own = self.map.layout.language(*file);
+            own.family() == crate::lang::ALL[language].family()
+                && self
+                    .map
+                    .facts(*file)
+                    .names()
+                    .any(|name| is_listed(own.testing.drivers, name.trim_end_matches('!')))
+        };
+        self.runnable().filter(drives).map(Node::Test).collect()
+    }
+}
