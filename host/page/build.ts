@@ -28,7 +28,7 @@ copyFileSync(WORKER, "dist/layout.js");
 
 const ELK_SOURCE =
   "layout.js is elkjs, unchanged, under the Eclipse Public License 2.0. Its source is at\n" +
-  "https://github.com/kieler/elkjs and https://github.com/eclipse-elk/elk.\n";
+  "https://github.com/kieler/elkjs and https://github.com/eclipse/elk.\n";
 
 const folders = [...Object.keys(metafile.inputs), WORKER].flatMap(
   (path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],

@@ -1,3 +1,5 @@
+import type { Lines } from "./types";
+
 const numbers = new Intl.NumberFormat("en");
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
@@ -10,10 +12,10 @@ export const time = (seconds: number): string => clock.format(seconds * 1000);
 export const moment = (seconds: number): string => both.format(seconds * 1000);
 export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 export const midnight = (seconds: number): number => new Date(seconds * 1000).setHours(0, 0, 0, 0) / 1000;
-export const startOfToday = (): string => new Date(midnight(Date.now() / 1000) * 1000).toISOString();
+export const span = ({ start, end }: Lines): string => (end > start ? `${start}–${end}` : `${start}`);
 
-export function day(seconds: number): string {
-  const daysAgo = Math.round((midnight(Date.now() / 1000) - midnight(seconds)) / 86_400);
+export function day(seconds: number, today: number): string {
+  const daysAgo = Math.round((today - midnight(seconds)) / 86_400);
   return ["Today", "Yesterday"][daysAgo] ?? calendar.format(seconds * 1000);
 }
 

@@ -3,7 +3,30 @@
 import { useEffect, useState } from "preact/hooks";
 import type { NamedRanges, Range } from "./types";
 
-export type Route = Partial<Record<"view" | "project" | "range" | "area" | "symbol" | "file" | "panel", string>>;
+export type Route = Partial<{
+  view: string;
+  project: string;
+  range: string;
+  /** In a diff, the file to go to. On the map, the one that is picked. */
+  file: string;
+  /** The words that the timeline is searched for. */
+  search: string;
+  /** A step of the Lens, by one of its files, since its number changes as the range grows. */
+  step: string;
+  /** By path and name, likewise. */
+  card: string;
+  /** On the map: what is picked, and the ids of the boxes that are open. */
+  box: string;
+  area: string;
+  symbol: string;
+  panel: string;
+  open: string;
+  /** The file that is open above the view, with its snapshot and line. */
+  code: string;
+  at: string;
+  line: string;
+  comments: string;
+}>;
 
 const read = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
@@ -27,17 +50,40 @@ export function go(change: Route, replace = false): void {
   else location.hash = link(change);
 }
 
-/** Opens one thing on the map, in place of whatever was open. */
-export const onMap = (target: Route): Route => ({ view: "map", area: "", symbol: "", file: "", panel: "", ...target });
+const NOTHING_PICKED: Route = { file: "", card: "", box: "", area: "", symbol: "", panel: "" };
+export const NO_CODE: Route = { code: "", at: "", line: "" };
 
-export const rangeNames: Record<keyof NamedRanges, string> = {
+/** Opens one thing on the map, in place of whatever was open. */
+export const onMap = (target: Route): Route => ({ view: "map", ...NOTHING_PICKED, ...target });
+export const toView = (view: string): Route => ({ view, ...NOTHING_PICKED });
+export const toRange = (range: string): Route => ({
+  range,
+  step: "",
+  card: "",
+  ...(read().view !== "map" && { file: "" }),
+});
+
+export function toProject(project: string): string {
+  const { view } = read();
+  return `#${new URLSearchParams({ project, ...(view && { view }) })}`;
+}
+
+/** Without a snapshot, the file as it is now. */
+export const toCode = (code: string, line?: number | null, at?: string | null): Route => ({
+  code,
+  line: line ? `${line}` : "",
+  at: at ?? "",
+});
+
+export const rangeNames: Record<keyof NamedRanges | "unseen", string> = {
   latest: "Latest work",
+  unseen: "Since I last looked",
   checkpoint: "Since the last checkpoint",
   session: "Last session",
   today: "Today",
 };
 
-export const isRangeName = (text: string): text is keyof NamedRanges => Object.hasOwn(rangeNames, text);
+export const isRangeName = (text: string): text is keyof typeof rangeNames => Object.hasOwn(rangeNames, text);
 
 export const spell = ({ base, head }: Range): string => `${base ?? ""}..${head}`;
 

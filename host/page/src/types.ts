@@ -36,7 +36,15 @@ export type Logged = Stamp & {
 export type Log = { snapshots: Logged[]; more: boolean; warnings?: string[] };
 export type Delta = "added" | "modified" | "removed";
 export type FileChange = { path: string; change: Delta };
-export type Diff = { from: Stamp | null; to: Stamp; files: Listed<FileChange & { diff: string; cut: boolean }> };
+export type Tally = { added: number; removed: number };
+export type ChangedFile = FileChange & { diff: string; cut: boolean; lines?: Tally; onlyLineEnds?: boolean };
+export type Diff = { from: Stamp | null; to: Stamp; files: Listed<ChangedFile> };
+export type Hunk = { oldStart: number; oldLines: number; newStart: number; newLines: number };
+export type FileText = { at: Stamp; isCurrent: boolean; text: string | null };
+export type Blame = {
+  lines: { commit: string; turn: number | null; shared: boolean }[];
+  turns: Pick<Turn, "id" | "client" | "prompt">[];
+};
 export type Skipped = Listed<{ path: string; reason: string }>;
 export type Restored = {
   to: Stamp;
@@ -130,10 +138,23 @@ export type RuleCheck = RuleNotes & {
   matches: { rule: Rule; count: number; links: string[]; steps: string[] }[];
   file: { added: string[]; removed: string[] } | null;
 };
-export type RulesReport = { matches: { rule: Rule; links: Listed<{ file: string; line: number; text: string }> }[] };
+export type NamedLink = { file: string; line: number; to: string; text: string };
+export type RulesReport = { matches: { rule: Rule; links: Listed<NamedLink> }[] };
+export type LinkFacts = { line: number; uses: Listed<unknown> };
+export type LinkPage = { ends: [string, boolean][]; added: [number, number][]; former: [number, unknown][] };
+export type FileGraph = { files: { path: string; symbols: number; area: string }[]; imports: [number, number][] };
 
+export type Side = "base" | "head";
 export type Lines = { start: number; end: number };
-export type Excerpt = { path: string; name: string; side: "base" | "head"; lines: Lines };
+export type Excerpt = { path: string; name: string; side: Side; lines: Lines };
+export type ChangedSymbol = {
+  name: string;
+  path: string;
+  basePath: string | null;
+  baseName?: string;
+  base: Lines | null;
+  head: Lines | null;
+};
 export type Step = {
   id: string;
   title: string;
@@ -144,7 +165,7 @@ export type Step = {
   excerpt?: Excerpt;
   components: string[];
   files: string[];
-  symbols?: { name: string; path: string; basePath: string | null }[];
+  symbols?: ChangedSymbol[];
   diff: string;
   whole?: { components: number };
 };
@@ -160,8 +181,6 @@ export type Card = {
 export type Fact = {
   sentence: string;
   kind: string;
-  from: { label: string };
-  to: { label: string };
   evidence: string[];
   steps: string[];
 };
@@ -182,6 +201,13 @@ export type Break = {
   dependents: Listed<Dependent>;
   files: number;
   tests: Listed<string>;
+  certain?: boolean;
+  uses?: Listed<{ file: string; line: number; reason: string }>;
+};
+export type Finding = { kind: string; file: string; line?: number | null; text: string };
+export type TestsToRun = Record<"files" | "allBecause" | "unfollowed", Listed<string>> & {
+  of: number;
+  unreached: Listed<CodeSymbol>;
 };
 export type LensAnswer = {
   repo: string;
@@ -191,4 +217,28 @@ export type LensAnswer = {
   rulesFailure?: string;
   breaks?: Break[];
   moreBreaks?: number;
+  problems?: Finding[];
+  moreProblems?: number;
+  unused?: Listed<CodeSymbol>;
+  attention?: Finding[];
+  moreAttention?: number;
+  notes?: string[];
+  tests?: TestsToRun;
+  testsFailure?: string;
+};
+
+export type Tag = "change" | "question" | "note";
+export type SideLines = Lines & { side: Side };
+export type Thread = {
+  id: number;
+  tag: Tag;
+  body: string;
+  status: "draft" | "sent" | "resolved";
+  created: string;
+  anchor: { snapshot: string; path: string; lines: SideLines | null; quote: string[] };
+  since: { snapshot: string } | null;
+  now: { path: string; start: number | null; end: number | null } | null;
+  change: string | null;
+  replies: { by: string; text: string; at: string }[];
+  shown?: { path: string; lines: SideLines | null };
 };

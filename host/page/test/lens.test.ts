@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { pageTest, SHOP, TAX } from "./world";
+import type { Locator } from "playwright-core";
+import { narrowAndDark, pageTest, SHOP, TAX } from "./world";
 
 pageTest("a Lens shows its findings, follows J and K, and takes new words", async (world, page) => {
   world.write(SHOP);
@@ -35,6 +36,7 @@ pageTest("a Lens shows its findings, follows J and K, and takes new words", asyn
   await world.sees(".summary", "Orders cost more.");
   await page.getByRole("button", { name: "rate", exact: true }).click();
   await world.sees(".node.picked", "Knows the tax");
+  await world.sees(".line.target", "function rate");
   assert.deepEqual(await world.texts(".excerpt .line code"), ["  return 19;"]);
 });
 
@@ -73,4 +75,63 @@ pageTest("names, code, rules and words stay text, live and in the shared file", 
   await page.goto(pathToFileURL(shared).href);
   await readsLens();
   assert.deepEqual(await page.evaluate(() => performance.getEntriesByType("resource")), []);
+});
+
+pageTest("a break, a rule's link and a card each open the code at their line", async (world, page) => {
+  await narrowAndDark(page);
+  world.track(SHOP);
+  world.save("Charge tax", TAX);
+  await world.open("lens");
+  const leadsTo = async (link: Locator, code: string) => {
+    await link.press("Enter");
+    await world.sees("dialog .line.target", code);
+    await page.keyboard.press("Escape");
+    await page.locator("dialog").waitFor({ state: "detached" });
+  };
+  await page.locator("summary", { hasText: "refund was removed" }).press("Enter");
+  await leadsTo(page.locator(".use", { hasText: "cancel.ts:3" }), "refund();");
+  await page.locator("summary", { hasText: /bought in.*2.links/ }).press("Enter");
+  await leadsTo(page.locator("details[open] .evidence[href*='line=1']", { hasText: "imports" }), "import { rate }");
+
+  await page.locator(".step", { hasText: "rate" }).getByRole("button").first().click();
+  await leadsTo(page.locator(".node", { hasText: "place" }), "function place");
+  await page.locator(".node", { hasText: "refund" }).press("Enter");
+  await world.sees(".line.del.target", "function refund");
+  await page.reload();
+  await world.sees(".line.del.target", "function refund");
+  assert.equal(world.address().file, "src/billing/charge.ts");
+});
+
+pageTest("a reader stays in a step while the range grows, and when it moves on", async (world, page) => {
+  world.track({ "a.py": "def a():\n    return 1\n", "z.py": "def z():\n    return 1\n" });
+  world.write({ "z.py": "def z():\n    return 2\n" });
+  await world.open("lens");
+  await page.locator(".step h2 button").click();
+  world.save("Both", { "a.py": "def a():\n    return 2\n\n\ndef b():\n    return a()\n" });
+  await world.sees("header", "2 steps");
+  assert.deepEqual(await world.texts(".step.current .file .path"), ["z.py"]);
+
+  world.save("Only a", { "a.py": "def a():\n    return 3\n" });
+  await world.sees(".banner", "This range has moved on");
+  assert.deepEqual(await world.texts(".step.current .file .path"), ["z.py"]);
+  await page.getByRole("link", { name: "Show the newer work" }).click();
+  await world.sees(".step.current .line.add", "return 3");
+});
+
+pageTest("a step's fourteen cards are all in view, and large enough to read", async (world, page) => {
+  const stage = (at: number) =>
+    `def checkout_stage_${at}():\n    return ${at < 13 ? `checkout_stage_${at + 1}()` : 1}\n`;
+  world.track({ "shop.py": "" });
+  world.save("Stages", { "shop.py": Array.from({ length: 14 }, (_, at) => stage(at)).join("\n\n") });
+  await world.open("lens");
+  await world.sees(".card", "checkout_stage_13");
+  const seen = await page.locator(".frame").evaluate((frame) => {
+    const room = frame.getBoundingClientRect();
+    const cards = [...frame.querySelectorAll(".card")].map((card) => card.getBoundingClientRect());
+    return cards.filter(
+      ({ top, left, bottom, right, height }) =>
+        top >= room.top && left >= room.left && bottom <= room.bottom && right <= room.right && height >= 35,
+    ).length;
+  });
+  assert.equal(seen, 14);
 });

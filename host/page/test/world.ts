@@ -67,6 +67,24 @@ export class World {
     this.call("checkpoint", { title });
   }
 
+  /** One turn of an assistant, with a shell command for each file. */
+  turn(prompt: string, files: Record<string, string>): void {
+    const command = { tool_name: "Bash", tool_input: { command: "npm run <b>edit</b>" } };
+    this.hook({ hook_event_name: "UserPromptSubmit", prompt });
+    for (const [path, text] of Object.entries(files)) {
+      this.hook({ hook_event_name: "PreToolUse", ...command });
+      this.write({ [path]: text });
+      this.hook({ hook_event_name: "PostToolUse", ...command });
+    }
+    this.hook({ hook_event_name: "Stop" });
+  }
+
+  track(files: Record<string, string>): void {
+    this.write(files);
+    this.run("track");
+  }
+
+  /** `view` may go on with more of the address, after an `&`. */
   async open(view: string): Promise<void> {
     const server = spawn(binary, ["ui", "--no-open"], this.options);
     this.server = server;
@@ -76,6 +94,8 @@ export class World {
 
   sees = (selector: string, hasText: string | RegExp) => this.page.locator(selector, { hasText }).first().waitFor();
   texts = (selector: string) => this.page.locator(selector).allTextContents();
+  press = (name: string | RegExp) => this.page.getByRole("button", { name, exact: true }).first().click();
+  address = () => Object.fromEntries(new URLSearchParams(new URL(this.page.url()).hash.slice(1)));
   stopServer = () => this.server?.kill();
 
   end(): void {
@@ -85,7 +105,16 @@ export class World {
   }
 }
 
-/** Any error in the page, or breach of its content security policy, fails the test. */
+/** Half a laptop's width, in the dark. */
+export async function narrowAndDark(page: Page): Promise<void> {
+  await page.setViewportSize({ width: 640, height: 720 });
+  await page.emulateMedia({ colorScheme: "dark" });
+}
+
+export const numbered = (count: number, edits: Record<number, string> = {}): string =>
+  Array.from({ length: count }, (_, at) => `${edits[at + 1] ?? `line ${at + 1}`}\n`).join("");
+
+/** Any error in the page, breach of its content security policy, or overflow to the side fails the test. */
 export function pageTest(name: string, body: (world: World, page: Page) => Promise<void>): void {
   test(name, async (context) => {
     const browser = await launch();
@@ -102,6 +131,7 @@ export function pageTest(name: string, body: (world: World, page: Page) => Promi
     context.after(() => world.end());
     await body(world, page);
     assert.deepEqual(faults, []);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize()?.width);
   });
 }
 

@@ -9,7 +9,7 @@ use shadowlens_api::comments::{AddComment, ChangeComment, ListThreads, SendDraft
 use shadowlens_api::restore::{GetLastRestore, RestoreFiles, UndoRestore};
 use shadowlens_api::revert::RevertChange;
 use shadowlens_api::route::Route;
-use shadowlens_api::rules::GetLinkFacts;
+use shadowlens_api::rules::{GetLinkFacts, GetLinks};
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
 use shadowlens_api::turns::GetBlame;
 use shadowlens_home::projects::{Catalog, Owner};
@@ -86,6 +86,7 @@ impl Backend {
             "blame" => self.relay::<GetBlame>(&project, input).await,
             "file_graph" => self.relay::<GetFileGraph>(&project, input).await,
             "find_symbols" => self.relay::<FindSymbols>(&project, input).await,
+            "new_links" => self.relay::<GetLinks>(&project, input).await,
             "link_facts" => self.relay::<GetLinkFacts>(&project, input).await,
             "comments" => self.relay::<ListThreads>(&project, input).await,
             "add_comment" => self.relay::<AddComment>(&project, input).await,

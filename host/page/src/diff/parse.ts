@@ -2,18 +2,22 @@
 
 import { diffWordsWithSpace } from "diff";
 import parseDiff from "parse-diff";
-import type { Delta } from "../types";
+import type { Delta, Hunk, Tally } from "../types";
 import { highlight, type Token } from "./highlight";
+import { withoutLineEndChanges } from "./line-ends";
 
 export type Line = {
   type: "add" | "del" | "normal";
   before?: number;
   after?: number;
   text: string;
+  endsInReturn?: boolean;
   lacksNewline?: boolean;
 };
 export type ColouredLine = Line & { tokens: Token[] };
-export type FileDiff = { path: string; was?: string; change: Delta; remark: string; hunks: Line[][] };
+/** Only a stretch with a `hunk` is one of the engine's own, and can be taken back alone. */
+export type Stretch = { lines: Line[]; hunk?: Hunk };
+export type FileDiff = { path: string; was?: string; change: Delta; remark: string; stretches: Stretch[] };
 
 const MAX_WORD_EDITS = 40;
 
@@ -34,7 +38,22 @@ function parseFile(text: string): FileDiff {
   // Without a rename the two names are the same, so the second is the second half, whatever it holds.
   const names = field("diff --git ") ?? "";
   const [was, renamed] = [field("rename from "), field("rename to ")].map((name) => name && unquoted(name));
-  const hunks = (parseDiff(text)[0]?.chunks ?? []).map(({ changes }) => {
+  const { stretches, remark } = withoutLineEndChanges(parseHunks(text));
+  const mode = field("new mode ") && `The mode changed from ${field("old mode ")} to ${field("new mode ")}.`;
+  return {
+    path: renamed ?? unquoted(names.slice(Math.ceil(names.length / 2))).slice(2),
+    was,
+    change: field("new file") ? "added" : field("deleted file") ? "removed" : "modified",
+    remark: field("Binary files")
+      ? "A binary file."
+      : [mode, remark].filter(Boolean).join(" ") ||
+        (stretches.length ? "" : was ? "Moved unchanged." : "An empty file."),
+    stretches,
+  };
+}
+
+export function parseHunks(text: string): Stretch[] {
+  return (parseDiff(text)[0]?.chunks ?? []).map(({ changes, oldStart, oldLines, newStart, newLines }) => {
     const lines: Line[] = [];
     for (const change of changes) {
       const last = lines.at(-1);
@@ -44,20 +63,22 @@ function parseFile(text: string): FileDiff {
         change.type === "normal"
           ? { before: change.ln1, after: change.ln2 }
           : { [change.type === "add" ? "after" : "before"]: change.ln };
-      lines.push({ type: change.type, text: change.content.slice(1).replace(/\r$/, ""), ...numbers });
+      const endsInReturn = change.content.endsWith("\r");
+      lines.push({
+        type: change.type,
+        text: change.content.slice(1, endsInReturn ? -1 : undefined),
+        endsInReturn,
+        ...numbers,
+      });
     }
-    return lines;
+    return { lines, hunk: { oldStart, oldLines, newStart, newLines } };
   });
-  const mode = field("new mode ") && `The mode changed from ${field("old mode ")} to ${field("new mode ")}.`;
-  return {
-    path: renamed ?? unquoted(names.slice(Math.ceil(names.length / 2))).slice(2),
-    was,
-    change: field("new file") ? "added" : field("deleted file") ? "removed" : "modified",
-    remark: field("Binary files")
-      ? "A binary file."
-      : mode || (hunks.length ? "" : was ? "Moved unchanged." : "An empty file."),
-    hunks,
-  };
+}
+
+export function tallyOf({ stretches }: FileDiff): Tally {
+  const lines = stretches.flatMap((stretch) => stretch.lines);
+  const of = (type: Line["type"]) => lines.filter((line) => line.type === type).length;
+  return { added: of("add"), removed: of("del") };
 }
 
 /** A diff that was cut ends in `…`. Its last line is dropped, since it may be half of one. */

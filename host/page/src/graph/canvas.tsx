@@ -1,92 +1,69 @@
-// A laid-out graph that fits its room, and can be zoomed, dragged and tabbed through.
+// A laid-out graph that fits its room, and can be zoomed, dragged and walked with the arrow keys.
 
-import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { type Size, useSize } from "../hooks";
-import { freePath, type Layout, type Link, lay, linkId } from "./layout";
-import { layRows } from "./rows";
+import type { ComponentChildren, RefObject } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { moveFocus, type Size } from "../hooks";
+import { type Frame, fit, type Layout, type Link, linkId, SMALLEST_FIT } from "./layout";
 
-export type GraphNode = Size & { id: string; class: string; title: string; content: ComponentChildren };
-/** Only links that are `laid` decide where the nodes go. */
-export type GraphLink = Link & { class: string; laid: boolean; weight?: number };
+export type GraphNode = {
+  id: string;
+  class: string;
+  title: string;
+  content: ComponentChildren;
+  /** For one that holds others. */
+  isOpen?: boolean;
+};
+export type GraphLink = Link & { class: string; width?: number };
 
-/** Below this, names are too small to read, and scrolling is better. */
-const SMALLEST_FIT = 0.85;
+const LARGEST_FIT = 1.15;
 
 type Props = {
   label: string;
+  /** Measured by the caller, who lays the graph out for it. */
+  frame: RefObject<HTMLDivElement | null>;
+  room: Size;
+  layout?: Layout;
+  /** Each after the one that holds it. */
   nodes: GraphNode[];
   links: GraphLink[];
   focus?: string[];
-  /** Sets the nodes in rows, in their order. */
-  inRows?: boolean;
   onPick: (id: string) => void;
-  /** Told which node has the pointer or the keyboard's focus. */
-  onPoint?: (id?: string) => void;
+  onToggle?: (id: string) => void;
 };
 
-export function Canvas({ label, nodes, links, focus = [], inRows, onPick, onPoint }: Props) {
-  const frame = useRef<HTMLDivElement>(null);
-  const room = useSize(frame);
+export function Canvas({ label, frame, room, layout, nodes, links, focus = [], onPick, onToggle }: Props) {
   const [zoom, setZoom] = useState(1);
-  const fit = (it: Layout) => Math.min((room.width - 2) / it.width, (room.height - 2) / it.height);
-  const laid = links.filter((link) => link.laid);
-  const shape = JSON.stringify([
-    nodes.map((it) => [it.id, it.width, it.height]),
-    laid.map((it) => [linkId(it), it.label]),
-    room,
-  ]);
-  const layout = useMemo(() => {
-    if (!room.width) return;
-    const sizes = new Map(nodes.map(({ id, width, height }) => [id, { width, height }]));
-    if (inRows) return layRows(sizes, laid, room);
-    const [across, down] = [lay(sizes, laid, true, room), lay(sizes, laid, false, room)];
-    return fit(down) > fit(across) ? down : across;
-  }, [shape]);
-  const scale = zoom * Math.min(1.1, Math.max(SMALLEST_FIT, layout ? fit(layout) : 1));
-
+  const scale = zoom * Math.min(LARGEST_FIT, Math.max(SMALLEST_FIT, layout ? fit(layout, room) : 1));
   useLayoutEffect(() => {
-    const boxes = focus.flatMap((id) => layout?.boxes.get(id) ?? []);
-    const middle = (axis: "x" | "y") => (boxes.reduce((sum, box) => sum + box[axis], 0) / boxes.length) * scale;
-    if (boxes.length) frame.current?.scrollTo(middle("x") - room.width / 2, middle("y") - room.height / 2);
+    const frames = focus.flatMap((id) => layout?.frames.get(id) ?? []);
+    // Of more than fits, the start is shown.
+    const offset = (axis: "x" | "y", extent: keyof Size) => {
+      const start = Math.min(...frames.map((frame) => frame[axis])) * scale;
+      const end = Math.max(...frames.map((frame) => frame[axis] + frame[extent])) * scale;
+      return Math.min(start - 16, (start + end - room[extent]) / 2);
+    };
+    if (frames.length) frame.current?.scrollTo(offset("x", "width"), offset("y", "height"));
   }, [layout, focus.join("\n"), zoom]);
 
   const zoomBy = (factor: number) => setZoom(Math.min(3, Math.max(0.2, zoom * factor)));
   const drag = ({ buttons, pointerType, movementX, movementY }: PointerEvent) => {
     if (buttons === 1 && pointerType === "mouse") frame.current?.scrollBy(-movementX, -movementY);
   };
+  const placed = nodes.flatMap((node) => {
+    const frame = layout?.frames.get(node.id);
+    return frame ? [{ node, frame }] : [];
+  });
+  const tabStop = (placed.find(({ node }) => focus.includes(node.id)) ?? placed[0])?.node;
   return (
-    <section class={inRows ? "canvas rows" : "canvas"} aria-label={label}>
+    <section class="canvas" aria-label={label} onKeyDown={(event) => moveFocus(event, ".node")}>
       <div class="frame" ref={frame} onPointerMove={drag}>
         {layout && (
           <div class="extent" style={{ width: `${layout.width * scale}px`, height: `${layout.height * scale}px` }}>
             <div class="drawing" style={{ transform: `scale(${scale})` }}>
+              {placed.map(({ node, frame }) => (
+                <Node key={node.id} {...{ node, frame, onPick, onToggle }} isTabStop={node === tabStop} />
+              ))}
               <Lines layout={layout} links={links} />
-              {nodes.map(({ id, width, height, content, ...looks }) => {
-                const { x = 0, y = 0 } = layout.boxes.get(id) ?? {};
-                const style = {
-                  left: `${x - width / 2}px`,
-                  top: `${y - height / 2}px`,
-                  width: `${width}px`,
-                  height: `${height}px`,
-                };
-                return (
-                  <button
-                    type="button"
-                    key={id}
-                    class={`node ${looks.class}`}
-                    title={looks.title}
-                    style={style}
-                    onClick={() => onPick(id)}
-                    onPointerEnter={() => onPoint?.(id)}
-                    onPointerLeave={() => onPoint?.()}
-                    onFocus={() => onPoint?.(id)}
-                    onBlur={() => onPoint?.()}
-                  >
-                    {content}
-                  </button>
-                );
-              })}
             </div>
           </div>
         )}
@@ -95,7 +72,7 @@ export function Canvas({ label, nodes, links, focus = [], inRows, onPick, onPoin
         <button type="button" aria-label="Zoom out" onClick={() => zoomBy(0.8)}>
           −
         </button>
-        <button type="button" onClick={() => setZoom(layout ? Math.min(1, (fit(layout) * zoom) / scale) : 1)}>
+        <button type="button" onClick={() => setZoom(layout ? Math.min(1, (fit(layout, room) * zoom) / scale) : 1)}>
           Fit
         </button>
         <button type="button" aria-label="Zoom in" onClick={() => zoomBy(1.25)}>
@@ -103,6 +80,40 @@ export function Canvas({ label, nodes, links, focus = [], inRows, onPick, onPoin
         </button>
       </div>
     </section>
+  );
+}
+
+type NodeProps = Pick<Props, "onPick" | "onToggle"> & { node: GraphNode; frame: Frame; isTabStop: boolean };
+
+function Node({ node: { id, isOpen, content, ...looks }, frame, isTabStop, onPick, onToggle }: NodeProps) {
+  const style = { left: `${frame.x}px`, top: `${frame.y}px`, width: `${frame.width}px`, height: `${frame.height}px` };
+  const toggle = isOpen === undefined ? undefined : () => onToggle?.(id);
+  return (
+    <div class={isOpen ? "spot open" : "spot"} style={style}>
+      <button
+        type="button"
+        class={`node ${looks.class}`}
+        title={looks.title}
+        tabIndex={isTabStop ? 0 : -1}
+        aria-expanded={isOpen}
+        onClick={() => onPick(id)}
+        onDblClick={toggle}
+        onKeyDown={({ key }) => key === (isOpen ? "-" : "+") && toggle?.()}
+      >
+        {content}
+      </button>
+      {toggle && (
+        <button
+          type="button"
+          class="toggle"
+          tabIndex={-1}
+          aria-label={`${isOpen ? "Close" : "Open"} ${looks.title.split("\n")[0]}`}
+          onClick={toggle}
+        >
+          {isOpen ? "−" : "+"}
+        </button>
+      )}
+    </div>
   );
 }
 
@@ -114,8 +125,8 @@ function Lines({ layout, links }: { layout: Layout; links: GraphLink[] }) {
         viewBox="0 0 8 8"
         refX="7"
         refY="4"
-        markerWidth="7"
-        markerHeight="7"
+        markerWidth="8"
+        markerHeight="8"
         markerUnits="userSpaceOnUse"
         orient="auto"
       >
@@ -123,17 +134,13 @@ function Lines({ layout, links }: { layout: Layout; links: GraphLink[] }) {
       </marker>
       {links.map((link) => {
         const route = layout.routes.get(linkId(link));
-        const [from, to] = [layout.boxes.get(link.from), layout.boxes.get(link.to)];
-        if (!from || !to) return null;
         return (
-          <g key={linkId(link)} class={`link ${link.class}`}>
-            <path
-              d={route?.path ?? freePath(from, to, layout.isAcross)}
-              stroke-width={link.weight ?? 1.25}
-              marker-end="url(#arrow)"
-            />
-            {route && link.label && <text {...route.label}>{link.label}</text>}
-          </g>
+          route && (
+            <g key={linkId(link)} class={`link ${link.class}`}>
+              <path d={route.path} stroke-width={link.width ?? 1.25} marker-end="url(#arrow)" />
+              {route.label && link.label && <text {...route.label}>{link.label}</text>}
+            </g>
+          )
         );
       })}
     </svg>

@@ -1,13 +1,18 @@
-// What a range breaks, the rules that name it, and the dependencies that it changes.
+// What needs a reviewer's eye in a range: what it breaks, the rules that name it, and the dependencies that it changes.
 
 import { count } from "../format";
-import { all, DependentUse, Path, Some } from "../parts/lists";
+import { all, CodeLink, DependentUse, Path, Some, Use } from "../parts/lists";
 import { RuleText, RuleWarnings } from "../parts/rules";
-import type { Break, LensAnswer } from "../types";
+import { Message } from "../parts/states";
+import type { Break, Finding, LensAnswer, Range } from "../types";
+import { Evidence } from "./evidence";
+import { Tests } from "./tests";
 
 type Props = { answer: LensAnswer; openStep: (id: string) => void };
 
-export function Findings({ answer: { lens, rules, rulesFailure, breaks = [], moreBreaks = 0 }, openStep }: Props) {
+export function Findings({ answer, openStep }: Props) {
+  const { lens, range, rules, rulesFailure, breaks = [], moreBreaks = 0, problems = [], moreProblems = 0 } = answer;
+  const { attention = [], moreAttention = 0, notes = [], tests, testsFailure } = answer;
   const { facts = [], more = 0 } = lens?.dependencies ?? {};
   const steps = (ids: string[]) =>
     ids.map((id) => (
@@ -15,18 +20,36 @@ export function Findings({ answer: { lens, rules, rulesFailure, breaks = [], mor
         Step {(lens?.steps.findIndex((step) => step.id === id) ?? 0) + 1}
       </button>
     ));
-  const evidence = (items: string[], total = items.length) => (
-    <Some of={{ items, total }}>{(text) => <code>{text}</code>}</Some>
+  const evidence = (items: string[], total: number, isGone = false) => (
+    <Some of={{ items, total }}>{(text) => <Evidence {...{ text, range, isGone }} />}</Some>
   );
+  const placed = (finding: Finding) => <Placed {...{ finding, range }} />;
   const edits = [
     ...(rules?.file?.added ?? []).map((rule) => ["added", rule]),
     ...(rules?.file?.removed ?? []).map((rule) => ["removed", rule]),
   ];
   return (
     <div class="findings">
+      {notes.map((note) => (
+        <p key={note} class="quiet">
+          <Message text={note} />
+        </p>
+      ))}
+      <section class="outgoing">
+        <Some title="Worth your attention" of={{ items: attention, total: attention.length + moreAttention }} first={6}>
+          {placed}
+        </Some>
+      </section>
       <section class="removed">
+        <Some
+          title="Problems in its own code"
+          of={{ items: problems, total: problems.length + moreProblems }}
+          first={4}
+        >
+          {placed}
+        </Some>
         <Some title="What it breaks" of={{ items: breaks, total: breaks.length + moreBreaks }} first={4}>
-          {(found) => <Broken found={found} />}
+          {(found) => <Broken found={found} at={range.head} />}
         </Some>
       </section>
       <section class="modified">
@@ -56,17 +79,33 @@ export function Findings({ answer: { lens, rules, rulesFailure, breaks = [], mor
           {(fact) => (
             <details>
               <summary>{fact.sentence}</summary>
-              {evidence(fact.evidence)}
+              {evidence(fact.evidence, fact.evidence.length, fact.kind === "gone")}
               {steps(fact.steps)}
             </details>
           )}
         </Some>
+        <Some title="Left unused" of={answer.unused} first={4}>
+          {({ name, file, line }) => <Use {...{ name, line }} path={file} at={range.head} />}
+        </Some>
+        {tests && <Tests tests={tests} at={range.head} />}
+        {testsFailure && <p class="note">The tests to run were not worked out: {testsFailure}</p>}
       </section>
     </div>
   );
 }
 
-function Broken({ found: { symbol, change, now, dependents, files, tests } }: { found: Break }) {
+/** A file that was removed is found at the range's base. */
+function Placed({ finding: { kind, file, line, text }, range }: { finding: Finding; range: Range }) {
+  const isRemoved = !line && (kind === "file_deleted" || kind === "test_removed");
+  return (
+    <CodeLink class="finding" path={file} line={line} at={isRemoved ? range.base : range.head}>
+      {text} <Path path={file} line={line} />
+    </CodeLink>
+  );
+}
+
+function Broken({ found, at }: { found: Break; at: string }) {
+  const { symbol, change, now, dependents, files, tests, uses, certain } = found;
   const what: Record<string, string> = {
     renamed: `was renamed to ${now?.name}`,
     moved: `moved to ${now?.file}`,
@@ -81,11 +120,16 @@ function Broken({ found: { symbol, change, now, dependents, files, tests } }: { 
     <details>
       <summary>
         <code>{symbol.name}</code> {what[change] ?? "was removed"}
-        <span class="quiet"> · not updated: {left.filter(Boolean).join(", ")}</span>
+        {left.some(Boolean) && <span class="quiet"> · not updated: {left.filter(Boolean).join(", ")}</span>}{" "}
+        {certain === false && <span class="tag">may still work</span>}
       </summary>
-      <Some of={dependents}>{(dependent) => <DependentUse dependent={dependent} />}</Some>
+      {uses?.total ? (
+        <Some of={uses}>{({ file, line, reason }) => <Use path={file} line={line} text={reason} at={at} />}</Some>
+      ) : (
+        <Some of={dependents}>{(dependent) => <DependentUse {...{ dependent, at }} />}</Some>
+      )}
       <Some title="Tests" of={tests}>
-        {(path) => <Path path={path} />}
+        {(path) => <CodeLink path={path} at={at} />}
       </Some>
     </details>
   );

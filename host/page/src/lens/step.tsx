@@ -2,15 +2,27 @@
 
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../api";
-import { type FileDiff, parseFiles } from "../diff/parse";
-import { FileBody, FileFrame } from "../diff/view";
+import { FileBody } from "../diff/body";
+import { FileFrame } from "../diff/frame";
+import { isWithin } from "../diff/line";
+import { type FileDiff, parseFiles, tallyOf } from "../diff/parse";
+import { PlainHunks } from "../diff/plain";
 import { classes, count } from "../format";
-import { all, Path, Some } from "../parts/lists";
+import { all, CodeLink, Path, Some } from "../parts/lists";
 import { Awaited } from "../parts/states";
-import type { Excerpt, Range, Step } from "../types";
+import type { Card, Excerpt, Range, SideLines, Step } from "../types";
 
-type CodeProps = { step: Step; range?: Range; firstFile?: string };
+/** `card` and `file` are those that the address names. */
+type CodeProps = { step: Step; range?: Range; card?: Card; file?: string };
 type Props = CodeProps & { number: number; isCurrent: boolean; open: (card?: string) => void };
+
+export const symbolOf = (step: Step | undefined, card: Card) =>
+  step?.symbols?.find(({ name, path }) => name === card.name && path === card.path);
+
+function linesOf(step: Step, card?: Card): SideLines | undefined {
+  const { head, base } = (card && symbolOf(step, card)) ?? {};
+  return head ? { ...head, side: "head" } : base ? { ...base, side: "base" } : undefined;
+}
 
 export function StepView({ number, isCurrent, open, ...code }: Props) {
   const { title, files, pieces, body, why } = code.step;
@@ -39,13 +51,14 @@ export function StepView({ number, isCurrent, open, ...code }: Props) {
   );
 }
 
-function Code({ step, range, firstFile }: CodeProps) {
+function Code({ step, range, card, file: target }: CodeProps) {
   const isPart = !!range && step.diff.endsWith("…");
-  const full = useAnswer("get_lens", isPart ? { ...range, step: step.id } : null, true);
+  const full = useAnswer("get_lens", isPart ? { ...range, step: step.id } : null, { fixed: true });
   const diff = full.data?.lens?.steps[0]?.diff ?? step.diff;
   const files = useMemo(() => parseFiles(diff), [diff]);
   const excerpt = useMemo(() => step.excerpt && cutOut(files, step.excerpt), [files, step.excerpt]);
-  const ordered = files.toSorted((a, b) => Number(b.path === firstFile) - Number(a.path === firstFile));
+  // The last file of a diff that is cut has more lines than could be counted here.
+  const cutShort = diff.endsWith("…") ? files.at(-1) : undefined;
   const cutFrom = all(step.files.filter((path) => !files.slice(0, -1).some((file) => file.path === path)));
   return (
     <>
@@ -54,12 +67,19 @@ function Code({ step, range, firstFile }: CodeProps) {
           <figcaption>
             <b>{step.excerpt?.name}</b> <Path path={excerpt.path} />
           </figcaption>
-          <FileBody file={excerpt} />
+          <PlainHunks path={excerpt.path} stretches={excerpt.stretches} />
         </figure>
       )}
-      {ordered.map((file) => (
-        <FileFrame key={file.path} path={file.path} change={file.change} file={file}>
-          {() => <FileBody file={file} />}
+      {files.map((file) => (
+        <FileFrame
+          key={file.path}
+          path={file.path}
+          was={file.was}
+          change={file.change}
+          tally={file === cutShort ? undefined : tallyOf(file)}
+          isTarget={file.path === target}
+        >
+          {() => <FileBody file={file} target={file.path === card?.path ? linesOf(step, card) : undefined} />}
         </FileFrame>
       ))}
       {isPart && !full.data ? (
@@ -69,7 +89,7 @@ function Code({ step, range, firstFile }: CodeProps) {
       ) : (
         diff.endsWith("…") && (
           <Some title="The diff is cut. Not shown in full:" of={cutFrom}>
-            {(path) => <Path path={path} />}
+            {(path) => <CodeLink path={path} at={range?.head} />}
           </Some>
         )
       )}
@@ -78,10 +98,9 @@ function Code({ step, range, firstFile }: CodeProps) {
 }
 
 function cutOut(files: FileDiff[], { path, side, lines: { start, end } }: Excerpt): FileDiff | undefined {
-  const file = files.find((it) => it.path === path || it.was === path);
-  const numbered = side === "head" ? "after" : "before";
-  const hunks = file?.hunks.map((hunk) =>
-    hunk.filter((line) => (line[numbered] ?? 0) >= start && (line[numbered] ?? 0) <= end),
-  );
-  return file && hunks && { ...file, remark: "", hunks };
+  const file = files.find((file) => file.path === path || file.was === path);
+  const within = file?.stretches.map(({ lines }) => ({
+    lines: lines.filter((line) => isWithin(line, { side, start, end })),
+  }));
+  return file && within && { ...file, stretches: within.filter(({ lines }) => lines.length) };
 }

@@ -1,82 +1,84 @@
-// Chooses what the map draws. All links at once would hide each other, so it draws each node's
-// heaviest, and every link of the node that is open.
+// Chooses what the map draws. A line joins two boxes of one folder, and stands for all imports between them.
+// All lines at once would hide each other, so each box has its heaviest.
 
-import type { Area, AreaLink, Delta, FileChange, Lens, Summary } from "../types";
+import type { Link } from "../graph/layout";
+import { type Box, isRest, type Tree } from "./folders";
 
-/** An area, or a layer with its areas. */
-export type Part = { label: string; path: string; areas: string[]; files: number; symbols: number };
-export type Picture = { parts: Part[]; links: AreaLink[]; backbone: Set<AreaLink>; hidden: number; isDense: boolean };
+export type Line = Link & { count: number; isNew: boolean };
+export type Picture = {
+  /** Each after the one that holds it. */
+  boxes: Box[];
+  /** By the id of the box whose children they join. */
+  lines: Map<string, Line[]>;
+  drawn: number;
+  total: number;
+};
+/** How many imports lead from the picked files into a box, and from that box to them. */
+export type Ties = Map<Box, { outgoing: number; incoming: number }>;
 
-const MAX_PARTS = 48;
-/** Up to this many links, all can be followed by eye. */
-const FEW_LINKS = 20;
+const LINES_PER_BOX = 1.3;
+/** Up to this many lines in a folder, all can be followed by eye. */
+const FEW_LINES = 8;
 
-/** `wanted` areas are drawn however small they are. */
-export function picture({ areas, links }: Summary, byLayer: boolean, wanted: Set<string>): Picture {
-  const groupOf = ({ label, layers }: Area) => (byLayer && layers.length === 1 && layers[0]) || label;
-  const groups = [...Map.groupBy(areas.items, groupOf)].map(([label, members]): Part => {
-    const sum = (size: "files" | "symbols") => members.reduce((total, area) => total + area[size], 0);
-    const path = sharedFolder(members.map((area) => area.path));
-    return { label, path, areas: members.map((area) => area.label), files: sum("files"), symbols: sum("symbols") };
-  });
-  const parts = groups
-    .filter((part, at) => at < MAX_PARTS || part.areas.some((area) => wanted.has(area)))
-    .slice(0, 2 * MAX_PARTS);
-  const partOf = new Map(parts.flatMap((part) => part.areas.map((area) => [area, part.label])));
+/** The innermost box around a leaf that can be seen. */
+export const shownBox = ({ homes }: Tree, open: Set<string>, leaf: number): Box | undefined =>
+  homes[leaf]?.find((box) => !open.has(box.id) || !box.children.length);
 
-  const between = new Map<string, AreaLink>();
-  for (const link of links.items) {
-    const [from, to] = [partOf.get(link.from), partOf.get(link.to)];
-    const key = `${from}\0${to}`;
-    if (from && to && from !== to) between.set(key, { from, to, count: link.count + (between.get(key)?.count ?? 0) });
-  }
-  const sorted = [...between.values()].sort((a, b) => b.count - a.count);
-  const hidden = groups.length - parts.length + areas.total - areas.items.length;
-  if (sorted.length <= FEW_LINKS) return { parts, links: sorted, backbone: new Set(sorted), hidden, isDense: false };
-  return {
-    parts: usersFirst(parts, sorted),
-    links: sorted,
-    backbone: new Set(heaviest(sorted)),
-    hidden,
-    isDense: true,
+export function pictureOf(tree: Tree, open: Set<string>, isNew: (from: number, to: number) => boolean): Picture {
+  const boxes: Box[] = [];
+  const show = (box: Box) => {
+    boxes.push(box);
+    if (open.has(box.id)) box.children.forEach(show);
   };
+  tree.root.children.forEach(show);
+
+  const [isShown, between] = [new Set(boxes), new Map<string, Line & { holder: string }>()];
+  for (const { from, to, count } of tree.graph.imports) {
+    const [starts = [], ends = []] = [tree.homes[from], tree.homes[to]];
+    const depth = starts.findIndex((box, at) => box !== ends[at]);
+    const [start, end] = [starts[depth], ends[depth]];
+    if (!start || !end || !isShown.has(start)) continue;
+    const key = `${start.id}\0${end.id}`;
+    const holder = (starts[depth - 1] ?? tree.root).id;
+    const line = between.get(key) ?? { from: start.id, to: end.id, count: 0, isNew: true, holder };
+    between.set(key, { ...line, count: line.count + count, isNew: line.isNew && isNew(from, to) });
+  }
+  const byHolder = [...Map.groupBy(between.values(), (line) => line.holder)];
+  const lines = new Map(byHolder.map(([holder, all]) => [holder, heaviest(all)]));
+  return { boxes, lines, drawn: [...lines.values()].flat().length, total: between.size };
 }
 
-/** By the share of a part's links that go out from it, so that foundations come last. */
-function usersFirst(parts: Part[], links: AreaLink[]): Part[] {
-  const weight = (label: string, end: "from" | "to") =>
-    links.reduce((sum, link) => sum + (link[end] === label ? link.count : 0), 0);
-  const outward = ({ label }: Part) => (weight(label, "from") + 1) / (weight(label, "from") + weight(label, "to") + 1);
-  const shares = new Map(parts.map((part) => [part, outward(part)]));
-  return parts.toSorted((a, b) => (shares.get(b) ?? 0) - (shares.get(a) ?? 0));
+/** Every box keeps its heaviest line out, and has one in. No line that is drawn by weight closes a loop. */
+function heaviest(all: Line[]): Line[] {
+  if (all.length <= FEW_LINES) return all;
+  // A box of leftovers adds up many small ties, and would pass for the heart of its folder.
+  const leftovers = ({ from, to }: Line) => Number(isRest(from) || isRest(to));
+  const sorted = all.toSorted((one, other) => leftovers(one) - leftovers(other) || other.count - one.count);
+  const forwards: Line[] = [];
+  const leadsTo = (from: string, to: string, seen = new Set<string>()): boolean =>
+    from === to ||
+    (!seen.has(from) && forwards.some((line) => line.from === from && leadsTo(line.to, to, seen.add(from))));
+  for (const line of sorted) if (!leadsTo(line.to, line.from)) forwards.push(line);
+
+  const ids = new Set(all.flatMap(({ from, to }) => [from, to]));
+  const kept = new Set(all.filter((line) => line.isNew));
+  const keep = (line?: Line) => line && kept.add(line);
+  for (const id of ids) keep(forwards.find((line) => line.from === id && (isRest(id) || !leftovers(line))));
+  const isReached = (id: string) => [...kept].some((line) => line.to === id);
+  for (const id of ids) if (!isReached(id)) keep(forwards.find((line) => line.to === id && !leftovers(line)));
+  for (const line of forwards) if (kept.size < ids.size * LINES_PER_BOX) keep(line);
+  return [...kept];
 }
 
-/** The heaviest links that join everything without a loop: a maximum spanning forest. */
-function heaviest(sorted: AreaLink[]): AreaLink[] {
-  const leaders = new Map<string, string>();
-  const leader = (label: string): string => (leaders.has(label) ? leader(leaders.get(label) ?? "") : label);
-  return sorted.filter(({ from, to }) => leader(from) !== leader(to) && leaders.set(leader(from), leader(to)));
+export function tiesOf(tree: Tree, open: Set<string>, picked: Set<number>): Ties {
+  const ties: Ties = new Map();
+  for (const { from, to, count } of tree.graph.imports) {
+    if (picked.has(from) === picked.has(to)) continue;
+    const other = shownBox(tree, open, picked.has(from) ? to : from);
+    if (!other) continue;
+    const tie = ties.get(other) ?? { outgoing: 0, incoming: 0 };
+    tie[picked.has(from) ? "outgoing" : "incoming"] += count;
+    ties.set(other, tie);
+  }
+  return ties;
 }
-
-function sharedFolder(paths: string[]): string {
-  const [first = [], ...others] = paths.map((path) => path.split("/"));
-  const differs = first.findIndex((name, at) => others.some((other) => other[at] !== name));
-  return (differs < 0 ? first : first.slice(0, differs)).join("/");
-}
-
-export type Changed = FileChange & { area: string };
-
-/** The files whose code a range changes, each in the deepest area that holds it. */
-export function changedCode(files: FileChange[], lens: Lens | null, areas: Area[]): Changed[] {
-  const code = new Set(
-    lens?.steps.filter((step) => step.kind === "code" || step.kind === "moves").flatMap((step) => step.files),
-  );
-  const deepestFirst = areas.toSorted((a, b) => b.path.length - a.path.length);
-  const areaOf = (file: string) => deepestFirst.find(({ path }) => !path || file.startsWith(`${path}/`))?.label ?? "";
-  return files.filter((file) => code.has(file.path)).map((file) => ({ ...file, area: areaOf(file.path) }));
-}
-
-export const tally = (files: Changed[]): [Delta, number][] =>
-  (["added", "modified", "removed"] as const)
-    .map((delta): [Delta, number] => [delta, files.filter((file) => file.change === delta).length])
-    .filter(([, count]) => count > 0);

@@ -1,11 +1,28 @@
 import type { ComponentChildren } from "preact";
 
+const THEME = "shadowlens-theme";
+
+/** A browser may refuse storage. The theme then lasts until the next reload. */
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+export function recallTheme(): void {
+  const theme = storage()?.getItem(THEME);
+  if (theme) document.documentElement.dataset.theme = theme;
+}
+
 function flipTheme() {
   const root = document.documentElement;
   const isDark = root.dataset.theme
     ? root.dataset.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
+  storage()?.setItem(THEME, root.dataset.theme);
 }
 
 export function Header({ children }: { children?: ComponentChildren }) {

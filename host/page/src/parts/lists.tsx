@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
+import { Scope } from "../api";
 import { fileName, number } from "../format";
+import { link, toCode } from "../route";
 import type { Dependent, Listed } from "../types";
 
 export const all = <T,>(items: T[]): Listed<T> => ({ items, total: items.length });
@@ -49,15 +51,40 @@ export function Path({ path, line }: { path: string; line?: number | null }) {
   );
 }
 
-export function DependentUse({ dependent, href }: { dependent: Dependent; href?: string }) {
-  const [name, file] = "symbol" in dependent ? [dependent.symbol.name, dependent.symbol.file] : ["", dependent.file];
+type CodeLinkProps = {
+  path: string;
+  line?: number | null;
+  at?: string | null;
+  class?: string;
+  children?: ComponentChildren;
+};
+
+/** Opens the file at that line, where the page has a way to read it. Without children it shows the path. */
+export function CodeLink({ path, line, at, class: looks = "row", children }: CodeLinkProps) {
+  const { hasEngine } = useContext(Scope);
   return (
-    <a class="use" href={href}>
-      <span class="row">
-        {name && <b>{name}</b>}
-        <Path path={file} line={dependent.use?.line} />
-      </span>
-      {dependent.use?.text && <code>{dependent.use.text}</code>}
+    <a class={looks} href={hasEngine ? link(toCode(path, line, at)) : undefined}>
+      {children ?? <Path path={path} line={line} />}
     </a>
   );
+}
+
+type UseProps = { name?: string; path: string; line?: number | null; text?: string | null; at?: string };
+
+/** A line of code with its place. */
+export function Use({ name, path, line, text, at }: UseProps) {
+  return (
+    <CodeLink class="use" {...{ path, line, at }}>
+      <span class="row">
+        {name && <b>{name}</b>}
+        <Path path={path} line={line} />
+      </span>
+      {text && <code>{text}</code>}
+    </CodeLink>
+  );
+}
+
+export function DependentUse({ dependent, at }: { dependent: Dependent; at?: string }) {
+  const [name, path] = "symbol" in dependent ? [dependent.symbol.name, dependent.symbol.file] : ["", dependent.file];
+  return <Use {...{ name, path, at }} {...dependent.use} />;
 }

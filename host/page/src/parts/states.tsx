@@ -8,6 +8,14 @@ export function Message({ text }: { text: string }) {
   return <>{text.split("`").map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
 }
 
+export function Failure({ text }: { text?: string }) {
+  return text ? (
+    <p class="note" role="alert">
+      <Message text={text} />
+    </p>
+  ) : null;
+}
+
 export function Empty({ title, next }: { title: string; next: string }) {
   return (
     <div class="state">

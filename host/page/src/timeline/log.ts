@@ -3,12 +3,14 @@
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { type Asked, ask, Scope, useAnswer } from "../api";
 import { midnight } from "../format";
+import { endsTurn } from "../ranges";
 import type { Log, Logged, Session } from "../types";
 
 const NEWEST = 200;
 const OLDER = 2000;
 
-export function useLog(): Asked<Log> & { loadOlder: () => void } {
+/** It reads on until it has passed `wanted`. */
+export function useLog(wanted?: Logged): Asked<Log> & { loadOlder: () => void } {
   const { project } = useContext(Scope);
   const newest = useAnswer("log", { limit: NEWEST });
   const [state, setState] = useState<{ data?: Log; error?: string }>({});
@@ -30,6 +32,11 @@ export function useLog(): Asked<Log> & { loadOlder: () => void } {
     }
     isLoading.current = false;
   };
+  useEffect(() => {
+    const rows = state.data?.snapshots ?? [];
+    const isBeyond = wanted && (rows.at(-1)?.time ?? 0) >= wanted.time;
+    if (isBeyond && !rows.some((row) => row.snapshot === wanted.snapshot)) loadOlder();
+  }, [state.data, wanted?.snapshot]);
   return { ...state, retry: newest.retry, loadOlder };
 }
 
@@ -39,8 +46,6 @@ function joined(newer: Log, older?: Log): Log {
   if (!older || at < 0 || !newer.more) return newer;
   return { ...newer, snapshots: newer.snapshots.concat(older.snapshots.slice(at + 1)), more: older.more };
 }
-
-export const endsTurn = (row: Logged) => row.turn?.head === row.snapshot;
 
 /** A turn's automatic snapshots show only while it, or one of them, is chosen. */
 export function unfolded(snapshots: Logged[], chosen?: string): Logged[] {

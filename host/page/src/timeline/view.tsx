@@ -1,92 +1,106 @@
-import { useState } from "preact/hooks";
-import type { Asked } from "../api";
-import { count } from "../format";
-import { Awaited, Message } from "../parts/states";
-import { isRangeName, rangeNames } from "../route";
-import type { Range, Restored, Turn } from "../types";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { useAnswer } from "../api";
+import { useKeys } from "../hooks";
+import { Awaited, Empty, Failure } from "../parts/states";
+import { type Chosen, whyAbsent } from "../ranges";
+import { Wishes } from "../restore/wishes";
+import { go, isRangeName, type Route, rangeNames } from "../route";
+import type { Logged, Range } from "../types";
 import { Changes } from "./changes";
 import { SnapshotList } from "./list";
 import { useLog } from "./log";
-import { RestoreDialog, type Wish } from "./restore";
-import { RevertDialog, turnTitle } from "./turn";
+import { turnTitle } from "./turn";
 
-export function TimelineView({ range, chosen }: { range: Asked<Range>; chosen: string }) {
-  const log = useLog();
-  const [wish, setWish] = useState<Wish>();
-  const [reverting, setReverting] = useState<Turn>();
-  const [done, setDone] = useState<Restored & { wasUndo: boolean }>();
-  const { base, head } = range.data ?? {};
-  const only = log.data?.snapshots.find((it) => it.snapshot === head && (it.base === base || it.work?.base === base));
-  const session = log.data?.snapshots.find((it) => it.session?.head === head && it.session?.base === base)?.session;
-  const turn = log.data?.snapshots.find((row) => row.turn?.head === head && row.turn?.base === base)?.turn;
-  const name = isRangeName(chosen) ? rangeNames[chosen] : (only?.title ?? session?.description);
-  const title = turn ? turnTitle(turn) : (name ?? "Between two snapshots");
+const FOUND_AT_ONCE = 200;
+/** The whole history is read for a search, so it waits for a pause in the typing. */
+const TYPING_MS = 200;
+
+export function TimelineView({ route, chosen, today }: { route: Route; chosen: Chosen; today: number }) {
+  const range = chosen.data;
+  // Its own row may be far down the log.
+  const own = useAnswer("log", range ? { to: range.head, limit: 1 } : null).data?.snapshots ?? [];
+  const log = useLog(own[0]);
+  const words = route.search?.trim();
+  const [limit, setLimit] = useState(FOUND_AT_ONCE);
+  const found = useAnswer("log", words ? { words, limit } : null, { lingers: limit > FOUND_AT_ONCE });
+  useEffect(() => setLimit(FOUND_AT_ONCE), [words]);
+  const [wish, undo] = [useContext(Wishes), useAnswer("last_restore", {}).data?.undo];
+  const { row, session, turn } = subjectOf(range, own.concat(log.data?.snapshots ?? []));
+  const name = isRangeName(chosen.spelt) ? rangeNames[chosen.spelt] : (session?.description ?? row?.title);
+  const title = turn ? turnTitle(turn) : (name ?? (own.length ? "Between two snapshots" : ""));
+  const loadOlder = words ? () => found.data?.snapshots.length === limit && setLimit(limit * 3) : log.loadOlder;
   return (
     <main class="timeline">
       <aside aria-label="Snapshots">
-        <Awaited asked={log} loading="Reading the history…">
-          {(data) => <SnapshotList log={data} range={range.data} loadOlder={log.loadOlder} />}
+        <SearchField words={route.search ?? ""} />
+        <Awaited asked={words ? found : log} loading="Reading the history…">
+          {(data) =>
+            data.snapshots.length ? (
+              <SnapshotList key={words} log={data} isSearch={!!words} {...{ chosen, today, loadOlder }} />
+            ) : (
+              <Empty title="Nothing matches" next="It looks in prompts, titles and the paths of changed files." />
+            )
+          }
         </Awaited>
         {log.data?.warnings?.map((warning) => (
-          <p key={warning} class="note" role="alert">
-            <Message text={warning} />
-          </p>
+          <Failure key={warning} text={warning} />
         ))}
         <p class="hint">
           <kbd>J</kbd> <kbd>K</kbd> move · <kbd>Shift</kbd> selects a range
           <span class="grow" />
-          <button type="button" class="plain" onClick={() => setWish({ undo: null })}>
-            Take back the last restore…
-          </button>
-        </p>
-      </aside>
-      <Awaited asked={range} loading="Reading the history…">
-        {(it) => (
-          <Changes
-            key={chosen}
-            title={title}
-            row={only}
-            turn={turn}
-            range={it}
-            onRestore={setWish}
-            onRevert={setReverting}
-          />
-        )}
-      </Awaited>
-      {wish && (
-        <RestoreDialog
-          wish={wish}
-          onClose={() => setWish(undefined)}
-          onDone={(it) => setDone({ ...it, wasUndo: "undo" in wish })}
-        />
-      )}
-      {reverting && (
-        <RevertDialog
-          turn={reverting}
-          onClose={() => setReverting(undefined)}
-          onDone={(restored) => setDone({ ...restored, wasUndo: false })}
-        />
-      )}
-      {done && (
-        <div class="toast" role="status">
-          <span>
-            {done.wasUndo ? "Undone: put back" : "Restored"} {count(done.changed.total, "file")}.
-            {done.skipped.items.map(({ path, reason }) => (
-              <small key={path}>
-                Left {path}: {reason}
-              </small>
-            ))}
-          </span>
-          {!done.wasUndo && done.changed.total > 0 && (
-            <button type="button" onClick={() => setWish({ undo: done.undo })}>
-              Undo
+          {undo && (
+            <button type="button" class="plain" onClick={() => wish({ kind: "undo", undo })}>
+              Take back the last restore…
             </button>
           )}
-          <button type="button" onClick={() => setDone(undefined)}>
-            Close
-          </button>
-        </div>
+        </p>
+      </aside>
+      {chosen.isAbsent ? (
+        <Empty {...whyAbsent(chosen.spelt)} />
+      ) : (
+        <Awaited asked={chosen} loading="Reading the history…">
+          {(range) => <Changes key={chosen.spelt} {...{ title, row, turn, range }} target={route.file} />}
+        </Awaited>
       )}
     </main>
+  );
+}
+
+/** The row, session and turn that have exactly this range. */
+function subjectOf(range: Range | undefined, rows: Logged[]) {
+  const isIt = (other?: { base: string | null; head: string | null } | null) =>
+    !!range && other?.base === range.base && other.head === range.head;
+  return {
+    row: rows.find(({ snapshot: head, base, work }) => isIt({ base, head }) || isIt(work && { ...work, head })),
+    session: rows.find(({ session }) => isIt(session))?.session,
+    turn: rows.find(({ turn }) => isIt(turn))?.turn,
+  };
+}
+
+function SearchField({ words }: { words: string }) {
+  const field = useRef<HTMLInputElement>(null);
+  const [typed, setTyped] = useState(words);
+  useKeys({ s: () => field.current?.select() });
+  useEffect(() => setTyped((typed) => (document.activeElement === field.current ? typed : words)), [words]);
+  useEffect(() => {
+    const timer = setTimeout(() => typed !== words && go({ search: typed }, true), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const leadToResults = ({ key }: KeyboardEvent) => {
+    if (key === "Enter" || key === "ArrowDown") document.querySelector<HTMLElement>(".entry.snapshot")?.focus();
+  };
+  return (
+    <input
+      ref={field}
+      type="search"
+      placeholder="Search prompts, titles, paths   S"
+      aria-label="Search the timeline"
+      value={typed}
+      onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+      onKeyDown={(event) => {
+        if (event.key === "Enter") event.preventDefault();
+        leadToResults(event);
+      }}
+    />
   );
 }
