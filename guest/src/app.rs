@@ -117,6 +117,10 @@ fn frame(spec: &Spec, json: String) -> Request<'static> {
     if spec.method == Method::Post {
         return Request { route: spec.path, query: Vec::new(), body: Some(json) };
     }
+    // A request that may repeat a name is a list of pairs.
+    if let Ok(query) = serde_json::from_str(&json) {
+        return Request { route: spec.path, query, body: None };
+    }
     let fields: serde_json::Map<_, _> = serde_json::from_str(&json).unwrap_or_default();
     let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
     let query =

@@ -123,6 +123,14 @@ pub enum Command {
     /// Write a guide to the project in which claims cite file and line
     #[command(after_help = "Example:\n  shadowlens pack --out ../guide")]
     Pack(commands::pack::Options),
+    /// Export the pages that assistants wrote about the project, or check that they are current
+    #[command(after_help = "Examples:\n  shadowlens docs export docs/map\n  shadowlens docs check")]
+    Docs(commands::docs::Options),
+    /// Have a model on this machine answer a question about the project and its history
+    #[command(
+        after_help = "Example:\n  shadowlens ask \"What changed in billing yesterday?\" --model qwen3:4b"
+    )]
+    Ask(commands::ask::Options),
     /// Check the set-up, and say how to mend it
     Doctor,
     /// Start the engine at login, or stop doing so

@@ -6,6 +6,7 @@ mod first_use;
 mod hook;
 mod judge;
 mod logging;
+mod markup;
 mod mcp;
 mod output;
 mod page;
@@ -29,7 +30,14 @@ fn main() -> ExitCode {
         hook::run();
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && hook::follows_flags() => {
+            hook::log(&usage);
+            return ExitCode::SUCCESS;
+        }
+        Err(usage) => usage.exit(),
+    };
     if let Some(Command::Hook(options)) = cli.command {
         hook::run_parsed(options, cli.serving);
         return ExitCode::SUCCESS;
@@ -88,6 +96,8 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "shadowlens", &mut script);
             output::say(String::from_utf8(script)?)?
         }
+        Some(Command::Docs(options)) => return commands::docs::docs(home, serving, options).await,
+        Some(Command::Ask(options)) => return commands::ask::ask(home, serving, options).await,
         Some(Command::Doctor) => return commands::doctor::doctor(home, &serving).await,
         Some(Command::Status { json }) => commands::status::status(home, json).await?,
         Some(Command::Stop) => commands::tracking::stop(home).await?,

@@ -37,3 +37,10 @@ pub async fn on_terminal<T>(what: &str, work: impl Future<Output = T>) -> T {
     }
     done
 }
+
+/// A line of stderr that stays, if that is a terminal.
+pub fn note(what: &str) {
+    if io::stderr().is_terminal() {
+        let _ = writeln!(io::stderr(), "{what}");
+    }
+}

@@ -1,5 +1,6 @@
 //! End-to-end tests: the real binary, the real component and real git, over real stdio.
 
+mod ask;
 mod audit;
 mod breaks;
 mod comments;
@@ -7,6 +8,7 @@ mod connect;
 mod contract;
 mod crashes;
 mod daemon;
+mod docs;
 mod formats;
 mod git_import;
 mod git_layouts;

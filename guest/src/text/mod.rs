@@ -5,6 +5,7 @@
 
 pub mod comments;
 pub mod context;
+pub mod docs;
 pub mod excerpt;
 pub mod lens;
 pub mod map;

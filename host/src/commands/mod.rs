@@ -1,5 +1,6 @@
 //! The commands for people.
 
+pub mod ask;
 pub mod audit;
 pub mod audit_log;
 pub mod bisect;
@@ -10,6 +11,7 @@ pub mod check;
 mod checkout;
 pub mod comments;
 pub mod connect;
+pub mod docs;
 pub mod doctor;
 pub mod lens;
 pub mod memory;

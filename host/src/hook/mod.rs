@@ -14,7 +14,7 @@ use std::io::Read;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, Parser};
 use shadowlens_api::text::decode;
 use shadowlens_api::turns::{Action, Event};
 use shadowlens_home::{Home, files};
@@ -58,6 +58,13 @@ pub fn is_asked() -> bool {
         && !arguments().any(|flag| flag == "--help" || flag == "-h")
 }
 
+/// Whether a command line that cannot be parsed was meant as a hook's.
+pub fn follows_flags() -> bool {
+    let grammar = crate::cli::Cli::command();
+    let mut arguments = std::env::args_os().skip(1);
+    arguments.find(|word| grammar.find_subcommand(word).is_some()).is_some_and(|command| command == "hook")
+}
+
 pub fn run() {
     match Arguments::try_parse_from(std::env::args_os().skip(1)) {
         Ok(Arguments { options, serving }) => run_parsed(options, serving),
@@ -83,7 +90,7 @@ pub fn run_parsed(options: Options, serving: Serving) {
 }
 
 /// Clients show stderr to the user or ignore it, so it serves only where the state folder does not.
-fn log(cause: &dyn std::fmt::Display) {
+pub fn log(cause: &dyn std::fmt::Display) {
     let line = format!("{} ERROR a hook failed: {:?}\n", jiff::Timestamp::now(), cause.to_string());
     if Home::locate()
         .and_then(|home| shadowlens_home::RotatedLog::engine(&home).append(line.as_bytes()))

@@ -7,6 +7,7 @@
 pub mod breaks;
 pub mod browsing;
 pub mod comments;
+pub mod docs;
 pub mod graph;
 pub mod history;
 pub mod inspect;
@@ -43,6 +44,7 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         words::ROUTES,
         comments::ROUTES,
         browsing::ROUTES,
+        docs::ROUTES,
         restore::ROUTES,
         private::ROUTES,
         revert::ROUTES,

@@ -33,7 +33,7 @@ mod tests;
 mod tree;
 mod users;
 
-pub use compare::{CardKey, Comparison, Outline, Story, Surroundings};
+pub use compare::{AreaChange, CardKey, Comparison, Outline, Story, Surroundings};
 pub use error::Error;
 pub use facts::Kind as SymbolKind;
 pub use lang::{
@@ -42,5 +42,5 @@ pub use lang::{
 };
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use mentions::{ReadText, Texts};
-pub use query::{Defined, Disk, Imported, Page, Query, Usage, near};
+pub use query::{Atlas, Defined, Disk, Imported, Page, Query, Usage, near};
 pub use tree::{file_name, is_under, parent};

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use shadowlens_api::turns::Event;
 use shadowlens_history::Reader;
 use shadowlens_home::Home;
 use shadowlens_home::endpoint::Endpoint;
@@ -37,6 +38,7 @@ fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feat
         Box::new(restore::Journal::new(home, listing)),
         Box::new(restore::PrivateCopies::new(home, listing)),
         Box::new(review::Comments::new(home, listing)),
+        Box::new(review::DocsBook::new(home, listing)),
         Box::new(review::ViewedMarks::new(home, listing)),
         Box::new(memory::ProjectMemory::default()),
         Box::new(memory::MinedSteps::default()),
@@ -68,6 +70,11 @@ pub async fn serve_commits(home: &Home, listing: Listing, base: &str, head: &str
     server::serve_until_exit(Engine::new(Registry::of_one(home, listing, origin, features), routes())).await
 }
 
+/// For a hook that got no answer in time: the engine records the event when it next hears of the project.
+pub fn keep_for_later(home: &Home, event: Event) -> Result<()> {
+    sessions::turns::keep_for_later(home, event)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -79,9 +86,4 @@ mod tests {
         declared.dedup();
         assert_eq!(served, declared);
     }
-}
-
-/// For a hook that got no answer in time: the engine records the event when it next hears of the project.
-pub fn keep_for_later(home: &Home, event: shadowlens_api::turns::Event) -> crate::failure::Result<()> {
-    sessions::turns::keep_for_later(home, event)
 }

@@ -1,5 +1,6 @@
 //! What changed between two maps: files, symbols, and what that leaves behind.
 
+mod areas;
 mod arity;
 mod breaks;
 mod calls;
@@ -22,6 +23,7 @@ mod unused;
 
 use std::sync::Arc;
 
+pub use areas::AreaChange;
 use digest::Digest;
 pub use inquiry::Surroundings;
 pub use lens::{CardKey, Story};

@@ -1,5 +1,6 @@
 //! Answers about a map, in the shapes of the HTTP API.
 
+mod atlas;
 mod browsing;
 mod context;
 mod entry_points;
@@ -23,6 +24,7 @@ use crate::link::Sym;
 use crate::map::{CodeMap, Sources};
 use crate::processes;
 use crate::tree::FileId;
+pub use atlas::Atlas;
 pub(crate) use entry_points::{INERT, is_listed};
 pub use index::{Defined, Imported, Usage};
 pub use search::near;

@@ -77,7 +77,7 @@ fn page(limit: Option<u32>, offset: Option<u32>) -> Page {
 }
 
 /// Snapshots go on while a map is made.
-fn as_of(project: &Project, present: &Present) -> Result<MapAsOf> {
+pub fn as_of(project: &Project, present: &Present) -> Result<MapAsOf> {
     let mapped = present.snapshot.as_ref().ok_or(Failure::UnknownRoute)?;
     let time = Timestamp::from_second(mapped.time).unwrap_or_default();
     let (behind, changed_files) = match project.published().filter(|now| now.latest.tree != mapped.tree) {

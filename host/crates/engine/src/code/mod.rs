@@ -14,12 +14,13 @@ mod surroundings;
 mod warming;
 
 pub use breaks::break_facts;
-pub use context::{context, map};
+pub use context::{as_of, context, map};
 pub use maps::Maps;
 pub use mentions::LastTexts;
 pub use picks::of_span as test_facts;
 pub use present::present;
 pub use rules::link_facts;
+pub use rules_file::on_disk as rules_on_disk;
 use shadowlens_api::browsing::{FindSymbols, GetFileGraph};
 use shadowlens_api::map::{GetContextFacts, GetMapFacts};
 use shadowlens_api::picks::GetTestFactsSinceCommit;

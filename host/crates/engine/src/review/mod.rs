@@ -1,7 +1,8 @@
-//! The facts of a Lens, and storage for what is written about a change: words, comments and viewed marks.
+//! The facts of a Lens, and storage for what is written about a change: words, comments, viewed marks and docs.
 
 mod carried_words;
 mod comments;
+mod docs;
 mod facts;
 mod ledger;
 mod parts;
@@ -11,6 +12,7 @@ mod viewed;
 mod words;
 
 pub use comments::Comments;
+pub use docs::DocsBook;
 pub use facts::lens_facts;
 pub use parts::lens_parts;
 use shadowlens_api::breaks::GetBreakFacts;
@@ -36,5 +38,6 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<GetTestFacts>(|project, asked| crate::code::test_facts(&asked_span(project, &asked)?.0));
     routes.on::<StoreWords>(store_words);
     comments::routes(routes);
+    docs::routes(routes);
     viewed::routes(routes);
 }

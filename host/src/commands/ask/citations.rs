@@ -1,0 +1,213 @@
+//! Checks the places that an answer cites against those that the tools showed the model.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("it is a constant")
+}
+
+/// In an answer.
+static CITED: LazyLock<Regex> =
+    LazyLock::new(|| regex(r#"([^\s`"'<>,;*:|]+?)`?(?::|#L)([0-9]{1,9})(?:[-–]L?([0-9]{1,9}))?"#));
+/// In a result: a line of a file or of a list of matches, which begins with its number.
+static NUMBERED: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s*([0-9]{1,9})(?:\t|:|-| \()"));
+/// In a result's other lines: quoted text, lines in words, or a word with the lines after it.
+static SHOWN: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r#"\blines? (?<said>[0-9]+(?:-[0-9]+)?)(?: to [0-9]+)?|(?<word>"(?:[^"\\]|\\.)*"|[^\s",:]+)(?::(?<lines>[0-9]+(?:(?:-|, )[0-9]+)*))?"#,
+    )
+});
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Citation {
+    pub path: String,
+    pub line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end: Option<u32>,
+    pub supported: bool,
+}
+
+pub struct Evidence {
+    root: PathBuf,
+    /// For each path, the first and last line of each range that was shown.
+    shown: BTreeMap<String, BTreeSet<(u32, u32)>>,
+    results: usize,
+}
+
+fn has_extension(path: &str) -> bool {
+    Path::new(path)
+        .extension()
+        .and_then(|ending| ending.to_str())
+        .is_some_and(|ending| ending.starts_with(char::is_alphabetic))
+}
+
+/// Without the brackets and Markdown around it. One that is closed again is part of the path, as in `[id]/page.ts`.
+fn bare(mut word: &str) -> &str {
+    word = word.rsplit("](").next().unwrap_or(word);
+    let unpaired = |word: &str, open: char, close: char| {
+        word.matches(open).count() as i64 - word.matches(close).count() as i64
+    };
+    for (open, close) in [('(', ')'), ('[', ']')] {
+        word = word.strip_prefix(open).filter(|_| unpaired(word, open, close) > 0).unwrap_or(word);
+        word = word.strip_suffix(close).filter(|_| unpaired(word, open, close) < 0).unwrap_or(word);
+    }
+    word.trim_start_matches("./").trim_end_matches('.')
+}
+
+impl Evidence {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned(), shown: BTreeMap::new(), results: 0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.results == 0
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = String> {
+        self.shown.iter().filter(|(_, lines)| !lines.is_empty()).map(|(path, _)| path.clone())
+    }
+
+    /// A number belongs to the path that was last named. Nothing that a file says counts as a place.
+    pub fn add(&mut self, result: &str) {
+        self.results += 1;
+        let (mut path, mut in_fence) = (String::new(), false);
+        for line in result.lines() {
+            in_fence ^= line.starts_with("```");
+            if let Some(numbered) = NUMBERED.captures(line) {
+                self.note(&path, &numbered[1]);
+                continue;
+            }
+            for found in SHOWN.captures_iter(line).filter(|_| !in_fence) {
+                let word = found.name("word").map(|word| {
+                    serde_json::from_str(word.as_str()).unwrap_or_else(|_| bare(word.as_str()).to_owned())
+                });
+                // A file that is gone is told by its shape.
+                let has_shape = |word: &String| found.name("lines").is_some() && has_extension(word);
+                match word {
+                    Some(word) if has_shape(&word) || self.root.join(&word).is_file() => path = word,
+                    Some(_) => continue,
+                    // The heading of an excerpt, whose lines may have been cut away.
+                    None if found[0].contains(" to ") => continue,
+                    None => {}
+                }
+                let lines = found.name("lines").or(found.name("said"));
+                lines
+                    .iter()
+                    .flat_map(|lines| lines.as_str().split(", "))
+                    .for_each(|lines| self.note(&path, lines));
+            }
+        }
+    }
+
+    fn note(&mut self, path: &str, lines: &str) {
+        let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+        if let (Ok(first), Ok(last), false) = (first.parse(), last.parse(), path.is_empty()) {
+            self.shown.entry(path.to_owned()).or_default().insert((first, last));
+        }
+    }
+
+    /// A path may be cited by its end, and a range is supported if both its ends are.
+    fn supports(&self, cited: &str, lines: [u32; 2]) -> bool {
+        let is_meant = |path: &str| {
+            path.strip_suffix(cited).is_some_and(|rest| rest.is_empty() || rest.ends_with(['/', ' ']))
+        };
+        let has = |shown: &BTreeSet<(u32, u32)>, line: &u32| {
+            shown.iter().any(|(first, last)| (first..=last).contains(&line))
+        };
+        match self.shown.get(cited) {
+            Some(shown) => lines.iter().all(|line| has(shown, line)),
+            None if self.root.join(cited).is_file() => false,
+            None => self
+                .shown
+                .iter()
+                .any(|(path, shown)| is_meant(path) && lines.iter().all(|line| has(shown, line))),
+        }
+    }
+
+    /// Each once, in their order.
+    pub fn check(&self, answer: &str) -> Vec<Citation> {
+        let mut all = Vec::new();
+        for found in CITED.captures_iter(answer) {
+            let typed = bare(&found[1]).replace('\\', "/");
+            let path = Path::new(&typed)
+                .strip_prefix(&self.root)
+                .map_or(typed.clone(), shadowlens_platform::with_slashes);
+            // A host's port, a time and a ratio look the same.
+            if path.starts_with("//") || !(has_extension(&path) || self.root.join(&path).is_file()) {
+                continue;
+            }
+            let (line, end) =
+                (found[2].parse().unwrap_or(0), found.get(3).and_then(|end| end.as_str().parse().ok()));
+            let citation =
+                Citation { supported: self.supports(&path, [line, end.unwrap_or(line)]), path, line, end };
+            if !all.contains(&citation) {
+                all.push(citation);
+            }
+        }
+        all
+    }
+}
+
+/// Passes an answer on word by word, with a mark after each unsupported citation.
+pub struct Marker<'a> {
+    evidence: &'a Evidence,
+    /// The last word, which may not be complete.
+    held: String,
+    is_mid_line: bool,
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(evidence: &'a Evidence) -> Self {
+        Self { evidence, held: String::new(), is_mid_line: false }
+    }
+
+    pub fn push(&mut self, text: &str) -> String {
+        let mut ready = String::new();
+        for letter in text.chars() {
+            // Text without spaces must stream too.
+            if letter.is_whitespace() || matches!(letter, '。' | '，') {
+                let word = std::mem::take(&mut self.held);
+                let is_unsupported = self.evidence.check(&word).iter().any(|citation| !citation.supported);
+                ready += &format!("{word}{}{letter}", if is_unsupported { " [unsupported]" } else { "" });
+            } else {
+                self.held.push(letter);
+            }
+            self.is_mid_line = letter != '\n';
+        }
+        ready
+    }
+
+    pub fn finish(mut self) -> String {
+        self.push(if self.is_mid_line { "\n" } else { "" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_citation_is_supported_only_by_a_place_that_was_shown() {
+        let root = tempfile::tempdir().unwrap();
+        ["a.ts", "b.ts"].iter().for_each(|file| std::fs::write(root.path().join(file), "").unwrap());
+        let mut evidence = Evidence::new(root.path());
+        evidence.add("charge (app/[id]/pay.ts:5): calls, line 8: \"see b.ts:70\"\n    gone.py:1, 4");
+        evidence.add("a.ts, lines 7 to 90 of 90:\n```\n7\t// b.ts:71\n8\tx\n[Cut.]");
+        evidence.add("Matching lines: 1\nb.ts\n  6: // TODO");
+        let answer = "(app/[id]/pay.ts:8) `pay.ts:5`, gone.py:4 [a.ts:7-8](a.ts#L7) b.ts:6. \
+            Not a.ts:90, a.ts:7-9, b.ts:70, b.ts:71 or pay.ts:6, at 10:30 on http://localhost:80.";
+        let checked = evidence.check(answer).into_iter();
+        let judged =
+            Vec::from_iter(checked.map(|cited| format!("{}:{} {}", cited.path, cited.line, cited.supported)));
+        assert_eq!(
+            judged.join(", "),
+            "app/[id]/pay.ts:8 true, pay.ts:5 true, gone.py:4 true, a.ts:7 true, a.ts:7 true, b.ts:6 true, \
+             a.ts:90 false, a.ts:7 false, b.ts:70 false, b.ts:71 false, pay.ts:6 false"
+        );
+    }
+}
