@@ -81,7 +81,8 @@ pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for (at, letter) in text.char_indices() {
         let is_layout = matches!(letter, '\n' | '\t') || text[at..].starts_with("\r\n");
-        if letter.is_control() && !is_layout {
+        let reorders_text = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if (letter.is_control() && !is_layout) || reorders_text {
             shown += &format!("\\u{:04x}", u32::from(letter));
         } else {
             shown.push(letter);

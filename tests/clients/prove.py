@@ -165,7 +165,8 @@ class Conversation:
 
 
 def stop_messages(heard: list[str]) -> list[str]:
-    return [text for text in heard if STOP_MESSAGE_OPENING in text]
+    # Claude Code adds a notice of its own that quotes the one message.
+    return [text for text in heard if STOP_MESSAGE_OPENING in text and not text.startswith("Stop hook blocking error")]
 
 
 def prove(chat: Conversation) -> None:

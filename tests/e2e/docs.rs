@@ -62,7 +62,7 @@ fn a_page_is_behind_by_code_and_not_by_comments_and_can_become_current_again() {
 
     project.write("src/billing/money.ts", MONEY.replace("Math.round", "Math.floor"));
     project.write("src/ui/cart.ts", "export function pay() {}\n");
-    insta::assert_snapshot!(steady(&client.call("get_docs", json!({})).ok().text), @r#"
+    insta::assert_snapshot!(steady(&client.call("get_docs", json!({})).ok().text), @r##"
     Map of shop at snapshot HASH.
 
     The page of the overview has no words.
@@ -88,7 +88,7 @@ fn a_page_is_behind_by_code_and_not_by_comments_and_can_become_current_again() {
     1 file, 1 symbol.
 
     Next: Call write_docs with head HASH for the overview, area src/billing, area src/ui: a summary of at most 200 characters and a body of at most 400 words, or `holds` where the words are still true.
-    "#);
+    "##);
     let checked = world.run(&["docs", "check"]);
     assert_eq!(checked.code, 1);
     insta::assert_snapshot!(checked.stdout, @r#"

@@ -223,3 +223,19 @@ fn a_damaged_or_newer_index_is_named_and_blocks_no_restore() {
         assert_eq!([project.read("app.js"), fs::read_to_string(index).unwrap()], ["one\n", text]);
     }
 }
+
+#[test]
+fn a_writer_later_edits_and_a_damaged_index_are_each_named() {
+    let (world, project) = shop();
+    project.write(".env", "KEY=two\n");
+    let writer = fs::OpenOptions::new().append(true).open(project.root.join(".env")).unwrap();
+    assert_contains(&world.run(&["restore", ".env"]).ok(), "a program has it open for writing");
+    drop(writer);
+    world.run(&["restore", ".env"]).ok();
+    project.write(".env", "KEY=three\n");
+    assert_contains(&world.run(&["undo"]).ok(), r#"".env" was edited after the restore"#);
+
+    world.run(&["stop"]).ok();
+    fs::write(holders(&world, "own_lines").remove(0), "{").unwrap();
+    assert_contains(&world.run(&["restore", ".env"]).error(), "The private copies could not be searched");
+}

@@ -421,3 +421,19 @@ fn the_route_refuses_an_unknown_field() {
     assert_contains(answer["error"].as_str().unwrap(), "unknown field `path`");
     assert_eq!((status, project.read("b")), (400, "2".into()));
 }
+
+#[test]
+fn a_database_that_was_saved_without_its_ignored_journal_is_left_alone() {
+    let mut world = World::new();
+    let files =
+        [(".gitignore", "*-journal\n"), ("app.db", "SQLite format 3\0torn"), ("app.db-journal", "pages")];
+    let project = shop(&mut world, &files);
+    fs::remove_file(project.root.join("app.db-journal")).unwrap();
+    project.write("app.db", "SQLite format 3\0sound");
+    let newest = world.run(&["log", "--json"]).json()["snapshots"][0]["snapshot"].take();
+    let answer = ask(&world, &["restore", &format!("{}^", newest.as_str().unwrap())]);
+    assert_eq!(
+        (changed(&answer), pluck(&answer["skipped"]["items"], "/path")),
+        (json!([]), json!(["app.db", "app.db-journal"]))
+    );
+}

@@ -114,6 +114,9 @@ pub fn describe(Outcome { restored, private, is_private_only }: &Outcome) -> Res
         .skipped
         .iter()
         .try_for_each(|file| say(format!("  skipped  {:?}: {}", file.path, file.reason)))?;
+    private.overwritten.iter().try_for_each(|path| {
+        say(format!("  {path:?} was edited after the restore; those edits stay in a private copy"))
+    })?;
     private.error.iter().try_for_each(|why| say(format!("No private copy was brought back. {why}")))?;
     if *is_private_only && !restored.preview && !private.changed.is_empty() {
         say("`shadowlens undo` takes this back.")?;

@@ -179,11 +179,8 @@ impl Payload {
     pub fn conversation(&self) -> String {
         let of_opencode = || {
             let event = self.opencode_session()?;
-            self.input.get()?.session.as_ref().or(event.session.as_ref()).or(event
-                .info
-                .as_ref()?
-                .session
-                .as_ref())
+            let named = self.input.get()?.session.as_ref().or(event.session.as_ref());
+            named.or_else(|| event.info.as_ref()?.session.as_ref())
         };
         let ids = [&self.parent_agent_id, &self.conversation_id, &self.session_id];
         ids.into_iter().flatten().next().or_else(of_opencode).cloned().unwrap_or_default()
@@ -228,8 +225,10 @@ impl Payload {
             .prompt
             .clone()
             .unwrap_or_else(|| Vec::from_iter(parts.filter_map(|part| part.text.as_deref())).join("\n"));
-        if [STOP_MESSAGE_OPENING, TASK_NOTICE].iter().any(|opening| text.trim_start().starts_with(opening)) {
+        if text.trim_start().starts_with(STOP_MESSAGE_OPENING) {
             return Action::Resume;
+        } else if text.trim_start().starts_with(TASK_NOTICE) {
+            return Action::Notice;
         }
         let key = [&self.prompt_id, &self.turn_id, &self.generation_id].into_iter().flatten().next().cloned();
         Action::Prompt { text, key }

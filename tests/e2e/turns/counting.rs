@@ -123,7 +123,7 @@ fn two_assistants_in_one_folder_are_told_apart() {
     insta::assert_snapshot!(steady(&world.run(&["revert", "turn 1"]).ok()), @r#"
     Took back turn 1 "Change a", in 1 file.
       modified a.txt
-      skipped  "made.txt": another assistant may have changed it; name its path to take it back too
+      skipped  "made.txt": someone else may have changed it; name its path to take it back too
     `shadowlens undo` takes this back. The state before it is HASH.
     "#);
     assert_eq!(["a.txt", "b.txt", "made.txt"].map(|file| project.read(file)), ["a\n", "B\n", "by either\n"]);
@@ -225,6 +225,8 @@ fn a_hook_never_fails_and_says_why_in_the_log() {
     assert_eq!(log.matches("a hook failed").count(), 5, "{log}");
     assert_contains(&log, "invalid value 'nobody'");
 
+    world.run(&["--what", "hook", "codex"]).ok();
+
     let untracked = world.tracked("left", &[]);
     world.run(&["untrack", untracked.path()]).ok();
     for folder in [&world.home, std::path::Path::new("/"), &untracked.root] {
@@ -253,4 +255,43 @@ fn a_damaged_line_costs_only_itself_and_a_purge_keeps_the_turns() {
     assert_contains(&world.run(&["log"]).ok(), "Turn 1");
     world.run(&["revert", "turn 1"]).ok();
     assert_eq!(project.read("a.txt"), "a\n");
+}
+
+#[test]
+fn an_edit_that_is_reported_late_is_not_another_conversations() {
+    let (world, project) = shop(&[("a.txt", "a\n")]);
+    let claude = Assistant::new(&world, &project);
+    let codex = Assistant { client: "codex", session: "two", ..Assistant::new(&world, &project) };
+    claude.prompt("Test");
+    codex.prompt("Write b");
+    let test = json!({ "tool_name": "Bash", "tool_input": { "command": "npm test" } });
+    claude.tell("PreToolUse", test.clone());
+    project.write("b.txt", "b\n");
+    claude.tell("PostToolUse", test);
+    codex.edit("b.txt", "b\n");
+    claude.stop();
+    codex.stop();
+    assert_eq!(turns(&world), ["1 claude-code Test: b.txt (shared: b.txt)", "2 codex Write b: b.txt"]);
+}
+
+#[test]
+fn opencodes_conversations_are_told_apart() {
+    let (world, project) = shop(&[("a.txt", "a\n")]);
+    let tell = |event: &str, input: serde_json::Value, output: serde_json::Value| {
+        let payload = json!({ "hook_event_name": event, "directory": project.path(), "input": input, "output": output });
+        super::hook(&world, "opencode", &payload);
+    };
+    for name in ["x", "y"] {
+        tell("chat.message", json!({ "sessionID": name }), json!({ "parts": [{ "text": name }] }));
+    }
+    for name in ["x", "y"] {
+        project.write(name, name);
+        tell(
+            "tool.execute.after",
+            json!({ "sessionID": name, "tool": "write", "args": { "filePath": name } }),
+            json!({}),
+        );
+        tell("session.idle", json!({ "event": { "properties": { "sessionID": name } } }), json!({}));
+    }
+    assert_eq!(turns(&world), ["1 opencode x: x", "2 opencode y: y"]);
 }

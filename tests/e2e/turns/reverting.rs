@@ -84,7 +84,7 @@ fn last_turn_never_means_an_earlier_one() {
     let claude = Assistant::new(&world, &project);
     claude.turn("Change a", &[("a.txt", "b\n")]);
     claude.turn("Explain", &[]);
-    insta::assert_snapshot!(world.run(&["revert", "last turn"]).error(), @r#"The last turn ("Explain") changed no file. The last one that did is turn 1 ("Change a"): name it as "turn 1" if you mean that one."#);
+    insta::assert_snapshot!(world.run(&["revert", "last turn"]).error(), @r#"The last turn ("Explain") made no edit that snapshots hold. The last one that did is turn 1 ("Change a"): name it as "turn 1" if you mean that one. `restore` brings back what a git command or a write to an ignored file such as .env took."#);
     assert_eq!(project.read("a.txt"), "b\n");
 }
 
@@ -153,4 +153,43 @@ fn the_tool_takes_back_a_checkpoint_or_a_session_and_says_what_breaks() {
 
     world.write_state("policy.toml", "read_only = true\n");
     assert!(!world.serve().tool_names().contains(&"revert".to_owned()));
+}
+
+#[test]
+fn a_likeness_never_costs_another_file() {
+    let header = "# This file is part of the shop, and is under its licence.\n";
+    let (world, project) = shop(&[("one.py", &format!("{header}one = 1\n")), ("lib/__init__.py", header)]);
+    let claude = Assistant::new(&world, &project);
+    claude.prompt("Replace it");
+    claude.edit("a/__init__.py", "");
+    claude.edit("b/__init__.py", header);
+    claude.stop();
+    fs::rename(project.root.join("a"), project.root.join("mine")).unwrap();
+    fs::rename(project.root.join("b"), project.root.join("ours")).unwrap();
+    assert_contains(&world.run(&["revert", "turn 1"]).ok(), "Nothing is left of turn 1");
+
+    claude.prompt("Swap");
+    claude.shell("rm one.py");
+    claude.edit("two.py", format!("{header}two = 2\n"));
+    claude.stop();
+    world.run(&["revert", "turn 2", "one.py"]).ok();
+    assert!(project.root.join("one.py").exists() && project.root.join("two.py").exists());
+    project.write("two.py", header);
+    assert_eq!(world.run(&["revert", "turn 2", "two.py"]).code, 1);
+}
+
+#[test]
+fn an_interrupted_turn_is_the_last_one_to_a_person_and_a_session_keeps_others_files() {
+    let (world, project) = shop(&[("a.txt", "a\n")]);
+    let (claude, mut client) = (Assistant::new(&world, &project), world.serve());
+    claude.prompt("Change a");
+    client.call("start_session", json!({ "description": "Work" })).ok();
+    claude.edit("a.txt", "b\n");
+    claude.stop();
+    project.write("mine.txt", "mine\n");
+    claude.prompt("Interrupted");
+    assert_contains(&world.run(&["revert", "last turn"]).error(), "made no edit that snapshots hold");
+    client.call("revert", json!({ "what": "last turn", "preview": true })).ok();
+    assert_contains(&world.run(&["revert", "last session"]).ok(), r#"skipped  "mine.txt""#);
+    assert_eq!(["a.txt", "mine.txt"].map(|file| project.read(file)), ["a\n", "mine\n"]);
 }

@@ -76,3 +76,13 @@ fn a_broken_component_costs_only_the_message() {
     reverted.ok();
     assert_eq!(project.read("db/store.py"), SHOP[0].1);
 }
+
+#[test]
+fn work_after_a_background_task_is_checked_too() {
+    let (world, project) = shop(SHOP);
+    let claude = Assistant::new(&world, &project);
+    claude.turn("Start it", &[]);
+    claude.tell("UserPromptSubmit", json!({ "prompt": "<task-notification>done" }));
+    claude.edit("db/store.py", "def keep(item):\n    return item\n");
+    assert!(reason(&claude.stop()).contains("cart.py:1"));
+}

@@ -80,6 +80,9 @@ pub struct Beside {
 pub struct PrivateRestored {
     pub changed: Vec<PrivateChange>,
     pub skipped: Vec<SkippedFile>,
+    /// Of an undo: the files that were edited after the restore.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overwritten: Vec<String>,
     /// Why the private copies could not be looked at.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

@@ -46,8 +46,10 @@ pub enum Action {
         text: String,
         key: Option<String>,
     },
-    /// The assistant goes on with its turn, though nobody asked it anything new.
+    /// The assistant goes on with its turn, since it has had our stop message.
     Resume,
+    /// It goes on since a background task has ended.
+    Notice,
     BeforeCommand {
         command: String,
     },

@@ -1,5 +1,7 @@
 //! Makes a scanned tree a snapshot, in `HEAD` or beside it.
 
+use std::path::Path;
+
 use gix::objs::Kind as ObjectKind;
 
 use crate::reader::Reader;
@@ -31,16 +33,28 @@ pub struct Recorded {
 }
 
 /// A checkpoint is worth a snapshot with no new file if the last one was taken unasked, or its title would be lost.
-fn gives_title(note: &Note, latest: &Snapshot) -> bool {
+fn gives_title(note: &Note, latest: &Snapshot, root: &Path) -> bool {
     note.kind == Kind::Checkpoint
-        && !matches!(latest.note.kind, Kind::Checkpoint | Kind::Initial | Kind::Foreign)
+        && match latest.note.kind {
+            Kind::Checkpoint | Kind::Foreign => false,
+            // A worktree is tracked at first use, which may be this very call.
+            Kind::Initial => crate::is_linked_worktree(root),
+            _ => true,
+        }
 }
 
-pub(crate) fn commit(store: &Store, sink: Sink, tree: &Folder, line: Line, note: &Note) -> Result<Recorded> {
+pub(crate) fn commit(
+    store: &Store,
+    root: &Path,
+    sink: Sink,
+    tree: &Folder,
+    line: Line,
+    note: &Note,
+) -> Result<Recorded> {
     let reader = Reader::of(store)?;
     let (head, latest) = (reader.head()?, reader.latest()?);
     let is_news =
-        |head: &Snapshot| head.tree != tree.id || gives_title(note, latest.as_ref().unwrap_or(head));
+        |head: &Snapshot| head.tree != tree.id || gives_title(note, latest.as_ref().unwrap_or(head), root);
     let moves_head = head.as_ref().is_none_or(|head| line == Line::Head && is_news(head));
     let recorded = |latest, head| Recorded {
         latest,

@@ -228,7 +228,7 @@ impl History {
             std::mem::replace(&mut sink, Sink::new(&store)).finish()?;
             git.record(&store, &tree, (&filter, self.limits), note)?;
         }
-        let recorded = commit(&store, sink, &tree, line, note)?;
+        let recorded = commit(&store, &self.root, sink, &tree, line, note)?;
         if recorded.moved_head {
             // The snapshot is saved whatever becomes of this. A stale index is mended at the next start.
             let _ = self.index.write(&store, &tree);

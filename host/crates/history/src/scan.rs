@@ -27,6 +27,8 @@ use crate::tree::{self, File, Folder, Node};
 use crate::{Error, Limits, Result, if_present};
 
 const MAX_DEPTH: usize = 200;
+const IGNORED_LOG: &str =
+    "it is ignored, though its database is incomplete without it; ignore both or neither";
 /// Names that `git fsck` takes for `.git` are refused on every system.
 const NAMES: Options =
     Options { protect_windows: platform::HAS_WINDOWS_PATHS, protect_hfs: true, protect_ntfs: true };
@@ -206,7 +208,12 @@ impl Scan<'_> {
                     self.left_out.note(path(), kind);
                 }
                 if verdict == Verdict::LeftOut {
-                    return Ok(Found::Nothing);
+                    let is_missed = self.is_log_of_stored_database(visit, level, &path(), entry);
+                    return Ok(if is_missed {
+                        Found::Skipped(IGNORED_LOG.to_owned())
+                    } else {
+                        Found::Nothing
+                    });
                 } else if verdict == Verdict::Withheld {
                     return Ok(Found::Skipped(crate::withheld::REASON.to_owned()));
                 } else if let Verdict::Remembered(ignore_file) = verdict {
@@ -231,6 +238,21 @@ impl Scan<'_> {
         let (folder, prefix) = (&entry.path(), &[path().as_slice(), b"/"].concat());
         let known = known.map(Arc::as_ref);
         self.subfolder(Visit { folder, prefix, known, scope, outer: Some(level), verdict, ..*visit })
+    }
+
+    /// The database alone may then be torn, and a restore must know that.
+    fn is_log_of_stored_database(
+        &self,
+        visit: &Visit<'_>,
+        level: &Level<'_>,
+        path: &[u8],
+        entry: &DirEntry,
+    ) -> bool {
+        crate::restore::database_of_log(path).is_some_and(|main| {
+            self.filter.judge(level, visit.verdict, main, false).is_stored()
+                && visit.folder.join(main[visit.prefix.len()..].to_path_lossy()).is_file()
+                && entry.metadata().is_ok_and(|log| log.is_file() && log.len() > 0)
+        })
     }
 
     fn subfolder(&self, visit: Visit<'_>) -> Result<Found> {

@@ -38,11 +38,16 @@ pub fn is_word(byte: u8) -> bool {
 /// What is left of some lines without their layout.
 pub fn essence(lines: &[&[u8]]) -> Vec<u8> {
     let (mut kept, mut after_space) = (Vec::new(), false);
-    for byte in lines.iter().copied().flatten().copied() {
+    // In a shell and its like, the kind of quote decides what these mean.
+    let swaps_quotes = |line: &[u8]| {
+        !line.iter().any(|byte| b"$`\\".contains(byte)) && !line.windows(2).any(|two| two == b"#{")
+    };
+    let bytes = lines.iter().flat_map(|line| line.iter().copied().zip(std::iter::repeat(swaps_quotes(line))));
+    for (byte, quotes_are_alike) in bytes {
         match byte {
             _ if byte.is_ascii_whitespace() => {}
             b')' | b']' | b'}' if kept.last() == Some(&b',') => *kept.last_mut().expect("just seen") = byte,
-            b'\'' => kept.push(b'"'),
+            b'\'' if quotes_are_alike => kept.push(b'"'),
             _ if after_space && is_word(byte) && kept.last().copied().is_some_and(is_word) => {
                 kept.extend([b' ', byte])
             }
@@ -53,19 +58,43 @@ pub fn essence(lines: &[&[u8]]) -> Vec<u8> {
     kept
 }
 
+/// For each line, how many indented blocks that follow a colon it is in. That is meaning, and no layout.
+fn depths(lines: &[&[u8]]) -> Vec<usize> {
+    let (mut blocks, mut after_colon) = (Vec::<(usize, usize)>::new(), false);
+    let depth = |line: &&[u8]| {
+        let (text, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
+        if text.is_empty() {
+            return 0;
+        }
+        while blocks.pop_if(|(open, _)| *open > indent).is_some() {}
+        let (open, depth) = blocks.last().copied().unwrap_or_default();
+        let depth = depth + usize::from(after_colon && indent > open);
+        blocks.extend((indent > open).then_some((indent, depth)));
+        after_colon = text.ends_with(b":");
+        depth
+    };
+    lines.iter().map(depth).collect()
+}
+
 /// The groups of lines that say the same in both, in order. Most are one line each.
 pub fn align(old: &[&[u8]], new: &[&[u8]]) -> Vec<Pair> {
     let [old_essences, new_essences] = [old, new].map(|side| Vec::from_iter(side.chunks(1).map(essence)));
+    let [old_depths, new_depths] = [old, new].map(depths);
     let end = Pair { old: old.len()..old.len(), new: new.len()..new.len() };
     let (mut same, mut at) = (Vec::new(), (0, 0));
-    for changed in differences(old_essences.iter(), new_essences.iter()).into_iter().chain([end]) {
+    for changed in differences(old_essences.iter().zip(&old_depths), new_essences.iter().zip(&new_depths))
+        .into_iter()
+        .chain([end])
+    {
         let unchanged = (at.0..changed.old.start).zip(at.1..);
         same.extend(unchanged.map(|(old, new)| Pair { old: old..old + 1, new: new..new + 1 }));
         at = (changed.old.end, changed.new.end);
         let mut rest = changed;
         while let Some(found) = next_wrapped(old, new, &rest) {
             (rest.old.start, rest.new.start) = (found.old.end, found.new.end);
-            same.push(found);
+            if old_depths[found.old.start] == new_depths[found.new.start] {
+                same.push(found);
+            }
         }
     }
     same
@@ -111,6 +140,19 @@ pub fn origins(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
         }
     }
     origins
+}
+
+/// The lines of `new` that say something else, from 0. An empty range is where lines were removed.
+pub fn changed_places(old: &[u8], new: &[u8]) -> Vec<Range<usize>> {
+    let (old, new) = (lines(old), lines(new));
+    let end = Pair { old: old.len()..old.len(), new: new.len()..new.len() };
+    let (mut places, mut at) = (Vec::new(), (0, 0));
+    for same in align(&old, &new).into_iter().chain([end]) {
+        let mut between = old[at.0..same.old.start].iter().chain(&new[at.1..same.new.start]);
+        places.extend(between.any(|line| !line.trim_ascii().is_empty()).then_some(at.1..same.new.start));
+        at = (same.old.end, same.new.end);
+    }
+    places
 }
 
 /// From 0 to 1: how much of the longer text is in lines that the other has too.

@@ -9,7 +9,7 @@ mod take_back;
 #[cfg(test)]
 mod tests;
 
-pub use align::{origins, similarity};
+pub use align::{changed_places, origins, similarity};
 pub use follow::{Followed, follow};
 pub use take_back::{Conflict, take_back};
 

@@ -91,3 +91,12 @@ fn any_three_texts_give_an_answer_within_the_present_one() {
         );
     }
 }
+
+#[test]
+fn what_changes_meaning_is_no_layout() {
+    assert_eq!(taken_back("a\n", "cd \"$HOME\"\n", "cd '$HOME'\n"), Err(vec![(0, 1)]));
+    let nested = b"if a:\n  b()\n  c()\n";
+    assert_eq!(origins(b"if a:\n  b()\nc()\n", nested), [Some(0), Some(1), None]);
+    assert_eq!(changed_places(nested, b"if a:\n\n\tb()\n\tc()"), []);
+    assert_eq!(format!("{:?}", changed_places(nested, b"if a:\n  c()\n")), "[1..1]");
+}

@@ -90,6 +90,6 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
     let mut new = tempfile::NamedTempFile::new_in(folder)?;
     new.write_all(text.as_bytes())?;
     file.metadata().map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
-    new.as_file().sync_all()?;
-    new.persist(file).map(drop).map_err(Into::into)
+    shadowlens_platform::sync_content(new.as_file())?;
+    shadowlens_platform::persist(new, file)
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use jiff::Timestamp;
+use jsonc_parser::JsonValue;
+use shadowlens_api::text::decode;
 use shadowlens_home::{Home, paths};
 
 use super::client::Client;
@@ -29,7 +31,17 @@ fn health(home: &Home, client: Client) -> Result<Option<String>> {
     if fired.is_none() && !client.has_server() {
         return Ok(None);
     }
-    let program = fs::read_to_string(&file).ok().and_then(|text| hooks::program(client, &text).ok()?);
+    let text = fs::read_to_string(&file).unwrap_or_default();
+    let program = hooks::program(client, &text).ok().flatten();
+    let is_switched_off = match jsonc_parser::parse_to_value(&decode(text.as_bytes()), &Default::default()) {
+        Ok(Some(JsonValue::Object(settings))) => settings.get_boolean("disableAllHooks") == Some(true),
+        _ => false,
+    };
+    ensure!(
+        program.is_none() || !is_switched_off,
+        "{} sets disableAllHooks, so no turns are recorded. Remove that setting.",
+        paths::display(&file)
+    );
     if let Some(program) = program.as_deref().map(Path::new) {
         // The hook hides this failure from the client, so it shows nowhere else.
         ensure!(

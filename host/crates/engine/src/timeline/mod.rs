@@ -26,7 +26,7 @@ use shadowlens_api::browsing::GetFileText;
 use shadowlens_api::history::GetHistory;
 use shadowlens_api::timeline::{GetDiff, GetLog, GetRanges, GetRevision};
 use shadowlens_api::turns::GetBlame;
-pub use turn_names::named_turn;
+pub use turn_names::{Asker, named_turn};
 
 use crate::server::Routes;
 

@@ -67,6 +67,9 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
             "{cause} Give a snapshot's hash, a checkpoint's title or a time."
         )));
     }
+    if let Some(earlier) = steps_back(reader, text)? {
+        return Ok(Moment::Snapshot(earlier));
+    }
     let is_hash = text.len() >= 4 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let by_hash = is_hash.then(|| reader.resolve(&lower));
     if let Some(Ok(snapshot)) = by_hash {
@@ -121,6 +124,19 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
             Err(Failure::bad_request(format!("{text:?} names no snapshot. {FORMS}{near}{unread}")))
         }
     }
+}
+
+/// `HASH~2` or `HASH^`, counted in the rows of `log`.
+fn steps_back(reader: &Reader, text: &str) -> Result<Option<Snapshot>> {
+    let counted = || text.split_once('~').and_then(|(hash, steps)| Some((hash, steps.parse().ok()?)));
+    let Some((hash, steps)) = text.strip_suffix(['^', '~']).map(|hash| (hash, 1)).or_else(counted) else {
+        return Ok(None);
+    };
+    let Ok(named) = reader.resolve(hash) else { return Ok(None) };
+    let mut from_it = reader
+        .timeline()?
+        .skip_while(|read| read.as_ref().is_ok_and(|(snapshot, _)| snapshot.id != named.id));
+    Ok(from_it.nth(steps).transpose()?.map(|(snapshot, _)| snapshot))
 }
 
 #[cfg(test)]

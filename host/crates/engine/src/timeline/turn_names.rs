@@ -10,15 +10,22 @@ use crate::failure::{Failure, Result};
 use crate::project::Project;
 use crate::sessions::turns::{self, Turn, Turns};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asker {
+    /// Perhaps an assistant, through a tool.
+    Anyone,
+    CommandLine,
+}
+
 /// `None` if the text does not speak of a turn.
-pub fn named_turn(project: &Project, typed: &str) -> Result<Option<Turn>> {
+pub fn named_turn(project: &Project, typed: &str, asker: Asker) -> Result<Option<Turn>> {
     let lower = typed.to_lowercase().replace(['-', '_', '#'], " ");
     let number = match Vec::from_iter(lower.split_whitespace())[..] {
         ["last" | "latest", "turn"] | ["the", "last", "turn"] => None,
         ["turn", number] if let Ok(number) = number.parse::<u32>() => Some(number),
         _ => return Ok(None),
     };
-    turns::read(project, |turns| number.map_or_else(|| last(turns), |number| numbered(turns, number)))?
+    turns::read(project, |turns| number.map_or_else(|| last(turns, asker), |number| numbered(turns, number)))?
         .map(Some)
 }
 
@@ -26,7 +33,7 @@ pub fn named_turn(project: &Project, typed: &str) -> Result<Option<Turn>> {
 pub fn turn_moment(project: &Project, reader: &Reader, typed: &str) -> Result<Option<Snapshot>> {
     let typed = typed.trim().to_lowercase().replace(['-', '_'], " ");
     let before = typed.strip_prefix("before ");
-    let Some(turn) = named_turn(project, before.unwrap_or(&typed))? else { return Ok(None) };
+    let Some(turn) = named_turn(project, before.unwrap_or(&typed), Asker::Anyone)? else { return Ok(None) };
     Ok(Some(reader.resolve(if before.is_some() { &turn.opening.start } else { turn.end() })?))
 }
 
@@ -45,13 +52,21 @@ fn numbered(turns: &Turns, number: u32) -> Result<Turn> {
 }
 
 /// The turn that asks, and has changed nothing yet, is not meant. An earlier one never stands in unasked.
-fn last(turns: &Turns) -> Result<Turn> {
+fn last(turns: &Turns, asker: Asker) -> Result<Turn> {
     let listed = turns.listed().next_back().ok_or_else(|| {
         Failure::bad_request(
             "No turn has changed a file here. `shadowlens connect` installs the hooks that record turns.",
         )
     })?;
-    let Some(later) = turns.all().iter().rfind(|turn| turn.serial > listed.serial && !turn.is_open) else {
+    // A turn that was interrupted stays open too.
+    let may_be_asking = |turn: &Turn| {
+        let runs_us =
+            !turn.running.is_empty() && turn.commands.last().is_some_and(|last| last.contains("shadowlens"));
+        turn.is_open && (asker == Asker::Anyone || runs_us)
+    };
+    let newest = turns.listed().map(|turn| turn.serial).max();
+    let Some(later) = turns.all().iter().rfind(|turn| Some(turn.serial) > newest && !may_be_asking(turn))
+    else {
         return Ok(listed.clone());
     };
     let prompt = |turn: &Turn| {
@@ -59,7 +74,8 @@ fn last(turns: &Turns) -> Result<Turn> {
     };
     let number = listed.number.unwrap_or_default();
     Err(Failure::bad_request(format!(
-        "The last turn{} changed no file. The last one that did is turn {number}{}: name it as \"turn {number}\" if you mean that one.",
+        "The last turn{} made no edit that snapshots hold. The last one that did is turn {number}{}: name it as \"turn {number}\" if you \
+         mean that one. `restore` brings back what a git command or a write to an ignored file such as .env took.",
         prompt(later),
         prompt(listed)
     )))

@@ -22,6 +22,14 @@ pub(super) fn members(path: &[u8]) -> [BString; 4] {
     [main.into(), log, journal, shared]
 }
 
+/// The main file's path, if this is named as a log or a journal is.
+pub(crate) fn database_of_log(path: &[u8]) -> Option<&[u8]> {
+    let mut endings = COMPANIONS.iter().filter(|ending| **ending != SHARED_MEMORY);
+    endings
+        .find_map(|ending| path.strip_suffix(ending.as_bytes()))
+        .filter(|main| !main.ends_with(b"/") && !main.is_empty())
+}
+
 /// Whether they are a database by their content, now or in `target`.
 pub(super) fn is_database(members: &[BString], root: &Path, reader: &Reader, target: &Snapshot) -> bool {
     let is_signed = |content: Vec<u8>| SIGNATURES.iter().any(|signature| content.starts_with(signature));

@@ -17,6 +17,7 @@ mod staging;
 use std::collections::HashSet;
 use std::path::Path;
 
+pub(crate) use database::database_of_log;
 pub use database::database_with;
 pub(crate) use entries::version_at;
 use gix::bstr::ByteSlice;

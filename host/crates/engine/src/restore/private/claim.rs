@@ -4,7 +4,7 @@ use shadowlens_api::private::{Claim, TypedRestore, When};
 use shadowlens_history::{Reader, Snapshot, is_within};
 
 use super::keeping::PrivateCopies;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::project::{Project, paths};
 use crate::restore::last_version::is_before_deletion;
 use crate::timeline::{Moment, moment, snapshot_at, stamp};
@@ -13,7 +13,10 @@ pub fn claim(project: &Project, asked: TypedRestore) -> Result<Claim> {
     let mut writer = project.writer();
     // Neither a lost project nor a damaged index stands in the way of the history's restore.
     let _ = writer.catch_up();
-    let index = project.feature::<PrivateCopies>().store.index().unwrap_or_default();
+    let (index, damage) = match project.feature::<PrivateCopies>().store.index() {
+        Ok(index) => (index, None),
+        Err(damage) => (Default::default(), Some(damage)),
+    };
     let path_at =
         |at: usize| paths::inside(project.root(), asked.paths.get(at)?).ok().filter(|path| !path.is_empty());
     let has_copies =
@@ -23,6 +26,15 @@ pub fn claim(project: &Project, asked: TypedRestore) -> Result<Claim> {
     let Ok(reader) = writer.history().reader_or_mirror() else { return Ok(Claim::default()) };
     let Ok(Some(latest)) = reader.latest() else { return Ok(Claim::default()) };
     let is_path = |path: String| has_copies(&path) || was_ever_stored(&reader, &path).unwrap_or(false);
+    if let (Some(damage), Some(first)) = (damage, &asked.first)
+        && !is_before_deletion(first)
+        && let Err(unknown) = moment(project, &reader, first, asked.utc_offset)
+        && !path_at(0).is_some_and(is_path)
+    {
+        return Err(Failure::bad_request(format!(
+            "{unknown} The private copies could not be searched. {damage}"
+        )));
+    }
     let first = asked.first.as_deref().filter(|_| !index.files.is_empty());
     let (starts_with_moment, when, target) =
         match first.map(|first| (first, moment(project, &reader, first, asked.utc_offset))) {

@@ -102,7 +102,14 @@ pub fn undo(project: &Project, asked: PrivateUndo) -> Result<PrivateUndone> {
     // The history's part comes first, since it may be refused.
     let is_preview = asked.preview || !(last.is_alone || asked.follows_history);
     let to = stamp(&writer.save_aside(Search::Reported)?.latest);
-    let restored = carry_out(&mut writer, store.index()?, last.files, last.is_alone, is_preview)?;
+    let index = store.index()?;
+    let is_edited = |(path, written): &(String, Option<Content>)| {
+        index.files.get(path).and_then(KeptFile::present).is_some_and(|now| Some(now) != written.as_ref())
+    };
+    let mut edited = Vec::from_iter(last.written.into_iter().filter(is_edited).map(|(path, _)| path));
+    let mut restored = carry_out(&mut writer, index, last.files, last.is_alone, is_preview)?;
+    edited.retain(|path| restored.changed.iter().any(|change| change.path == *path));
+    restored.overwritten = edited;
     Ok(if last.is_alone {
         PrivateUndone::Alone { to, restored }
     } else {
@@ -167,6 +174,10 @@ fn carry_out(
     let project = writer.project;
     let (store, mut restored) = (&project.feature::<PrivateCopies>().store, PrivateRestored::default());
     let (mut ready, mut replaced) = (Vec::new(), Wanted::new());
+    let in_use = shadowlens_platform::open_for_writing(&Vec::from_iter(
+        wanted.keys().map(|path| project.root().join(path)),
+    ));
+    let written = wanted.clone();
     for (path, content) in wanted {
         let Some(file) = index.files.get(&path) else { continue };
         // A preview cannot know the ignore files that the history's part will bring back.
@@ -176,6 +187,9 @@ fn carry_out(
         match checked.and_then(|found| if would_leak { Err(io::Error::other(UNIGNORED)) } else { Ok(found) })
         {
             Ok((now, _)) if now == content => {}
+            Ok(_) if in_use.contains(&project.root().join(&path)) => {
+                restored.skipped.push(SkippedFile { path, reason: IN_USE.to_owned() })
+            }
             Ok((now, bytes)) => {
                 let change = match (&now, &content) {
                     (None, _) => FileChangeKind::Added,
@@ -196,7 +210,8 @@ fn carry_out(
         restored.changed.extend(ready.into_iter().map(|(change, _)| change));
         return Ok(restored);
     }
-    index.last_restore = Some(Replaced { files: replaced, beside: last_of_history(project), is_alone });
+    index.last_restore =
+        Some(Replaced { files: replaced, written, beside: last_of_history(project), is_alone });
     store.save(&index)?;
     for (change, new) in ready {
         let written = match new {
@@ -214,6 +229,7 @@ fn carry_out(
     Ok(restored)
 }
 
+const IN_USE: &str = "a program has it open for writing; stop that program and try again";
 const UNIGNORED: &str = "no ignore rule names it any more, so it would enter the history; ignore it first";
 
 /// What the file holds now, and the bytes to write. An error says why it must be left as it is.

@@ -57,6 +57,8 @@ pub struct Content {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Replaced {
     pub files: BTreeMap<String, Option<Content>>,
+    /// What it wrote in their place.
+    pub written: BTreeMap<String, Option<Content>>,
     /// Names the history's last restore at that time. Once there is another, `undo` is about that one.
     pub beside: Option<String>,
     /// It restored no file of the history.

@@ -46,7 +46,7 @@ pub fn take_back(
     let changes = reader.changes(Some(subject.base.tree), Some(subject.head.tree))?;
     let mut later = reader.changes(Some(subject.head.tree), Some(now.tree))?;
     later.sort_by(|one, other| one.path.cmp(&other.path));
-    let lives = lives(reader, &changes, &later)?;
+    let lives = lives(reader, subject, paths, &changes, &later)?;
     let is_at = |life: &Life<'_>, path: &String| life.names().any(|name| is_within(name, path.as_bytes()));
     if let Some(untouched) = paths.iter().find(|path| !lives.iter().any(|life| is_at(life, path))) {
         return Err(Failure::bad_request(format!(
@@ -75,7 +75,13 @@ pub fn take_back(
     Ok(outcome)
 }
 
-fn lives<'a>(reader: &Reader, changes: &'a [Change], later: &'a [Change]) -> Result<Vec<Life<'a>>> {
+fn lives<'a>(
+    reader: &Reader,
+    subject: &Subject,
+    named: &[String],
+    changes: &'a [Change],
+    later: &'a [Change],
+) -> Result<Vec<Life<'a>>> {
     let file = |change: &'a Change, version: Option<Version>| Some((change.path.as_slice(), version?));
     let mut removed = Vec::from_iter(
         changes
@@ -92,11 +98,17 @@ fn lives<'a>(reader: &Reader, changes: &'a [Change], later: &'a [Change]) -> Res
     };
     let mut lives = Vec::new();
     for (change, after) in changes.iter().filter_map(|change| Some((change, file(change, change.after)?))) {
-        let before = file(change, change.before)
+        let mut before = file(change, change.before)
             .map_or_else(|| take_same(after, &mut removed), |before| Ok(Some(before)))?;
+        // A likeness is only a guess, and must not carry a revert to a file that was not named.
+        let is_named = |path: &[u8]| named.iter().any(|named| is_within(path, named.as_bytes()));
+        removed.extend(
+            before.take_if(|before| before.1.id != after.1.id && is_named(before.0) && !is_named(after.0)),
+        );
         let now = match since.get(after.0) {
             None => Some(after),
             Some(Change { after: Some(version), .. }) => Some((after.0, *version)),
+            Some(_) if before.is_none() && is_commonplace(reader, &subject.head, after)? => None,
             Some(_) => take_same(after, &mut added_since)?,
         };
         lives.push(Life { before, after: Some(after), now });
@@ -108,6 +120,13 @@ fn lives<'a>(reader: &Reader, changes: &'a [Change], later: &'a [Change]) -> Res
         now: present(before.0),
     }));
     Ok(lives)
+}
+
+/// An empty file, or one with only the project's licence, says nothing of where it went.
+fn is_commonplace(reader: &Reader, snapshot: &Snapshot, (path, version): File<'_>) -> Result<bool> {
+    let is_twin =
+        |other: &Change| other.path != path && other.after.is_some_and(|other| other.id == version.id);
+    Ok(reader.size(version.id)? == 0 || reader.changes(None, Some(snapshot.tree))?.iter().any(is_twin))
 }
 
 impl Life<'_> {
@@ -131,7 +150,7 @@ impl Outcome {
             (None, Some((path, _)), Some(_)) if was_not_stored(path) => {
                 self.block(path, ConflictKind::NotStored, Vec::new())
             }
-            (None, Some((_, added)), Some((path, now))) => match new_lines(reader, added, now)? {
+            (None, Some((_, added)), Some((path, now))) => match changed_lines(reader, added, now)? {
                 None => self.remove(path),
                 Some(lines) => self.block(path, ConflictKind::AddedThenEdited, lines),
             },
@@ -210,8 +229,8 @@ impl Outcome {
     }
 }
 
-/// The lines that `now` has beyond `added`. `None` if it says the same, however it is laid out.
-fn new_lines(reader: &Reader, added: Version, now: Version) -> Result<Option<Vec<Range<usize>>>> {
+/// Where `now` differs from `added`. `None` if it says the same, however it is laid out.
+fn changed_lines(reader: &Reader, added: Version, now: Version) -> Result<Option<Vec<Range<usize>>>> {
     if added.id == now.id {
         return Ok(None);
     }
@@ -219,8 +238,5 @@ fn new_lines(reader: &Reader, added: Version, now: Version) -> Result<Option<Vec
     if is_binary(&old) || is_binary(&new) {
         return Ok(Some(Vec::new()));
     }
-    let lines =
-        shadowlens_lines::lines(&new).into_iter().zip(shadowlens_lines::origins(&old, &new)).enumerate();
-    let fresh = lines.filter(|(_, (text, origin))| origin.is_none() && !text.trim_ascii().is_empty());
-    Ok(Some(Vec::from_iter(fresh.map(|(line, _)| line..line + 1))).filter(|lines| !lines.is_empty()))
+    Ok(Some(shadowlens_lines::changed_places(&old, &new)).filter(|places| !places.is_empty()))
 }

@@ -25,7 +25,7 @@ use files::Blocked;
 const CONFLICTS_LISTED: usize = 50;
 const LINES_LISTED: usize = 12;
 const LINE_CHARS: usize = 200;
-const SHARED: &str = "another assistant may have changed it; name its path to take it back too";
+const SHARED: &str = "someone else may have changed it; name its path to take it back too";
 
 pub fn revert(project: &Project, asked: Revert) -> Result<Reverted> {
     let paths = paths::all_inside(project.root(), &asked.paths)?;

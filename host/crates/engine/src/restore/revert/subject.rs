@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 use crate::project::{Project, Writer, credited_base};
 use crate::sessions::turns::{self, Turn};
 use crate::sessions::{self, Session};
-use crate::timeline::{named_turn, snapshot_at};
+use crate::timeline::{Asker, named_turn, snapshot_at};
 
 pub struct Subject {
     pub name: String,
@@ -23,10 +23,12 @@ pub struct Subject {
 
 pub fn find(writer: &mut Writer<'_>, reader: &Reader, asked: &Revert) -> Result<Subject> {
     let project = writer.project;
-    if let Some(turn) = named_turn(project, &asked.what)? {
+    let asker = if asked.author.is_some() { Asker::Anyone } else { Asker::CommandLine };
+    if let Some(turn) = named_turn(project, &asked.what, asker)? {
         return of_turn(reader, &turn);
     }
-    let (name, base, head) = match named_session(project, &asked.what)? {
+    let session = named_session(project, &asked.what)?;
+    let (name, base, head) = match session.clone() {
         Some(session) => {
             let head = session.head.map_or_else(
                 || Ok(writer.catch_up()?.latest.clone()),
@@ -56,7 +58,39 @@ pub fn find(writer: &mut Writer<'_>, reader: &Reader, asked: &Revert) -> Result<
         ))
     })?;
     let base = if head.note.kind == Kind::Git { base } else { credited_base(writer, &base, &head)? };
-    Ok(Subject { name, base, head, shared: BTreeSet::new(), doubt: None })
+    let shared =
+        session.map(|session| others_files(project, reader, &session, [&base, &head])).transpose()?;
+    Ok(Subject { name, base, head, shared: shared.unwrap_or_default(), doubt: None })
+}
+
+/// A session holds all that changed while it was open. If a turn began it, turns tell what its conversation did not do alone.
+fn others_files(
+    project: &Project,
+    reader: &Reader,
+    session: &Session,
+    [base, head]: [&Snapshot; 2],
+) -> Result<BTreeSet<String>> {
+    let changes = reader.changes(Some(base.tree), Some(head.tree))?;
+    let started = session.started_at.as_second();
+    let others = turns::read(project, |turns| {
+        let during = turns
+            .all()
+            .iter()
+            .filter(|turn| (turn.is_open || turn.last_event >= started) && turn.opening.time <= head.time);
+        let first = during.clone().rfind(|turn| turn.opening.start == session.base).or(during.clone().next());
+        let conversation = &first.filter(|turn| turn.opening.time <= started)?.opening.conversation;
+        let files = |is_own: bool| {
+            let credits = during
+                .clone()
+                .filter(|turn| (turn.opening.conversation == *conversation) == is_own)
+                .flat_map(|turn| &turn.credits);
+            BTreeSet::from_iter(credits.flat_map(|credit| &credit.paths))
+        };
+        let (own, foreign) = (files(true), files(false));
+        let paths = changes.iter().map(|change| change.path.to_string());
+        Some(paths.filter(|path| !own.contains(path) || foreign.contains(path)).collect())
+    });
+    Ok(others.ok().flatten().unwrap_or_default())
 }
 
 fn of_turn(reader: &Reader, turn: &Turn) -> Result<Subject> {

@@ -178,9 +178,11 @@ impl Turns {
         self.all.iter().filter(|turn| turn.is_open)
     }
 
-    /// Those that changed something, oldest first.
+    /// Those that changed something, in the order in which they began to.
     pub fn listed(&self) -> impl DoubleEndedIterator<Item = &Turn> {
-        self.all.iter().filter(|turn| turn.is_listed())
+        let mut listed = Vec::from_iter(self.all.iter().filter(|turn| turn.is_listed()));
+        listed.sort_by_key(|turn| turn.number);
+        listed.into_iter()
     }
 
     pub fn get(&self, serial: Serial) -> Option<&Turn> {

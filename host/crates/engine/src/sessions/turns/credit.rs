@@ -65,6 +65,45 @@ pub fn give(book: &TurnBook, credit: &Credit, turns: &[Serial]) -> Result<()> {
     turns.try_for_each(|serial| book.add(Record::Turn(*serial, Update::Credited(credit.clone()))))
 }
 
+/// For a file that the turn's edit tool has named. Another conversation's event may have come between the edit
+/// and its report, and settled it.
+pub fn reclaim(book: &TurnBook, reader: &Reader, latest: &Snapshot, turn: &Turn, path: &str) -> Result<()> {
+    let Some(credit) = last_change(reader, latest, turn, path)? else { return Ok(()) };
+    let holds = |other: &&Turn| {
+        other
+            .credits
+            .iter()
+            .any(|known| known.to == credit.to && known.paths.iter().any(|known| known == path))
+    };
+    let holders = book.read(|turns| {
+        Vec::from_iter(turns.all().iter().rev().take(RECENT_TURNS).filter(holds).map(|other| other.serial))
+    })?;
+    if holders.contains(&turn.serial) {
+        return Ok(());
+    }
+    for other in holders {
+        book.add(Record::Turn(other, Update::Credited(Credit { shared: true, ..credit.clone() })))?;
+    }
+    give(book, &credit, &[turn.serial])
+}
+
+/// If there was one since the turn's last event, and neither git nor a restore made it.
+fn last_change(reader: &Reader, latest: &Snapshot, turn: &Turn, path: &str) -> Result<Option<Credit>> {
+    let (version, mut newer) = (reader.file(latest.tree, path.as_bytes())?, latest.clone());
+    for entry in reader.timeline()? {
+        let (older, _) = entry?;
+        if newer.time < turn.last_event || newer.id.to_string() == turn.opening.start {
+            break;
+        } else if reader.file(older.tree, path.as_bytes())? != version {
+            let (from, to, paths) = (older.id.to_string(), newer.id.to_string(), vec![path.to_owned()]);
+            let is_edit = !matches!(newer.note.kind, Kind::Git | Kind::Restored);
+            return Ok(is_edit.then_some(Credit { from, to, paths, shared: false }));
+        }
+        newer = older;
+    }
+    Ok(None)
+}
+
 /// Credits everything up to `latest`. `reporting` is the turn that is known to be at work, if one is.
 pub fn settle(book: &TurnBook, reader: &Reader, latest: &Snapshot, reporting: Option<Serial>) -> Result<()> {
     let snapshot = latest.id.to_string();

@@ -14,7 +14,7 @@ const MAX_TITLE_CHARS: usize = 72;
 const MARGIN_CHARS: usize = 4000;
 
 /// In each, the first group stays and the rest is masked.
-const SECRETS: [&str; 7] = [
+const SECRETS: [&str; 9] = [
     r"()-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\z)",
     r"()\b(?:(?:sk|pk|rk)[-_][\w-]{16,}|(?:gh[pousr]|github_pat|npm|hf|whsec|shp[a-z]{2})_\w{16,}|(?:glpat|pypi|xox[a-z]|xapp)-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|SG\.[\w.-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     r"(://[^\s/:@]*:)[^\s/]+@",
@@ -22,6 +22,8 @@ const SECRETS: [&str; 7] = [
     r#"((?i:(?:secret|token|passw(?:or)?d|pwd|(?:api|access|private|secret|auth)[-_ ]?key|_key|credentials?)\w{0,12})["']?(?:=|[ ]*[:=][ ]*\B))(?:"[^"\n]+"|'[^'\n]+'|[^\s"'=]\S*)"#,
     r#"((?i:secret|token|passw(?:or)?d|key)["']?(?:[ ]*[:=][ ]*|[ ]+is[ ]+)["']?)[^\s"']*(?:[A-Za-z][0-9]|[0-9][A-Za-z])[^\s"']*"#,
     r"((?i:--(?:password|token|secret|api-key))[ ]+|[ ](?:-u|--user)[ ]+[^\s:]+:)\S+",
+    r"(\b(?:mysql|mariadb)[a-z]*[ ](?:[^\n|;&]*[ ])?-p|\bsshpass[ ]+-p[ ]*)\S+",
+    r"(\b(?:[A-Z]+_)+(?:SECRET|TOKEN|PASSWORD|KEY)[ ]+)\S*(?:[A-Za-z][0-9]|[0-9][A-Za-z])\S*",
 ];
 
 pub fn mask(text: &str) -> String {
@@ -86,6 +88,11 @@ mod tests {
             ("psql postgres://app:hunter@db/x".into(), "psql postgres://app:[masked]@db/x"),
             ("DB_PASSWORD=hunter make".into(), "DB_PASSWORD=[masked] make"),
             (r#"{"apiKey": "two words"}"#.into(), r#"{"apiKey": [masked]}"#),
+            (
+                "mysql -u me -pS3 db; sshpass -p x ssh".into(),
+                "mysql -u me -p[masked] db; sshpass -p [masked] ssh",
+            ),
+            ("set AWS_SECRET_ACCESS_KEY a1b".into(), "set AWS_SECRET_ACCESS_KEY [masked]"),
             ("my password is hunter2 ok".into(), "my password is [masked] ok"),
             ("login --token abc -u me:pw".into(), "login --token [masked] -u me:[masked]"),
             ("a\n-----BEGIN RSA PRIVATE KEY-----\nMII".into(), "a\n[masked]"),

@@ -48,7 +48,11 @@ pub fn record(writer: &mut Writer<'_>, event: &Event, elsewhere: Option<&Opening
         // A subagent's prompts and stops are not the person's.
         _ if parent.is_some() => {}
         (Action::Prompt { text, key }, current) => recorder.prompt(event, text, key.as_deref(), current)?,
-        (Action::Resume, Some(turn)) => recorder.resume(&turn)?,
+        (Action::Resume, Some(turn)) => {
+            recorder.resume(&turn)?;
+            recorder.update(turn.serial, Update::Reminded)?
+        }
+        (Action::Notice, Some(turn)) => recorder.resume(&turn)?,
         (Action::Stop { is_repeat }, Some(turn)) => check = recorder.stop(event, turn, *is_repeat)?,
         (Action::Interrupt, Some(turn)) if turn.is_open => drop(recorder.close_now(event, turn.serial)?),
         (Action::End, Some(turn)) if turn.is_open => recorder.close_unreported(&turn)?,
@@ -221,6 +225,15 @@ impl<'a, 'p> Recorder<'a, 'p> {
                 self.claim(serial, &latest, |path| {
                     paths.iter().any(|edited| root.join(path).starts_with(edited))
                 })?;
+                for path in paths.iter().filter_map(|path| Path::new(path).strip_prefix(root).ok()) {
+                    credit::reclaim(
+                        self.book,
+                        &self.reader,
+                        &latest,
+                        turn,
+                        &shadowlens_platform::with_slashes(path),
+                    )?;
+                }
                 self.update(serial, Update::ToolEnded { key: None, time: now() })
             }
             _ => Ok(()),
@@ -232,7 +245,7 @@ impl<'a, 'p> Recorder<'a, 'p> {
             self.settle(None)?;
             self.update(turn.serial, Update::Resumed { time: now() })?;
         }
-        self.update(turn.serial, Update::Reminded)
+        Ok(())
     }
 
     fn stop(&mut self, event: &Event, mut turn: Turn, is_repeat: bool) -> Result<Option<Range>> {
