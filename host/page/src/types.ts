@@ -167,6 +167,8 @@ export type Step = {
   files: string[];
   symbols?: ChangedSymbol[];
   diff: string;
+  /** One for each of `files`. */
+  stats?: Partial<Tally>[];
   whole?: { components: number };
 };
 export type Card = {

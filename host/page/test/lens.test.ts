@@ -135,3 +135,19 @@ pageTest("a step's fourteen cards are all in view, and large enough to read", as
   });
   assert.equal(seen, 14);
 });
+
+pageTest("the tests to run lead to their files", async (world, page) => {
+  const testOf = (name: string) => `from ${name} import ${name}\n\n\ndef test_${name}():\n    assert ${name}()\n`;
+  const code = (name: string, value: number) => `def ${name}():\n    return ${value}\n`;
+  world.track({
+    "tax.py": code("tax", 1),
+    "fee.py": code("fee", 1),
+    "test_tax.py": testOf("tax"),
+    "test_fee.py": testOf("fee"),
+  });
+  world.save("Raise tax", { "tax.py": code("tax", 2) });
+  await world.open("lens");
+  await page.locator("summary", { hasText: "Tests to run 1 of 2 files" }).click();
+  await page.getByRole("link", { name: "test_tax.py" }).click();
+  await world.sees("dialog .line", "assert tax()");
+});

@@ -17,7 +17,7 @@ type Props = {
   path: string;
   was?: string;
   change: Delta;
-  tally?: Tally;
+  tally?: Partial<Tally>;
   /** It is the file that the address names. */
   isTarget?: boolean;
   action?: ComponentChildren;

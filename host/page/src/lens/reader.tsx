@@ -27,7 +27,7 @@ export function LensReader({ answer, route, isShared = false }: Props) {
   return (
     <main class="no-lens">
       <div class="pane">
-        <Empty title="No code changed in this range" next={next} />
+        <Empty title="This range has no steps" next={next} />
         <Findings answer={answer} openStep={() => {}} />
       </div>
     </main>

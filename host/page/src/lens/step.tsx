@@ -76,7 +76,7 @@ function Code({ step, range, card, file: target }: CodeProps) {
           path={file.path}
           was={file.was}
           change={file.change}
-          tally={file === cutShort ? undefined : tallyOf(file)}
+          tally={file === cutShort ? step.stats?.[step.files.indexOf(file.path)] : tallyOf(file)}
           isTarget={file.path === target}
         >
           {() => <FileBody file={file} target={file.path === card?.path ? linesOf(step, card) : undefined} />}

@@ -6,6 +6,7 @@
 
 mod book;
 mod reading;
+mod recent;
 mod trail;
 mod writing;
 

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use shadowlens_api::comments::{
     Anchor, Batch, Bookkeeping, Comment, CommentRecord, SendRecord, Sends, Shown, Side, SideLines, Since,
-    Thread, Threads, ThreadsQuery,
+    Status, Thread, Threads, ThreadsQuery,
 };
 use shadowlens_codemap::{CodeMap, Edit};
 use shadowlens_history::{Reader, Snapshot};
 
 use super::Comments;
 use super::book::Entry;
+use super::recent::Recent;
 use super::trail::{Spot, Trail};
 use crate::code::{Blobs, content_of};
 use crate::failure::Result;
@@ -21,6 +22,8 @@ use crate::project::Project;
 const RECORD_VERSION: u32 = 1;
 const QUOTED_LINES: usize = 40;
 const QUOTED_LINE_CHARS: usize = 500;
+/// Resolved comments pile up, so each takes all older snapshots in one step.
+const STEPS_WHEN_RESOLVED: usize = 100;
 const MAX_CHANGE_BYTES: usize = 16 << 10;
 
 /// What takes reading the files.
@@ -32,7 +35,7 @@ pub struct Description {
 
 pub fn sends(project: &Project) -> Result<Sends> {
     let (book, view) = (project.feature::<Comments>().book.read()?, project.view()?);
-    let mut sends = Vec::new();
+    let (mut sends, mut recent) = (Vec::new(), Recent::new(&view.reader)?);
     for send in book.sends.iter().cloned() {
         let records = book.open().filter(|entry| entry.send == Some(send.id)).map(|entry| {
             let bookkeeping = Bookkeeping {
@@ -42,7 +45,7 @@ pub fn sends(project: &Project) -> Result<Sends> {
                 created: entry.created.clone(),
                 updated: entry.updated.clone(),
             };
-            let comment = thread(project, &view.reader, entry)?.0.comment;
+            let comment = thread(project, &mut recent, entry)?.0.comment;
             Ok(CommentRecord { comment, bookkeeping: Some(bookkeeping) })
         });
         let comments = records.collect::<Result<Vec<_>>>()?;
@@ -64,8 +67,9 @@ pub fn threads(project: &Project, asked: ThreadsQuery) -> Result<Threads> {
     let base = asked.range.as_ref().and_then(|range| range.base.as_deref());
     let base = base.map(|hash| reader.resolve(hash)).transpose()?;
     let head = asked.range.as_ref().map(|range| reader.resolve(&range.head)).transpose()?;
+    let mut recent = Recent::new(&reader)?;
     let threads = book.comments.iter().map(|entry| {
-        let (mut thread, trail) = thread(project, &reader, entry)?;
+        let (mut thread, trail) = thread(project, &mut recent, entry)?;
         if let (Some(head), Some(trail)) = (&head, trail) {
             thread.shown = shown(&reader, entry, &trail, base.as_ref(), head)?;
         }
@@ -75,7 +79,8 @@ pub fn threads(project: &Project, asked: ThreadsQuery) -> Result<Threads> {
 }
 
 /// Without a trail if the history no longer has the comment's snapshot. Its lines then count as gone.
-pub fn thread(project: &Project, reader: &Reader, entry: &Entry) -> Result<(Thread, Option<Trail>)> {
+pub fn thread(project: &Project, recent: &mut Recent<'_>, entry: &Entry) -> Result<(Thread, Option<Trail>)> {
+    let reader = recent.reader;
     let mut trails = lock(&project.feature::<Comments>().trails);
     let mut trail = match trails.remove(&entry.id) {
         None if reader.resolve(&entry.snapshot).is_err() => None,
@@ -83,7 +88,8 @@ pub fn thread(project: &Project, reader: &Reader, entry: &Entry) -> Result<(Thre
         known => known,
     };
     if let Some(trail) = &mut trail {
-        trail.catch_up(reader)?;
+        let limit = if entry.status == Status::Resolved { STEPS_WHEN_RESOLVED } else { usize::MAX };
+        trail.catch_up(reader, recent.after(&trail.through, limit)?)?;
         if trail.described.is_none() {
             trail.described = Some(Arc::new(describe(reader, trail)?));
         }

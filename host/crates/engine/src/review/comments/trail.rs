@@ -37,7 +37,8 @@ pub struct Trail {
     /// The last snapshot that changed the lines, unless they are as they were.
     pub changed_in: Option<ObjectId>,
     first_tree: ObjectId,
-    through: Snapshot,
+    /// The last snapshot that was looked at.
+    pub through: Snapshot,
     /// What was worked out for the answer, while it holds.
     pub described: Option<Arc<super::reading::Description>>,
 }
@@ -121,17 +122,9 @@ impl Trail {
         self.last.as_ref().filter(|_| self.is_present)
     }
 
-    pub fn catch_up(&mut self, reader: &Reader) -> Result<()> {
-        let mut later = Vec::new();
-        for read in reader.timeline()? {
-            let (snapshot, _) = read?;
-            // A snapshot that is not on the timeline is placed by its time. The newest counts whatever a clock says.
-            if snapshot.id == self.through.id || (snapshot.time < self.through.time && !later.is_empty()) {
-                break;
-            }
-            later.push(snapshot);
-        }
-        later.into_iter().rev().try_for_each(|snapshot| self.step(reader, snapshot))
+    /// `later` is newest first.
+    pub fn catch_up(&mut self, reader: &Reader, later: &[Snapshot]) -> Result<()> {
+        later.iter().rev().try_for_each(|snapshot| self.step(reader, snapshot.clone()))
     }
 
     fn step(&mut self, reader: &Reader, snapshot: Snapshot) -> Result<()> {

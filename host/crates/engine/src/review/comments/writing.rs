@@ -10,8 +10,10 @@ use shadowlens_api::text::count;
 use shadowlens_history::{Reader, Snapshot};
 
 use super::book::{Book, Entry, now};
+use super::recent::Recent;
 use super::{Comments, reading};
 use crate::failure::{Failure, Result};
+use crate::lock::lock;
 use crate::project::{Project, paths};
 use crate::review::viewed;
 use crate::timeline::text_of;
@@ -117,10 +119,14 @@ pub fn add(project: &Project, asked: NewComment) -> Result<Thread> {
         }
         book.find(id).cloned()
     })?;
-    Ok(reading::thread(project, reader, &entry)?.0)
+    Ok(reading::thread(project, &mut Recent::new(reader)?, &entry)?.0)
 }
 
 pub fn change(project: &Project, CommentChange { id, action }: CommentChange) -> Result<Nothing> {
+    // While it was resolved, its lines were followed less closely.
+    if matches!(action, Action::Reopen | Action::Delete) {
+        lock(&project.feature::<Comments>().trails).remove(&id);
+    }
     write(project, |book| {
         let entry = book.find(id)?;
         entry.updated = now();
