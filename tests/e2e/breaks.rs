@@ -138,3 +138,11 @@ fn a_lens_lists_what_lost_its_last_use_unless_text_still_names_it() {
     let unused = client.call("get_lens", json!({})).ok().structured["unused"].take();
     assert_eq!((&unused["total"], &unused["items"][0]["name"]), (&json!(1), &json!("old_rate")));
 }
+
+#[test]
+fn the_shim_of_a_deprecated_name_is_no_break() {
+    let world = World::new();
+    let (project, mut client) = (world.tracked("shop", &[("lib.py", "old_rate = 1\n")]), world.serve());
+    project.write("lib.py", "def __getattr__(name):\n    if name == 'old_rate':\n        return 1\n");
+    assert_eq!(findings(&mut client), "");
+}

@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,9 +49,9 @@ LANGUAGES = {
         r"^func (?:\([^)]*\) )?(?P<name>\w{5,})\(",
         r"^type (?P<name>\w+)",
         "seeded chan bool",
-        # `go vet` stops at a package's first errors, and the compiler can be told to go on.
-        ["go vet ./...", "go list -test -export -gcflags=-e ./..."],
-        r"^(?:vet: )?(?:\./)?(?P<file>\S+\.go):(?P<line>\d+):\d+: (?P<message>.*)",
+        # `go vet` skips the packages that import a broken one. gopls runs the same type checker, and goes on.
+        ["go vet ./...", "gopls check $(find . -name '*.go' -not -path './_*') | sed \"s#^$PWD/##\""],
+        r"^(?:vet: )?(?:\./)?(?P<file>\S+\.go):(?P<line>\d+):[\d:-]+: (?P<message>.*)",
         r"undefined|not enough arguments|too many arguments|missing method",
     ),
     "rust": Language(
@@ -74,6 +75,7 @@ LANGUAGES = {
         r"cannot find symbol|cannot be applied|no suitable|does not exist",
     ),
 }
+SUFFIX = "Seeded"
 KINDS = ["rename a function", "rename a type", "add a parameter"]
 
 
@@ -93,7 +95,7 @@ def seed(language: Language, kind: str, count: int) -> tuple[list[str], dict[Pat
             at, added = match.end(), ", " * match[0].endswith("self") + language.parameter
             added += ", " * (text[at] != ")")
         else:
-            at, added = match.end("name"), "Seeded"
+            at, added = match.end("name"), SUFFIX
         path.write_text(text[:at] + added + text[at:])
     return [match["name"] for _, match in chosen], originals
 
@@ -146,11 +148,16 @@ def measure(language: Language, count: int) -> Counter:
     return tally
 
 
-if __name__ == "__main__":
+def in_scratch_state(job: Callable[[Language, int], Counter]) -> None:
+    """Runs it as the command line says, with an engine of its own."""
     os.chdir(sys.argv[2])
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(SHADOWLENS_HOME=f"{scratch}/state", SHADOWGIT_STORAGE_DIR=f"{scratch}/none")
         try:
-            print(json.dumps(measure(LANGUAGES[sys.argv[1]], int(sys.argv[3]) if sys.argv[3:] else 25)))
+            print(json.dumps(job(LANGUAGES[sys.argv[1]], int(sys.argv[3]) if sys.argv[3:] else 25)))
         finally:
             shadowlens("stop")
+
+
+if __name__ == "__main__":
+    in_scratch_state(measure)

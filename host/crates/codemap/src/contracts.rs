@@ -61,8 +61,8 @@ pub struct Signature {
     pub is_async: bool,
     /// Callers may meet another signature, as through a decorator.
     pub is_wrapped: bool,
-    /// The bytes of its result's type, where a compiler checks that.
-    pub returns: Option<Range<u32>>,
+    /// The bytes of each result's type, where a compiler checks that.
+    pub returns: Vec<Range<u32>>,
 }
 
 /// Whether the first parameter is filled by what stands before the dot.

@@ -8,13 +8,15 @@ use shadowlens_api::breaks::{Doubt, Misfit};
 use super::arity::Given;
 use super::breaks::Finding;
 use super::inquiry::Inquiry;
+use super::written_types::{Role, still_fits};
 use super::{BASE, Change, HEAD};
 use crate::contracts::{Call, Receiver, Signature};
 use crate::error::Error;
-use crate::facts::{Facts, How, Kind, TOP};
+use crate::facts::{FOREIGN, Facts, How, Kind, TOP, is_compound};
 use crate::graph::User;
 use crate::lang::Members;
 use crate::link::{Callee, Sym, is_unreadable};
+use crate::map::CodeMap;
 use crate::tree::FileId;
 
 /// A function as one side has it.
@@ -32,13 +34,8 @@ impl Declared<'_> {
         each.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
 
-    /// The members of a type that is written as a union, or else the type.
-    fn union(&self, bytes: Option<&Range<u32>>) -> Option<BTreeSet<String>> {
-        let written = self.source.get(bytes?.start as usize..bytes?.end as usize)?;
-        let members = written
-            .split('|')
-            .map(|member| member.replace(|letter: char| letter.is_whitespace() || ",;".contains(letter), ""));
-        Some(members.filter(|member| !member.is_empty()).collect())
+    fn written(&self, bytes: Option<&Range<u32>>) -> Option<&str> {
+        self.source.get(bytes?.start as usize..bytes?.end as usize)
     }
 }
 
@@ -49,7 +46,7 @@ impl Inquiry<'_> {
             let [Some(old), Some(new)] = changed.sides else { continue };
             if !(matches!(changed.change, Change::Signature | Change::Renamed)
                 || self.has_new_parameters(old, new))
-                || self.head.graph().users(new).is_empty()
+                || (self.head.graph().users(new).is_empty() && !self.is_telling_method(new))
                 || self.has_new_access(old, new)
             {
                 continue;
@@ -61,10 +58,12 @@ impl Inquiry<'_> {
                     let files =
                         BTreeSet::from_iter(self.head.graph().users(new).iter().map(|user| user.from.file));
                     findings.extend(files.into_iter().flat_map(|file| self.calls_in(file, &before, &now)));
+                    findings.extend(self.possible_calls(&before, &now));
                 }
             } else if changed.change == Change::Signature
                 && self.is_compiled(new)
                 && !self.is_only_widened(&before, &now)
+                && !is_now_made(&before, &now)
             {
                 findings.extend(self.users_not_updated(old, new));
             }
@@ -137,6 +136,42 @@ impl Inquiry<'_> {
         })
     }
 
+    /// Its name on a value of unknown type most likely means it.
+    fn is_telling_method(&self, symbol: Sym) -> bool {
+        let def = self.head.facts(symbol.file).defs.get(symbol.def as usize);
+        def.is_some_and(|def| def.kind == Kind::Method)
+            && is_compound(self.head.own_name(symbol))
+            && self.head.named(self.head.own_name(symbol)).eq([symbol])
+    }
+
+    /// Calls on values of unknown type that were left as they were, and fit only the old signature.
+    fn possible_calls(&self, before: &Declared<'_>, now: &Declared<'_>) -> Vec<Finding> {
+        if !self.is_telling_method(now.symbol) {
+            return Vec::new();
+        }
+        let (name, mut findings) = (self.head.own_name(now.symbol), Vec::new());
+        for file in self.head.files_with_unresolved(name, self.head.layout.language(now.symbol.file)) {
+            let (facts, unresolved) = (self.head.facts(file), self.relinkers[HEAD].unresolved_in(file, name));
+            let is_unresolved = |call: &&Call| unresolved.iter().any(|used| used.expr == call.callee);
+            for call in facts.contracts.calls.iter().filter(is_unresolved) {
+                let given = Given::new(facts, &call.arguments);
+                if let (None, Some(misfit)) = (before.misfit(&given, false), now.misfit(&given, false))
+                    && self.was_called_so(file, call, &given)
+                {
+                    let user = User { from: Sym { file, def: call.from }, how: How::CALLS, line: call.line };
+                    findings.push(Finding::new(
+                        before.symbol,
+                        Change::Signature,
+                        user,
+                        misfit,
+                        Some(Doubt::UnknownType),
+                    ));
+                }
+            }
+        }
+        findings
+    }
+
     fn judge(
         &self,
         file: FileId,
@@ -150,7 +185,7 @@ impl Inquiry<'_> {
         let is_on_type = callee.is_on_type == Some(true);
         let Some(misfit) = now.misfit(&given, is_on_type) else {
             let is_left = self.is_same_code(Sym { file, def: call.from })
-                && is_retyped(&given, is_on_type, before, now);
+                && is_retyped(self.head, &given, is_on_type, [before, now]);
             return is_left.then_some((Misfit::Redeclared, Some(Doubt::NeedsCompiler)));
         };
         if before.misfit(&given, is_on_type).is_some() && self.was_called_so(file, call, &given) {
@@ -260,19 +295,32 @@ impl Inquiry<'_> {
     }
 }
 
+/// A function that became the result of a call, as of `memo(…)` or `sync.OnceValue(…)`, shows no signature to differ.
+fn is_now_made(before: &Declared<'_>, now: &Declared<'_>) -> bool {
+    let def = now.facts.def(now.symbol.def);
+    !before.overloads.is_empty()
+        && matches!(def.kind, Kind::Variable | Kind::Constant)
+        && def.value != FOREIGN
+}
+
 /// Whether no overload takes all that this call could give before, and gives no more than before.
-fn is_retyped(given: &Given<'_>, is_on_type: bool, before: &Declared<'_>, now: &Declared<'_>) -> bool {
+fn is_retyped(
+    head: &CodeMap,
+    given: &Given<'_>,
+    is_on_type: bool,
+    [before, now]: [&Declared<'_>; 2],
+) -> bool {
+    let is_alias =
+        |name: &str| head.named(name).any(|named| head.facts(named.file).def(named.def).kind == Kind::Type);
+    let fits = |old: Option<&Range<u32>>, new: Option<&Range<u32>>, role| {
+        let types = before.written(old).zip(now.written(new));
+        types.is_none_or(|(old, new)| still_fits(old, new, role, &is_alias))
+    };
     let is_kept = |old: &Signature, new: &Signature| {
         let mut parameters = given.filled(old, is_on_type).zip(given.filled(new, is_on_type));
-        let takes_as_much = parameters.all(|(old, new)| {
-            let types = before.union(old.annotation.as_ref()).zip(now.union(new.annotation.as_ref()));
-            types.is_none_or(|(old, new)| {
-                old.is_subset(&new) || new.contains("any") || new.contains("unknown")
-            })
-        });
-        let results = before.union(old.returns.as_ref()).zip(now.union(new.returns.as_ref()));
-        takes_as_much
-            && results.is_none_or(|(old, new)| new.is_subset(&old))
+        parameters.all(|(old, new)| fits(old.annotation.as_ref(), new.annotation.as_ref(), Role::Parameter))
+            && (old.returns.len() == new.returns.len() || old.returns.is_empty() || new.returns.is_empty())
+            && old.returns.iter().zip(&new.returns).all(|(old, new)| fits(Some(old), Some(new), Role::Result))
             && (old.is_async || !new.is_async)
     };
     let mut fitting =

@@ -1,9 +1,12 @@
 //! Text that still names a symbol that was removed or renamed. It is never a certain break.
 
+use std::collections::BTreeSet;
+
 use shadowlens_api::Listed;
 use shadowlens_api::breaks::{BreakFacts, BrokenSymbol, BrokenUse, Doubt, Misfit};
 use shadowlens_api::lens::{Break, Change};
 use shadowlens_api::map::Place;
+use shadowlens_api::text::decode;
 
 use super::{BASE, Comparison, HEAD};
 use crate::error::Error;
@@ -14,6 +17,7 @@ use crate::mentions::{ReadText, Sought, Texts, Weight, is_plain_word};
 /// Each costs a look at every file's words.
 const MAX_NAMES: usize = 500;
 const MENTIONS: usize = 50;
+const FILES_OF_A_COMMON_WORD: usize = 5;
 
 impl Comparison {
     /// Whether `add_mentions` has anything to look for.
@@ -38,6 +42,20 @@ impl Comparison {
         facts.name(facts.def(symbol.def).name)
     }
 
+    /// In a source that the range edited. Such a line knows of the loss, as the shim of a deprecated name does.
+    fn is_new_line(&self, place: &Place, read: &ReadText<'_>) -> bool {
+        let edited =
+            self.maps[HEAD].layout.tree.file(&place.file).and_then(|file| self.file_at[HEAD].get(&file));
+        let Some([Some(old), Some(new)]) = edited.map(|at| self.files[*at].sides) else { return false };
+        let [Ok(before), Ok(now)] = [(BASE, old), (HEAD, new)].map(|(side, file)| {
+            read(self.maps[side].path(file), Some(self.maps[side].contents[file as usize]))
+        }) else {
+            return false;
+        };
+        let (before, now) = (decode(&before), decode(&now));
+        now.lines().nth(place.line as usize - 1).is_some_and(|line| !before.contains(line.trim()))
+    }
+
     /// `texts` are those of the head.
     pub fn add_mentions(
         &self,
@@ -56,10 +74,17 @@ impl Comparison {
             let described = base.describe(symbol);
             let known = facts.breaks.items.iter().position(|found| found.summary.symbol == described);
             let def = base.facts(symbol.file).def(symbol.def);
-            // A member called `name` or a private `limit` is in all sorts of text by chance.
-            let is_telling = !is_plain_word(self.lost_name(symbol)) || (def.parent == TOP && def.is_exported);
-            let stands_alone =
-                is_telling && !is_cut && mentions.iter().any(|(weight, _)| *weight == Weight::Code);
+            // A member called `name`, a private `limit` or a common word is in all sorts of text by chance.
+            let files = BTreeSet::from_iter(mentions.iter().map(|(_, place)| &place.file)).len();
+            let is_telling = if is_plain_word(self.lost_name(symbol)) {
+                def.parent == TOP && def.is_exported && files < FILES_OF_A_COMMON_WORD
+            } else {
+                def.parent == TOP
+                    || self.change_of(BASE, Sym { def: def.parent, ..symbol }) != Change::Removed
+            };
+            let is_left_over =
+                |(weight, place): &(Weight, Place)| *weight == Weight::Code && !self.is_new_line(place, read);
+            let stands_alone = is_telling && !is_cut && mentions.iter().any(is_left_over);
             if known.is_none() && stands_alone {
                 let now = self.other_symbol(BASE, symbol).map(|now| head.describe(now));
                 let (dependents, tests) = Default::default();

@@ -20,6 +20,7 @@ mod soundness;
 mod steps;
 mod unbound;
 mod unused;
+mod written_types;
 
 use std::sync::Arc;
 

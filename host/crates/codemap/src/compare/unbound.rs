@@ -8,7 +8,7 @@ use super::breaks::Finding;
 use super::inquiry::{Destination, Inquiry};
 use super::{BASE, Change, HEAD};
 use crate::error::Error;
-use crate::facts::{DefId, Expr, Facts, How, Kind, Reference, TOP, UNKNOWN};
+use crate::facts::{DefId, Expr, Facts, How, Kind, Reference, TOP, UNKNOWN, is_compound};
 use crate::graph::User;
 use crate::lang::Members;
 use crate::link::{Evaluator, Presence, Sym, is_unreadable};
@@ -147,7 +147,12 @@ impl Inquiry<'_> {
             return (fate == Some(Change::Renamed)).then_some(stranded);
         }
         let name = spelling(facts, reference)?;
-        let is_sure = match evaluator.presence(file, reference.expr) {
+        let presence = if fate == Some(Change::Renamed) && self.is_beyond_macros(symbol) {
+            evaluator.presence_without_macros(file, reference.expr)
+        } else {
+            evaluator.presence(file, reference.expr)
+        };
+        let is_sure = match presence {
             Presence::Present | Presence::Unreadable => return None,
             Presence::Behind(import) => {
                 let import = &facts.imports[import as usize];
@@ -187,6 +192,16 @@ impl Inquiry<'_> {
             (!is_sure || reference.how.has_any(How::QUIET)).then_some(Doubt::Unseen)
         };
         (fate.is_some() || doubt.is_none()).then(|| used.finding(change, Misfit::Unbound, doubt))
+    }
+
+    /// The macros around it did not make its name while it had it, and its file has gained none. A derived trait
+    /// may well have a method of one plain word.
+    fn is_beyond_macros(&self, old: Sym) -> bool {
+        let before = self.base.facts(old.file);
+        let Some(now) = self.comparison.other_file(BASE, old.file) else { return false };
+        self.base.layout.language(old.file).traits.strictness.refuses_namesakes
+            && (before.def(old.def).kind != Kind::Method || is_compound(self.base.own_name(old)))
+            && self.head.facts(now).contracts.open_scopes.len() <= before.contracts.open_scopes.len()
     }
 
     /// In a language with namespaces: the file asks for the type as before, and nothing else can supply it.

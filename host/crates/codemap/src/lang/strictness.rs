@@ -18,6 +18,8 @@ pub struct Strictness {
     pub inherits_overloads: bool,
     /// A method meets its interface though it leaves out the last parameters.
     pub lets_implementers_take_fewer: bool,
+    /// A macro cannot make a name that is also spelled out.
+    pub refuses_namesakes: bool,
     /// Whether this use of a type fails if the type's namespace lacks it.
     pub needs_type: fn(how: How) -> bool,
     /// Names of functions and types that differ only in case are the same.
@@ -45,6 +47,7 @@ impl Strictness {
         doubts_arguments: |_| Some(Doubt::NeedsCompiler),
         inherits_overloads: false,
         lets_implementers_take_fewer: false,
+        refuses_namesakes: false,
         needs_type: |_| false,
         ignores_case: false,
         hides: |_, _| false,

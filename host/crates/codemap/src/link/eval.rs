@@ -24,6 +24,8 @@ pub struct Evaluator<'a> {
     pub consulted: FxHashSet<u32>,
     /// It tells an untyped value's class by the members that are used on it.
     pub(super) infers: bool,
+    /// It takes each scope to have only the names that are spelled out.
+    pub(super) ignores_macros: bool,
     /// `None` while it is being worked out.
     memo: FxHashMap<(FileId, ExprId), Option<Value>>,
     pub(super) lineages: FxHashMap<Sym, Rc<[Value]>>,
@@ -37,7 +39,18 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
         let (consulted, memo, lineages, searching) = Default::default();
-        Self { project, consulted, infers: false, memo, lineages, searching, cuts: 0, depth: 0, fuel: FUEL }
+        Self {
+            project,
+            consulted,
+            infers: false,
+            ignores_macros: false,
+            memo,
+            lineages,
+            searching,
+            cuts: 0,
+            depth: 0,
+            fuel: FUEL,
+        }
     }
 
     /// Forgets each value that inferring may change.

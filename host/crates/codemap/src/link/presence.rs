@@ -2,7 +2,7 @@
 
 use super::eval::Evaluator;
 use super::value::{Sym, Value};
-use crate::facts::{Expr, ExprId, FOREIGN, Facts, Import, TOP, Visible, WHOLE_MODULE, Wants};
+use crate::facts::{DefId, Expr, ExprId, FOREIGN, Facts, Import, TOP, Visible, WHOLE_MODULE, Wants};
 use crate::lang::{Members, Scoping};
 use crate::resolve::Target;
 use crate::tree::{FileId, FolderId, file_name, parent};
@@ -44,6 +44,17 @@ impl Presence {
 impl<'a> Evaluator<'a> {
     pub fn presence(&mut self, file: FileId, expr: ExprId) -> Presence {
         self.presence_within(file, expr, MAX_HOPS)
+    }
+
+    pub fn presence_without_macros(&mut self, file: FileId, expr: ExprId) -> Presence {
+        self.ignores_macros = true;
+        let presence = self.presence(file, expr);
+        self.ignores_macros = false;
+        presence
+    }
+
+    fn is_open(&self, file: FileId, scope: DefId) -> bool {
+        !self.ignores_macros && self.project.facts[file as usize].contracts.open_scopes.contains(&scope)
     }
 
     fn presence_within(&mut self, file: FileId, expr: ExprId, hops: u32) -> Presence {
@@ -168,7 +179,7 @@ impl<'a> Evaluator<'a> {
             return Presence::Unreadable;
         }
         let is_open = !layout.language(module.file).traits.strictness.closes_modules
-            || facts.contracts.open_scopes.contains(&module.def)
+            || self.is_open(module.file, module.def)
             || facts.bound(TOP, WHOLE_MODULE).next().is_some()
             || layout.resolver(module.file).has_declarations_beside(&layout.tree, module.file);
         let mut presence = if is_open { Presence::Unsure } else { Presence::NotInModule(module.file) };
@@ -208,16 +219,14 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .map(|(file, _)| *file)
                 .chain([ancestor.file]);
-            let has_macros = |file: FileId| {
-                traits.extends_types && self.project.facts[file as usize].contracts.open_scopes.contains(&TOP)
-            };
+            let has_macros = |file: FileId| traits.extends_types && self.is_open(file, TOP);
             if facts.bound(ancestor.def, name).next().is_some() {
                 return Presence::Present;
             } else if parts.clone().any(|file| is_unreadable(&self.project.facts[file as usize])) {
                 presence = presence.or(Presence::Unreadable);
             } else if !def.is_type
                 || def.bases.contains(&FOREIGN)
-                || facts.contracts.open_scopes.contains(&ancestor.def)
+                || self.is_open(ancestor.file, ancestor.def)
                 || (traits.strictness.members)(layout.tree.path(ancestor.file)) == Members::Open
                 || parts.any(has_macros)
             {

@@ -580,7 +580,10 @@ fn no_break_is_certain_through_an_inferred_class() {
             jar("set_cookie(self)")
         ),
         &[
-            (&jar("set_cookie(self, name)"), &[]),
+            (
+                &jar("set_cookie(self, name)"),
+                &["app.py:2 Jar.set_cookie MissingArgument { parameter: name }, UnknownType"],
+            ),
             (&jar("put_cookie(self)"), &["app.py:2 Jar.set_cookie Unbound, UnknownType"]),
         ],
     );
@@ -623,6 +626,77 @@ fn a_moved_go_package_is_told_at_its_imports() {
             &format!("money/a.go\ngone\n--- lib/money/a.go\n{CENTS}"),
             &["app.go:2 Cents NoModule { specifier: shop/money }"],
         )],
+    );
+}
+
+#[test]
+fn an_old_derive_does_not_make_up_for_a_rename() {
+    let cart =
+        |name: &str| format!("src/cart.rs\n#[derive(Builder)]\npub struct Item;\npub fn {name}() {{}}");
+    check(
+        &format!(
+            "\n--- Cargo.toml\n[package]\nname = \"shop\"\n--- {}\n--- src/lib.rs\nmod cart;\nuse cart::pay;",
+            cart("pay")
+        ),
+        &[
+            (&cart("charge"), &["src/lib.rs:2 pay Unbound"]),
+            (&(cart("charge") + "\nalias!(pay);"), &["src/lib.rs:2 pay Unbound, Unseen"]),
+        ],
+    );
+}
+
+#[test]
+fn a_type_that_plainly_still_fits_is_no_break() {
+    let retyped: &[&str] = &["app.ts:2 pay Redeclared, NeedsCompiler"];
+    let cases = [
+        ("Record<string, number>", "Record<string, unknown>", &[][..]),
+        ("Uint8Array", "Uint8Array<ArrayBuffer>", &[]),
+        ("(string | number)[]", "Array<Amount>", &[]),
+        ("{ card: string }", "{\n  card: string;\n  note?: string;\n}", &[]),
+        ("{ card: string }", "{ card: string; cents: number }", retyped),
+        ("string[]", "number[]", retyped),
+        ("string", "string[]", retyped),
+        ("Set<string | number>", "Set<string>", retyped),
+    ];
+    for (old, new, wanted) in cases {
+        check_parameters(
+            "lib.ts\ntype Amount = string | number;\nexport function pay(PARAMETERS) {}",
+            &format!("given: {old}"),
+            "app.ts\nimport { pay } from './lib';\npay(x);",
+            &[(&format!("given: {new}"), wanted)],
+        );
+    }
+}
+
+#[test]
+fn a_declared_function_type_is_the_signature() {
+    check_parameters(
+        "lib.ts\nexport class Till { pay: (PARAMETERS) => void = (...all) => {} }",
+        "card: string",
+        "app.ts\nimport { Till } from './lib';\nnew Till().pay('a');",
+        &[
+            ("id: string", &[]),
+            ("card: string, cents: number", &["app.ts:2 Till.pay MissingArgument { parameter: cents }"]),
+        ],
+    );
+}
+
+#[test]
+fn go_results_may_lose_their_names_and_a_function_may_become_a_variable() {
+    let lib = |pay: &str| format!("lib.go\npackage shop\n{pay}");
+    check(
+        &format!(
+            "\n--- go.mod\nmodule shop\n--- {}\n--- app.go\npackage shop\nvar a, b = pay()",
+            lib("func pay() (cents int, err error) { return }")
+        ),
+        &[
+            (&lib("func pay() (int, error) { return 0, nil }"), &[]),
+            (&lib("var pay = sync.OnceValues(load)"), &[]),
+            (
+                &lib("func pay() (cents, tax int, err error) { return }"),
+                &["app.go:2 pay Redeclared, NeedsCompiler"],
+            ),
+        ],
     );
 }
 

@@ -1,5 +1,7 @@
 //! Signatures and arguments.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 use super::Reader;
@@ -24,8 +26,7 @@ pub const STRICTNESS: Strictness = Strictness {
 
 impl Reader<'_> {
     pub(super) fn note_signature(&mut self, def: DefId, function: Node<'_>, is_method: bool) {
-        let mut signature =
-            Signature { returns: function.field("result").map(NodeExt::bytes), ..Signature::default() };
+        let mut signature = Signature { returns: result_types(function), ..Signature::default() };
         let mut declared = Vec::from_iter(is_method.then_some(("the receiver", None)));
         for group in function.field("parameters").map(NodeExt::parts).unwrap_or_default() {
             if group.kind() == "variadic_parameter_declaration" {
@@ -84,5 +85,21 @@ impl Reader<'_> {
         let given =
             Arguments { positional, has_spread: spread > 0 || may_be_several, ..Arguments::default() };
         self.out.note_call(callee, given, function.bytes().end.saturating_sub(1));
+    }
+}
+
+/// Without the names that they may have.
+fn result_types(function: Node<'_>) -> Vec<Range<u32>> {
+    match function.field("result") {
+        Some(list) if list.kind() == "parameter_list" => {
+            let each = list.parts().into_iter().flat_map(|group| {
+                std::iter::repeat_n(
+                    group.field("type").unwrap_or(group).bytes(),
+                    group.fields("name").len().max(1),
+                )
+            });
+            each.collect()
+        }
+        single => Vec::from_iter(single.map(NodeExt::bytes)),
     }
 }

@@ -94,6 +94,9 @@ impl Reader<'_> {
             ClassElement::PropertyDefinition(property) if property.type_annotation.is_none() => {
                 property.value.iter().for_each(|value| self.note_value(def, value));
             }
+            ClassElement::PropertyDefinition(property) => {
+                self.note_declared(def, property.type_annotation.as_deref())
+            }
             _ => {}
         }
         let value = self.within(def, element.span(), body, |this| {

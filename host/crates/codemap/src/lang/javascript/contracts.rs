@@ -53,6 +53,19 @@ impl Reader<'_> {
         }
     }
 
+    /// For a symbol whose own type is written as that of a function.
+    pub(super) fn note_declared(
+        &mut self,
+        def: Option<DefId>,
+        annotation: Option<&ast::TSTypeAnnotation<'_>>,
+    ) {
+        if let (Some(def), Some(ast::TSType::TSFunctionType(function))) =
+            (def, annotation.map(|declared| &declared.type_annotation))
+        {
+            self.note_signature(def, &function.params, Some(&function.return_type), false);
+        }
+    }
+
     pub(super) fn note_signature(
         &mut self,
         def: DefId,
@@ -74,7 +87,7 @@ impl Reader<'_> {
             parameters: parameters.collect(),
             takes_more: declared.rest.is_some(),
             is_async,
-            returns: returns.map(bytes),
+            returns: Vec::from_iter(returns.map(bytes)),
             ..Signature::default()
         };
         self.out.facts.contracts.signatures.push((def, signature));

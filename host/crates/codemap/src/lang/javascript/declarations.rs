@@ -152,6 +152,7 @@ impl Reader<'_> {
         if let (Some(value), None) = (&variable.init, &variable.type_annotation) {
             self.note_value(def, value);
         }
+        self.note_declared(def, variable.type_annotation.as_deref());
         self.within(def, variable.span, variable.init.as_ref().and_then(body_of), |this| {
             let declared = variable.type_annotation.as_ref().map(|it| this.typed(&it.type_annotation));
             let expected = declared.unwrap_or(UNKNOWN);

@@ -281,6 +281,9 @@ impl Reader<'_> {
                 {
                     self.note_signature(def, &method.params, method.return_type.as_deref(), false);
                 }
+                (_, TSSignature::TSPropertySignature(property)) => {
+                    self.note_declared(def, property.type_annotation.as_deref());
+                }
                 (_, TSSignature::TSIndexSignature(_)) => self.out.facts.contracts.open_scopes.extend(owner),
                 _ => {}
             }

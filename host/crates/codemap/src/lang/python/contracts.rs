@@ -72,7 +72,7 @@ impl Reader<'_> {
             gathers_keywords: false,
             is_async: function.is_async,
             is_wrapped: !are_plain(&function.decorator_list) || &*function.name == "__new__",
-            returns: None,
+            returns: Vec::new(),
         };
         self.out.facts.contracts.signatures.push((def, signature));
     }

@@ -33,6 +33,7 @@ pub const STRICTNESS: Strictness = Strictness {
     members: |_| Members::Declared,
     is_built_in: |name| name.ends_with('!') || STANDARD.split_whitespace().any(|standard| standard == name),
     doubts_arguments: |_| None,
+    refuses_namesakes: true,
     hides: |home, user| {
         let owns_folder = matches!(file_name(home), "mod.rs" | "lib.rs" | "main.rs");
         home != user && !is_under(user, if owns_folder { parent(home) } else { home.trim_end_matches(".rs") })
@@ -97,7 +98,7 @@ impl Reader<'_> {
 
     fn signature_of(&mut self, function: Node<'_>) -> Signature {
         let mut signature = Signature {
-            returns: function.field("return_type").map(NodeExt::bytes),
+            returns: Vec::from_iter(function.field("return_type").map(NodeExt::bytes)),
             is_async: function
                 .child_of("function_modifiers")
                 .is_some_and(|words| words.child_of("async").is_some()),

@@ -52,7 +52,8 @@ impl Reader<'_> {
         [returns, body]: [Option<Node<'_>>; 2],
     ) {
         let calling = &self.grammar.calling;
-        let mut signature = Signature { returns: returns.map(NodeExt::bytes), ..Signature::default() };
+        let mut signature =
+            Signature { returns: Vec::from_iter(returns.map(NodeExt::bytes)), ..Signature::default() };
         for taken in (calling.parameters)(node, self.source) {
             match taken {
                 Takes::More => signature.takes_more = true,
