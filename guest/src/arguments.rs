@@ -5,9 +5,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::text::quoted;
-
-pub const HASH_PATTERN: &str = "^[0-9a-f]{7,40}$";
+use crate::text::{cut, join, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum UnknownKeys {
@@ -21,6 +19,18 @@ pub fn conform(arguments: Value, schema: &Value, unknown_keys: UnknownKeys) -> R
     Checker { unknown_keys }.value(arguments, schema, "")
 }
 
+/// A sentence on the arguments that the tool does not have, since one of them may be why a call failed.
+pub fn unknown_keys(arguments: &Value, schema: &Value) -> Option<String> {
+    const NAMED: usize = 5;
+    let known = schema["properties"].as_object()?;
+    let unknown = arguments.as_object()?.keys().filter(|key| !known.contains_key(*key)).take(NAMED);
+    let unknown = Some(join(unknown.map(|key| quoted(&cut(key, 40))))).filter(|keys| !keys.is_empty())?;
+    Some(format!(
+        " Ignored, since the tool has no such argument: {unknown}. It takes {}.",
+        join(known.keys().cloned())
+    ))
+}
+
 /// How the arguments fail their schema. `at` is the path of the one at fault.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Misfit {
@@ -32,8 +42,6 @@ pub enum Misfit {
     Missing(String),
     #[error("`{0}` must not be empty")]
     Empty(String),
-    #[error("`{0}` must be a snapshot's hash, 7 to 40 lower-case hex digits")]
-    NoHash(String),
     #[error("`{at}` must be one of {members}")]
     NoMember { at: String, members: Value },
     #[error("`{at}` must be at least {least}{unit}, not {size}")]
@@ -157,11 +165,6 @@ fn string(text: &str, schema: &Value, at: &str) -> Result<(), Misfit> {
         return Err(Misfit::Empty(at.to_owned()));
     }
     within(text.trim().chars().count() as f64, schema, ["minLength", "maxLength"], at, " characters")?;
-    let is_hash =
-        (7..=40).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-    if schema["pattern"] == HASH_PATTERN && !is_hash {
-        return Err(Misfit::NoHash(at.to_owned()));
-    }
     match schema["enum"].as_array() {
         Some(members) if !members.iter().any(|member| member == text) => {
             Err(Misfit::NoMember { at: at.to_owned(), members: schema["enum"].clone() })

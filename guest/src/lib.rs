@@ -19,6 +19,7 @@ mod rules;
 mod schema;
 mod scope;
 mod size;
+mod symbols;
 mod text;
 mod times;
 mod tool;

@@ -108,22 +108,22 @@ fn describe<T: Tool>() -> Value {
 }
 
 fn call<T: Tool>(host: &dyn Host, arguments: &str) -> Result<Answer, Failure> {
+    let (schema, mut ignored) = (schema::of_input::<T::Input>(T::UNKNOWN_KEYS), None);
     let input = serde_json::from_str(arguments)
         .map_err(|error| format!("the arguments are no JSON ({error})"))
         .and_then(|mut arguments| {
             T::loosen(&mut arguments);
-            arguments::conform(arguments, &schema::of_input::<T::Input>(T::UNKNOWN_KEYS), T::UNKNOWN_KEYS)
-                .map_err(|misfit| misfit.to_string())
+            ignored = arguments::unknown_keys(&arguments, &schema)
+                .filter(|_| T::UNKNOWN_KEYS == UnknownKeys::Ignored);
+            arguments::conform(arguments, &schema, T::UNKNOWN_KEYS).map_err(|misfit| misfit.to_string())
         })
         .and_then(|input| serde_json::from_str(&input.to_string()).map_err(|error| error.to_string()));
-    T::run(
-        host,
-        input.map_err(|cause| {
-            let example = T::EXAMPLE.map(|call| format!(" For example: {call}")).unwrap_or_default();
-            format!(
-                "Cannot call {}: {cause}. Nothing was done; correct the arguments.{example}",
-                T::REPLACES.unwrap_or(T::NAME)
-            )
-        })?,
-    )
+    let input = input.map_err(|cause| {
+        let example = T::EXAMPLE.map(|call| format!(" For example: {call}")).unwrap_or_default();
+        format!(
+            "Cannot call {}: {cause}. Nothing was done; correct the arguments.{example}",
+            T::REPLACES.unwrap_or(T::NAME)
+        )
+    });
+    input.and_then(|input| T::run(host, input)).map_err(|failure| failure + &ignored.unwrap_or_default())
 }

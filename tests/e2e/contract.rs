@@ -23,9 +23,8 @@ fn assert_covers(ours: &Value, theirs: &Value, is_input: bool, at: &str) {
     };
     if is_input {
         assert_eq!(required(ours), required(theirs), "{at}");
-        ["minLength", "maxLength", "pattern"]
-            .iter()
-            .for_each(|key| assert_eq!(ours[key], theirs[key], "{at} {key}"));
+        ["minLength", "maxLength"].iter().for_each(|key| assert_eq!(ours[key], theirs[key], "{at} {key}"));
+        assert!(ours["pattern"].is_null() || ours["pattern"] == theirs["pattern"], "{at} pattern");
         assert_eq!(ours["anyOf"].is_array(), theirs["anyOf"].is_array(), "{at}");
     } else {
         assert!(required(theirs).iter().all(|name| required(ours).contains(name)), "{at}");

@@ -38,7 +38,7 @@ fn edit(project: &Project, file: &str, old: &str, new: &str) {
 }
 
 #[test]
-fn steps_come_foundations_first_with_the_trivial_set_apart() {
+fn steps_come_weightiest_first_with_the_trivial_set_apart() {
     let world = World::new();
     let (project, mut client) = (world.tracked("shop", SHOP), world.serve());
     client.call("start_session", json!({ "description": "Tax" })).ok();
@@ -58,16 +58,13 @@ fn steps_come_foundations_first_with_the_trivial_set_apart() {
     let steps = &answer["lens"]["steps"];
     let titles = [
         "Add rate, change charge",
-        "Other files: README.md",
+        "Docs: add README.md",
         "Comments only: place.ts",
         "Spacing only: retry.ts",
     ];
     assert_eq!(pluck(steps, "/title"), json!(titles));
     assert_eq!(steps[0]["files"], json!(["src/tax/rate.ts", "src/billing/charge.ts"]));
-    assert_eq!(
-        steps[0]["body"],
-        "billing depends on tax for the first time. charge now calls rate. rate is new."
-    );
+    assert_eq!(steps[0]["body"], "charge now calls rate. billing depends on tax for the first time.");
     assert_eq!(pluck(&answer["lens"]["components"], "/name"), json!(["rate", "charge", "place", "retry"]));
 
     // Git itself must accept the diffs.

@@ -44,7 +44,7 @@ fn a_snapshot_gives_the_same_bytes_and_every_citation_exists() {
         .ok()
         .structured;
     insta::assert_snapshot!(read["excerpt"]["content"].as_str().unwrap().split_once("project.\n\n").unwrap().1, @r"
-    The README begins: `Shop takes orders and charges the cards of its customers.` (`README.md:5`)
+    The README says: `Shop takes orders and charges the cards of its customers.` (`README.md:5`)
 
     ## Packages
 

@@ -77,11 +77,7 @@ fn wrong_arguments_name_the_cause() {
         &error("git_command", json!({ "command": ["log"] })),
         "must be of type string, not array",
     );
-    assert_contains(
-        &error("get_lens", json!({ "head": "HEAD", "base": null })),
-        "`head` must be a snapshot's hash",
-    );
-    assert_contains(&error("get_lens", json!({ "base": null })), "`base` and `head` come together");
+    assert_contains(&error("get_lens", json!({ "head": 7, "base": null })), "`head` must be of type string");
     assert_contains(&error("write_lens_words", json!({ "head": "abcdef0" })), "`base` is required");
     assert_contains(&error("nope", json!({})), "the tools are: list_repos, ");
     client.write_line("this is not JSON");

@@ -36,10 +36,10 @@ fn a_branch_of_an_untracked_project_reads_as_a_pull_request() {
     project.write("src/billing/charge.ts", TAXED);
     commit("Charge tax");
     let text = world.run(&["lens", "--base", "main"]).ok();
-    insta::assert_snapshot!(text.split("<sub>").next().unwrap(), @r#"
+    insta::assert_snapshot!(text.split("<sub>").next().unwrap(), @r"
     ## Summary
 
-    2 files in 1 step.
+    2 files (+5 -2) in 1 step.
 
     ## What it breaks
 
@@ -53,31 +53,23 @@ fn a_branch_of_an_untracked_project_reads_as_a_pull_request() {
 
     - billing depends on tax for the first time
 
-    ## How it fits together
-
-    ```mermaid
-    flowchart LR
-      n0["rate"]:::added
-      n1["charge"]:::modified
-      n2["refund"]:::removed
-      n1 -->|"calls"| n0
-      classDef added fill:#2da44e22,stroke:#2da44e
-      classDef modified fill:#d4861c22,stroke:#d4861c
-      classDef removed fill:#cf222e22,stroke:#cf222e
-      classDef context fill:#8c959f22,stroke:#8c959f
-    ```
-
-    Green is new, orange changed, red removed and grey unchanged.
-
     ## Steps
 
-    ### 1. Add rate, remove refund, change charge
+    ### 1. Remove refund, add rate, change charge
 
-    billing depends on tax for the first time. charge now calls rate. rate is new. refund is gone.
+    charge now calls rate. billing depends on tax for the first time.
 
-    - Symbols: `rate`, `refund`, `charge`
-    - Files: `src/tax/rate.ts`, `src/billing/charge.ts`
-    "#);
+    - `src/billing/charge.ts` +2 -2
+    - `src/tax/rate.ts` added, +3
+
+    ```diff
+    @@ src/billing/charge.ts @@
+    +import { rate } from '../tax/rate';
+    -  return 1;
+    +  return rate();
+    -export function refund() {}
+    ```
+    ");
     assert!(!project.store().exists());
     assert_contains(&world.run(&["lens", "--base", "mian"]).error(), "no such commit");
 }
@@ -107,7 +99,7 @@ fn words_names_rules_and_code_make_no_markup() {
     let words = json!({ "base": range["base"], "head": range["head"], "summary": format!("- {TRICK}"), "steps": Vec::from_iter(steps), "flows": flows });
     client.call("write_lens_words", words).ok();
 
-    let markdown = world.run(&["lens"]).ok();
+    let markdown = world.run(&["lens", "--diagram", "always"]).ok();
     assert_contains(&markdown, "-->|\"#34;#124;n0#59;#60;b#62;#96;#96;#96;\"|");
     assert_contains(&markdown, "````diff\n+  return rate(`\n+```\n+<b>`);\n````");
     let (mut made, mut text) = (Vec::new(), String::new());
@@ -122,7 +114,7 @@ fn words_names_rules_and_code_make_no_markup() {
             other => panic!("{other:?} in {markdown}"),
         }
     }
-    assert_eq!(made, ["mermaid", "diff", "<sub>", "</sub>"]);
+    assert_eq!(made, ["diff", "diff", "diff", "mermaid", "<sub>", "</sub>"]);
     for shown in [
         format!("- {TRICK}"),
         format!("because {TRICK}"),

@@ -1,164 +1,207 @@
-//! A step's title and body, from its facts.
+//! A step's title, from its facts. They come ranked, so the first that fit are the ones to name.
 
-use shadowlens_api::lens::{Card, Change, ChangedSymbol, Delta, Lens, Step, StepKind};
+use std::collections::{HashMap, HashSet};
 
-use super::words::{STEP_BODY, STEP_TITLE};
+use shadowlens_api::changed_files::{FileStatus, Purpose};
+use shadowlens_api::lens::{Change, ChangedSymbol, Step, StepKind};
+
+use super::bodies::{self, told_symbols};
+use super::diffs::{FileDiff, Sign};
+use super::words::STEP_TITLE;
 use crate::text::{count, cut};
 
-const NAMED: usize = 3;
+const NAMED: usize = 4;
 
-/// Words each step that nobody has.
-pub fn fill(lens: &mut Lens) {
-    for step in &mut lens.steps {
-        if step.title.is_empty() {
-            step.title = cut(&title(step, &lens.components), STEP_TITLE);
-        }
-        if step.body.is_none() {
-            step.body = Some(body(step)).filter(|body| !body.is_empty());
-        }
-        step.new_calls.clear();
+/// A verb and its object.
+type Phrase = (&'static str, String);
+
+/// Words a step as far as nobody has.
+pub fn fill(step: &mut Step, files: &[FileDiff<'_>]) {
+    if step.title.is_empty() {
+        step.title = cut(&title(step, files), STEP_TITLE);
     }
+    if step.body.is_none() {
+        step.body = Some(bodies::body(step, files)).filter(|body| !body.is_empty());
+    }
+    step.new_calls.clear();
 }
 
-fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
 /// `a`, `a and b`, or `a, b and 4 more`.
-fn some(names: &[&str], shown: usize) -> String {
-    match names {
-        [most @ .., last] if names.len() <= shown && !most.is_empty() => {
-            format!("{} and {last}", most.join(", "))
-        }
-        _ if names.len() <= shown => names.concat(),
-        _ => format!("{} and {} more", names[..shown].join(", "), names.len() - shown),
+pub fn some(names: &[impl AsRef<str>], shown: usize) -> String {
+    let first = Vec::from_iter(names.iter().take(shown).map(AsRef::as_ref));
+    match &first[..] {
+        _ if names.len() > shown => format!("{} and {} more", first.join(", "), names.len() - shown),
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => first.concat(),
     }
 }
 
-/// The longest wording that fits, for three names down to one.
+/// The longest wording that fits, down to one name.
 fn fitting(wording: impl Fn(usize) -> String) -> String {
-    (1..=NAMED).rev().map(&wording).find(|it| it.chars().count() <= STEP_TITLE).unwrap_or_else(|| wording(1))
+    (1..=NAMED)
+        .rev()
+        .map(&wording)
+        .find(|text| text.chars().count() <= STEP_TITLE)
+        .unwrap_or_else(|| wording(1))
 }
 
-fn title(step: &Step, cards: &[Card]) -> String {
-    let is_unique =
-        |path: &String| step.files.iter().take(100).filter(|it| file_name(it) == file_name(path)).count() < 2;
-    let mut files: Vec<_> =
-        step.files.iter().map(|path| if is_unique(path) { file_name(path) } else { path }).collect();
-    files.sort_by_key(|name| name.contains("lock"));
-    let changed =
-        step.components.iter().filter_map(|id| cards.iter().find(|card| card.id == *id && !card.context));
-    let phrases: Vec<_> =
-        changed.map(|card| phrase(card, step.symbols.as_deref().unwrap_or_default())).collect();
-    let opening = match step.kind {
-        Some(StepKind::Moves) => "Move",
-        Some(StepKind::Tests) => "Tests:",
-        Some(StepKind::Other) => "Other files:",
-        Some(StepKind::Comments) => "Comments only:",
-        Some(StepKind::Spacing) => "Spacing only:",
-        _ if phrases.is_empty() => "Change top-level code in",
+/// Each file's name, with its folder where the name alone says little or is not unique.
+pub fn short_names(paths: &[String]) -> Vec<&str> {
+    let mut uses = HashMap::<_, usize>::new();
+    paths.iter().for_each(|path| *uses.entry(file_name(path)).or_default() += 1);
+    let short = paths.iter().map(|path| {
+        let name = file_name(path);
+        let is_vague = uses[name] > 1
+            || ["index", "mod", "__init__"].contains(&name.split('.').next().unwrap_or_default());
+        &path[path.rmatch_indices('/').nth(usize::from(is_vague)).map_or(0, |(at, _)| at + 1)..]
+    });
+    short.collect()
+}
+
+fn title(step: &Step, files: &[FileDiff<'_>]) -> String {
+    let names = short_names(&step.files);
+    let of_files =
+        || Vec::from_iter(files.iter().zip(&names).map(|(file, name)| (verb(file), (*name).to_owned())));
+    let listing = |opening: &str| fitting(|shown| format!("{opening} {}", some(&names, shown)));
+    let (label, phrases) = match (step.kind, step.purpose) {
+        (Some(StepKind::Moves), _) => return listing("Move"),
+        (Some(StepKind::Comments), _) => return listing("Comments only:"),
+        (Some(StepKind::Spacing), _) => return listing("Spacing only:"),
+        (Some(StepKind::Tests), _) => {
+            return of_tests(files, &names).unwrap_or_else(|| headline("Tests: ", &of_files(), 0));
+        }
+        (_, Some(Purpose::Dependencies)) if files.iter().any(|file| !file.facts.dependencies.is_empty()) => {
+            let changes = files.iter().flat_map(|file| &file.facts.dependencies);
+            let phrases = changes.map(|change| match (&change.before, &change.after) {
+                (None, _) => ("add", change.name.clone()),
+                (_, None) => ("remove", change.name.clone()),
+                _ => ("update", change.name.clone()),
+            });
+            let mut phrases = Vec::from_iter(phrases);
+            phrases.sort_by_key(|(verb, _)| *verb == "update");
+            ("Dependencies: ", phrases)
+        }
+        (_, Some(purpose)) => (label(purpose), of_files()),
         _ => {
-            let total = step.whole.as_ref().map_or(0, |whole| whole.components as usize).max(phrases.len());
-            return fitting(|shown| headline(&phrases[..shown.min(phrases.len())], total, &step.files));
+            let phrases = of_code(step, files, &names);
+            let listed = step.symbols.as_ref().map_or(0, Vec::len);
+            let unlisted =
+                step.whole.as_ref().map_or(0, |whole| (whole.symbols as usize).saturating_sub(listed));
+            let has_only_imports = files.iter().all(|file| file.facts.top_level.iter().all(Vec::is_empty));
+            return match () {
+                () if !phrases.is_empty() => headline("", &phrases, unlisted),
+                () if files.iter().any(|file| file.facts.stat.status != FileStatus::Modified) => {
+                    headline("", &of_files(), 0)
+                }
+                () if has_only_imports && files.iter().all(bodies::changes_imports) => {
+                    listing("Change imports in")
+                }
+                () => listing("Change top-level code in"),
+            };
         }
     };
-    fitting(|shown| format!("{opening} {}", some(&files, shown)))
+    headline(label, &phrases, 0)
 }
 
-/// A verb and its object.
-fn phrase(card: &Card, symbols: &[ChangedSymbol]) -> (&'static str, String) {
-    // Members declared apart from their type say more than its name does.
-    let is_apart = card.kind == "type" && !card.symbols.contains(&card.name);
-    let name = card.symbols.first().filter(|_| card.symbols.len() == 1 || is_apart).unwrap_or(&card.name);
-    let symbol = symbols.iter().find(|it| it.name == *name && it.path == card.path);
-    match (symbol.and_then(|it| it.change), &card.delta) {
-        (Some(Change::Added), _) | (_, Delta::Added) => ("add", name.clone()),
-        (Some(Change::Removed), _) | (_, Delta::Removed) => ("remove", name.clone()),
-        (Some(Change::Renamed), _) => (
-            "rename",
-            format!("{} to {name}", symbol.and_then(|it| it.base_name.as_deref()).unwrap_or_default()),
-        ),
-        (Some(Change::Moved), _) => ("move", format!("{name} to {}", file_name(&card.path))),
-        _ => ("change", name.clone()),
+fn label(purpose: Purpose) -> &'static str {
+    match purpose {
+        Purpose::Database => "Database: ",
+        Purpose::Containers => "Deployment: ",
+        Purpose::Ci => "CI: ",
+        Purpose::Rules => "Rules and checks: ",
+        Purpose::Dependencies => "Packaging: ",
+        Purpose::Configuration => "Configuration: ",
+        Purpose::Scripts => "Scripts: ",
+        Purpose::Templates => "Templates and styles: ",
+        Purpose::Docs => "Docs: ",
+        Purpose::Translations => "Translations: ",
+        Purpose::Assets => "Assets: ",
+        Purpose::Other => "Other files: ",
+        Purpose::Generated => "Generated: ",
     }
 }
 
-fn headline(phrases: &[(&str, String)], total: usize, files: &[String]) -> String {
-    let verbs = ["rename", "move", "add", "remove", "change"].into_iter().filter_map(|verb| {
-        let objects: Vec<_> =
-            phrases.iter().filter(|(it, _)| *it == verb).map(|(_, object)| object.as_str()).collect();
-        (!objects.is_empty()).then(|| format!("{verb} {}", objects.join(", ")))
-    });
-    let mut text = Vec::from_iter(verbs).join(", ");
-    text[..1].make_ascii_uppercase();
-    if total > phrases.len() {
-        let shared = files.iter().map(|path| path.split('/').collect::<Vec<_>>()).reduce(|all, path| {
-            all.into_iter().zip(path).take_while(|(a, b)| a == b).map(|it| it.0).collect()
-        });
-        let is_close =
-            |parts: &Vec<&str>| files.iter().all(|path| path.split('/').count() <= parts.len() + 2);
-        let place = shared
-            .filter(is_close)
-            .and_then(|parts| parts.into_iter().rfind(|part| !matches!(*part, "src" | "lib")));
-        text += &format!(
-            " and {} more{}",
-            total - phrases.len(),
-            place.map(|it| format!(" in {it}")).unwrap_or_default()
-        );
+fn verb(file: &FileDiff<'_>) -> &'static str {
+    match file.facts.stat.status {
+        FileStatus::Deleted => "delete",
+        FileStatus::Added => "add",
+        FileStatus::Moved => "move",
+        FileStatus::Modified => "change",
     }
-    text
 }
 
-fn body(step: &Step) -> String {
-    let symbols = step.symbols.as_deref().unwrap_or_default();
-    let with = |change| symbols.iter().filter(move |it| it.change == Some(change));
-    // The members of a new or removed type go without saying.
-    let is_implied = |it: &&ChangedSymbol| {
-        symbols.iter().any(|outer| {
-            outer.change == it.change
-                && it.name.strip_prefix(&outer.name).is_some_and(|rest| rest.starts_with('.'))
-        })
+fn of_tests(files: &[FileDiff<'_>], names: &[&str]) -> Option<String> {
+    let [added, removed] =
+        [Sign::Added, Sign::Removed].map(|sign| bodies::tests_only_on(files, sign).len() as u64);
+    let what = match (added, removed) {
+        (0, 0) => return None,
+        (_, 0) => format!("Add {}", count(added, "test")),
+        (0, _) => format!("Remove {}", count(removed, "test")),
+        _ => format!("Add {} and remove {removed}", count(added, "test")),
     };
-    let all = |change, one: &str, several: &str| {
-        let names: Vec<_> = with(change)
-            .filter(|it| change < Change::Added || !is_implied(it))
-            .map(|it| it.name.as_str())
-            .collect();
-        let is_partial = step.whole.as_ref().is_some_and(|whole| whole.symbols as usize > symbols.len());
-        let listed = if is_partial && names.len() > NAMED {
-            names[..NAMED].join(", ") + " and more"
+    Some(fitting(|shown| format!("{what} in {}", some(names, shown))))
+}
+
+/// The symbols, with the first new top-level call after the first of them.
+fn of_code(step: &Step, files: &[FileDiff<'_>], names: &[&str]) -> Vec<Phrase> {
+    let file_of = |symbol: &ChangedSymbol| {
+        step.files
+            .iter()
+            .position(|path| *path == symbol.path)
+            .map_or(file_name(&symbol.path), |at| names[at])
+            .to_owned()
+    };
+    let phrases = told_symbols(step).into_iter().map(|symbol| {
+        let name = if symbol.name.split('.').next() == Some("default") {
+            file_of(symbol)
         } else {
-            some(&names, NAMED)
+            symbol.name.clone()
         };
-        (!names.is_empty()).then(|| format!("{listed} {}", if names.len() == 1 { one } else { several }))
-    };
-    let mut sentences: Vec<_> = step.dependencies.iter().flatten().take(NAMED).cloned().collect();
-    sentences.extend(
-        with(Change::Renamed)
-            .take(NAMED)
-            .map(|it| format!("{} is now {}", it.base_name.as_deref().unwrap_or_default(), it.name)),
-    );
-    sentences.extend(with(Change::Moved).take(2).map(|it| {
-        format!("{} moved from {}", it.name, file_name(it.base_path.as_deref().unwrap_or_default()))
-    }));
-    sentences.extend(all(Change::Signature, "has a new signature", "have new signatures"));
-    sentences
-        .extend(step.new_calls.iter().take(NAMED).map(|call| format!("{} now calls {}", call.from, call.to)));
-    sentences.extend(all(Change::Added, "is new", "are new"));
-    sentences.extend(all(Change::Removed, "is gone", "are gone"));
-    sentences.extend(
-        all(Change::Code, "changed", "changed")
-            .filter(|_| step.new_calls.is_empty() && !step.title.starts_with("Change")),
-    );
-    sentences.extend(all(Change::Export, "changed in what is exported", "changed in what is exported"));
-    sentences.extend(
-        (step.kind == Some(StepKind::Moves))
-            .then(|| format!("{} moved unchanged", count(step.files.len() as u64, "file"))),
-    );
-    let mut length = 0;
-    let fitting = sentences.into_iter().map(|it| it + ".").filter(|it| {
-        length += it.chars().count() + 1;
-        length <= STEP_BODY
+        match symbol.change {
+            Some(Change::Added) => ("add", name),
+            Some(Change::Removed) => ("remove", name),
+            Some(Change::Renamed) => {
+                let old = symbol.base_name.as_deref().unwrap_or_default();
+                let has_same_owner =
+                    old.rsplit_once('.').zip(name.rsplit_once('.')).filter(|(old, new)| old.0 == new.0);
+                ("rename", format!("{old} to {}", has_same_owner.map_or(name.as_str(), |(_, new)| new.1)))
+            }
+            Some(Change::Moved) => ("move", format!("{name} to {}", file_of(symbol))),
+            _ => ("change", name),
+        }
     });
-    Vec::from_iter(fitting).join(" ")
+    let mut phrases = Vec::from_iter(phrases);
+    let call = files.iter().flat_map(|file| bodies::statements(file, Sign::Added)).find_map(|code| {
+        let (callee, _) = code.split_once('(')?;
+        let is_name = callee.chars().all(|letter| letter.is_alphanumeric() || "_.$".contains(letter));
+        let was_called = || {
+            files.iter().flat_map(|file| file.with(Sign::Removed)).any(|line| line.code().starts_with(callee))
+        };
+        (is_name && !callee.is_empty() && !was_called()).then(|| ("call", callee.to_owned()))
+    });
+    call.into_iter().for_each(|call| phrases.insert(phrases.len().min(1), call));
+    phrases
+}
+
+/// Each verb once, where its first object stands.
+fn headline(label: &str, phrases: &[Phrase], unlisted: usize) -> String {
+    let mut seen = HashSet::new();
+    let distinct = Vec::from_iter(phrases.iter().filter(|phrase| seen.insert(*phrase)));
+    fitting(|shown| {
+        let (first, mut verbs) = (&distinct[..shown.min(distinct.len())], HashSet::new());
+        let clauses = first.iter().filter(|(verb, _)| verbs.insert(*verb)).map(|(verb, _)| {
+            let objects = first.iter().filter(|(own, _)| own == verb).map(|(_, object)| object.as_str());
+            format!("{verb} {}", Vec::from_iter(objects).join(", "))
+        });
+        let mut text = format!("{label}{}", Vec::from_iter(clauses).join(", "));
+        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        match distinct.len() + unlisted - first.len() {
+            0 => text,
+            more => format!("{text} and {more} more"),
+        }
+    })
 }

@@ -54,6 +54,9 @@ pub struct Briefing {
     fragile_files: Option<Listed<Fragile>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     co_change: Option<Listed<Partner>>,
+    /// How many entries are left out since they have nothing to do with the task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unrelated: Option<u64>,
     mined: Mined,
     completeness: Completeness,
     #[serde(skip)]
@@ -133,6 +136,7 @@ impl Briefing {
             decisions: has(&[Focus::Decisions]).then_some(decisions),
             fragile_files: has(&[Focus::Risk]).then_some(fragile_files),
             co_change: has(&[Focus::Cochanges]).then_some(co_change),
+            unrelated: known.unrelated,
             mined,
             completeness: Completeness::default(),
             critical: known.critical,
@@ -159,6 +163,9 @@ impl Briefing {
         self.co_change
             .iter()
             .for_each(|partners| section(&mut text, "Usually changed too", partners, partner));
+        if let Some(entries) = self.unrelated {
+            say!(text, "Entries about other code, which recall finds: {entries}.");
+        }
         if text.is_empty() {
             let scope =
                 if self.lessons.is_some() && self.decisions.is_some() { "" } else { " under this focus" };

@@ -5,6 +5,7 @@ mod conditions;
 pub mod pulse;
 pub mod reviews;
 pub mod text;
+pub mod tied;
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;

@@ -1,9 +1,9 @@
 //! The evidence for one objective, within a size.
 
-use shadowlens_api::pack::{Evidence, RankedFile, RankedSymbol};
+use shadowlens_api::pack::{EditSite, EditSites, Evidence, RankedFile, RankedSymbol};
 
 use super::markdown::{cite, code, place};
-use super::pages::change;
+use super::pages::{change, generated};
 use crate::size::chars;
 use crate::text::{count, cut, fenced, join, listed, short};
 
@@ -33,6 +33,35 @@ fn symbol(RankedSymbol { name, source, dependents, tests }: &RankedSymbol) -> St
     )
 }
 
+fn edit_site(site: &EditSite) -> String {
+    let first = site.lines.items.first().copied().unwrap_or(1);
+    let later = site.lines.items.iter().skip(1).map(|line| format!(", {line}"));
+    let more = if site.lines.total > site.lines.items.len() as u64 { ", …" } else { "" };
+    let marks = [(!site.is_bound, " (by name)"), (site.is_generated, " (generated)")];
+    let marks = marks.map(|(is_so, mark)| if is_so { mark } else { "" }).concat();
+    format!("- {}{}{more}{marks}\n", cite(&site.file, first), String::from_iter(later))
+}
+
+/// As many files as fit in `room`.
+fn edit_sites(sites: &EditSites, mut room: usize) -> String {
+    let owner = sites.owner.as_ref().map(|owner| format!(" of {}", code(owner))).unwrap_or_default();
+    let lines = sites.files.items.iter().map(edit_site);
+    let lines = Vec::from_iter(
+        lines.take_while(|line| room.checked_sub(chars(line)).map(|left| room = left).is_some()),
+    );
+    let mut text = format!("\n## Where {}{owner} is spelt\n\n{}", code(&sites.name), lines.concat());
+    if sites.files.total > lines.len() as u64 {
+        text += &format!("- and {} more\n", sites.files.total - lines.len() as u64);
+    }
+    if sites.others > 0 {
+        text += &format!(
+            "\nThe word is in {} too, with nothing to tie it to this.\n",
+            count(sites.others, "other file")
+        );
+    }
+    text
+}
+
 /// The best of each kind of evidence comes before the second best of any.
 pub fn bundle(objective: &str, evidence: &Evidence, max_chars: usize) -> String {
     let terms = join(evidence.terms.iter().map(|(term, files)| format!("{} {files}", code(term))));
@@ -43,6 +72,12 @@ pub fn bundle(objective: &str, evidence: &Evidence, max_chars: usize) -> String 
     );
     let terms = format!("Files with each term: {terms}.\n");
     text += if chars(&text) + chars(&terms) < max_chars / 2 { &terms } else { "" };
+    text.extend(evidence.edit_sites.iter().map(|sites| edit_sites(sites, max_chars / 3)));
+    let groups =
+        String::from_iter(evidence.generated.iter().take(3).map(|group| format!("- {}\n", generated(group))));
+    if !groups.is_empty() && chars(&text) + chars(&groups) < max_chars / 2 {
+        text += &format!("\n## Generated files\n\n{groups}");
+    }
     let partners = evidence.partners.iter().map(|it| {
         format!(
             "- {}, in {} of the {} of {}\n",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use shadowlens_api::Listed;
 use shadowlens_api::inspect::{Dependency, Fact};
-use shadowlens_api::pack::{Area, Change, Counted, Survey};
+use shadowlens_api::pack::{Area, Change, Counted, Generated, Routes, Survey};
 
 use super::markdown::{Page, cite, code, place};
 use crate::text::{count, cut, join, listed, short};
@@ -46,7 +46,22 @@ fn fact(it: &Fact) -> String {
 }
 
 fn command(it: &Fact) -> String {
-    it.file.rsplit_once('/').map_or(fact(it), |(folder, _)| format!("In {}, {}", code(folder), fact(it)))
+    let folder = it.file.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let is_script = it.file.ends_with(".sh");
+    let folder = if is_script { folder.trim_end_matches("scripts").trim_end_matches('/') } else { folder };
+    if folder.is_empty() { fact(it) } else { format!("In {}, {}", code(folder), fact(it)) }
+}
+
+fn routes(Routes { role, names, place: first }: &Routes) -> String {
+    format!("{} ({}): {}", count(names.total, role), place(first), listed(names, |name| code(name)))
+}
+
+pub fn generated(group: &Generated) -> String {
+    let files = if group.files > 1 { format!(", {}", count(group.files, "file")) } else { String::new() };
+    let mark = if group.mark.value.is_empty() { cite(&group.mark.file, 1) } else { value(&group.mark) };
+    let remedy =
+        group.command.as_ref().map(|writer| format!(". Inference: to write it again: {}", command(writer)));
+    format!("{}{files}: {mark}{}", code(&group.path), remedy.unwrap_or_default())
 }
 
 fn value(it: &Fact) -> String {
@@ -62,6 +77,14 @@ fn used(it: &Counted) -> String {
 }
 
 fn area(it: &Area) -> String {
+    if it.is_generated {
+        return format!(
+            "{}, {}, generated, such as {}",
+            code(&it.name),
+            count(it.files, "file"),
+            place(&it.place)
+        );
+    }
     let symbols = join(it.symbols.iter().map(|it| format!("{} ({})", code(&it.name), place(&it.place))));
     let shown =
         if symbols.is_empty() { format!(", such as {}", place(&it.place)) } else { format!(": {symbols}") };
@@ -93,7 +116,7 @@ pub fn change(it: &Change) -> String {
 }
 
 fn introduction(page: &mut Page, survey: &Survey) {
-    survey.introduction.iter().for_each(|it| page.paragraph(&format!("The README begins: {}", value(it))));
+    survey.introduction.iter().for_each(|it| page.paragraph(&format!("The README says: {}", value(it))));
 }
 
 fn handoff(page: &mut Page, survey: &Survey) {
@@ -103,21 +126,15 @@ fn handoff(page: &mut Page, survey: &Survey) {
     introduction(page, survey);
     page.items("Languages, tests aside", survey.languages.iter().take(3).map(files));
     page.list("Entry points", &declared.entry_points, 3, fact);
-    page.list("The largest areas", &structure.areas, 8, area);
-    page.list("The most used symbols", &structure.most_used, FEW, used);
-    let mut commands = declared.commands.clone();
-    let is_usual = |it: &Fact| {
-        matches!(
-            it.name.rsplit(' ').next(),
-            Some("test" | "build" | "lint" | "check" | "tox" | "start" | "dev")
-        )
-    };
-    commands.items.sort_by_key(|it| (it.file.contains('/'), !is_usual(it)));
-    page.list("Commands", &commands, FEW, command);
+    page.list("Routes and the like", &declared.routes, 3, routes);
+    page.list("The largest areas", &structure.areas, FEW, area);
+    page.list("Generated files", &survey.generated, 2, generated);
+    page.list("The most used symbols", &structure.most_used, 3, used);
+    page.list("Commands", &declared.commands, FEW, command);
     page.list(
         "What CI runs",
         &declared.ci_commands,
-        if commands.items.iter().all(|it| it.file.contains('/')) { 10 } else { 3 },
+        if declared.commands.total == 0 { 10 } else { 3 },
         value,
     );
     page.list("Tests", &survey.tests, 2, files);
@@ -137,6 +154,7 @@ fn overview(page: &mut Page, survey: &Survey) {
     page.items("Languages, tests aside, each with its longest file", survey.languages.iter().map(files));
     page.list("It needs", &survey.declared.toolchain, ALL, fact);
     page.list("Entry points", &survey.declared.entry_points, ALL, fact);
+    page.list("Routes and the like", &survey.declared.routes, ALL, routes);
     page.list("Dependencies, those for running it first", &survey.declared.dependencies, ALL, dependency);
     page.list("Outside services", &survey.services, ALL, |it| {
         let clues = it.evidence.items.iter().take(2).map(|it| format!("the {} {}", it.name, value(it)));
@@ -204,6 +222,7 @@ fn development(page: &mut Page, survey: &Survey) {
     page.list("It needs", &declared.toolchain, ALL, fact);
     page.list("Commands", &declared.commands, ALL, command);
     page.list("What CI runs", &declared.ci_commands, ALL, value);
+    page.list("Generated files", &survey.generated, ALL, generated);
     page.list("Tests", &survey.tests, ALL, files);
     page.list("Guides", &survey.guides, ALL, value);
     page.list("Environment variables", &survey.variables, ALL, |it| {

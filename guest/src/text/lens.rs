@@ -1,11 +1,18 @@
 //! A Lens as prose.
 
+use shadowlens_api::changed_files::{FileStat, FileStatus};
 use shadowlens_api::lens::{Change, ChangedSymbol, Lens, LensAnswer, Lines, Step};
 
 use super::{count, fenced, join, name, names, quoted, rules, say};
+use crate::lens::attention::Attention;
 use crate::lens::breaks::Breaks;
 
-pub fn answer(repo: &str, answer: &LensAnswer, breaks: &Breaks) -> String {
+pub fn answer(
+    repo: &str,
+    answer: &LensAnswer,
+    (notes, attention): (&[String], &Attention),
+    breaks: &Breaks,
+) -> String {
     let range = rules::range(&answer.range);
     let mut text = String::new();
     match &answer.lens {
@@ -16,13 +23,20 @@ pub fn answer(repo: &str, answer: &LensAnswer, breaks: &Breaks) -> String {
                 .as_ref()
                 .map_or("Not worded yet".to_owned(), |it| format!("Worded by {}", quoted(it)));
             say!(text, "Lens of {}, {range}: {}. {credit}.", name(repo), quoted(&lens.title));
+            notes.iter().for_each(|note| say!(text, "{note}"));
+            attention.text(&mut text);
             lens.summary.iter().for_each(|summary| say!(text, "Summary: {}", quoted(summary)));
             let limits = join(answer.limits.iter().map(|(kind, limit)| format!("{} {limit}", name(kind))));
             say!(text, "To word it, call write_lens_words with {}.", rules::range_arguments(&answer.range));
             say!(text, "Limits in characters: {limits}.");
             lens.quotes.iter().flatten().for_each(|quote| say!(text, "Quote: {}", quoted(quote)));
         }
-        None => say!(text, "No code changed in {} over {range}, so it has no Lens.", name(repo)),
+        None => {
+            // The ShadowGit app has no Lens of files that are no code.
+            let what = if attention.was_looked_at() { "Nothing" } else { "No code" };
+            say!(text, "{what} changed in {} over {range}, so it has no Lens.", name(repo));
+            notes.iter().for_each(|note| say!(text, "{note}"));
+        }
     }
     breaks.text(&mut text);
     if let Some(Some(check)) = &answer.rules {
@@ -58,8 +72,16 @@ fn step(text: &mut String, step: &Step) {
     step.body.iter().for_each(|body| say!(text, "{}", quoted(body)));
     let lists = [
         ("Cards", names(&step.components)),
-        ("Files", names(&step.files)),
-        ("Symbols", join(step.symbols.iter().flatten().map(changed_symbol))),
+        (
+            "Files",
+            join(
+                step.files
+                    .iter()
+                    .enumerate()
+                    .map(|(at, path)| file(path, step.stats.as_ref().and_then(|all| all.get(at)))),
+            ),
+        ),
+        ("Symbols", symbols(step)),
         ("Dependencies", all_quoted(step.dependencies.as_deref().unwrap_or_default())),
         ("Named by rules", all_quoted(step.rules.as_deref().unwrap_or_default())),
     ];
@@ -74,6 +96,28 @@ fn step(text: &mut String, step: &Step) {
     if !step.diff.is_empty() {
         say!(text, "{}", fenced("diff", &step.diff));
     }
+}
+
+fn file(path: &str, stat: Option<&FileStat>) -> String {
+    let Some(stat) = stat else { return name(path) };
+    let status = match stat.status {
+        FileStatus::Added => "added ".to_owned(),
+        FileStatus::Deleted => "deleted ".to_owned(),
+        FileStatus::Moved => format!("was {} ", name(stat.was.as_deref().unwrap_or_default())),
+        FileStatus::Modified => String::new(),
+    };
+    format!("{} ({status}{})", name(path), stat.counts())
+}
+
+/// A path is given where it differs from that of the symbol before.
+fn symbols(step: &Step) -> String {
+    let mut last = step.files.first().filter(|_| step.files.len() == 1);
+    join(
+        step.symbols
+            .iter()
+            .flatten()
+            .map(|symbol| changed_symbol(symbol, last.replace(&symbol.path) != Some(&symbol.path))),
+    )
 }
 
 pub fn change(change: Change) -> &'static str {
@@ -91,7 +135,7 @@ pub fn change(change: Change) -> &'static str {
     }
 }
 
-fn changed_symbol(symbol: &ChangedSymbol) -> String {
+fn changed_symbol(symbol: &ChangedSymbol, with_path: bool) -> String {
     let span = |side: &str, lines: Option<Lines>| lines.map(|it| format!("{side} {}-{}", it.start, it.end));
     let moved = symbol
         .base_path
@@ -100,7 +144,7 @@ fn changed_symbol(symbol: &ChangedSymbol) -> String {
         .map(|from| format!("from {}", name(from)));
     let renamed = symbol.base_name.as_ref().map(|was| format!("was {}", name(was)));
     let parts = [
-        Some(name(&symbol.path)),
+        with_path.then(|| name(&symbol.path)),
         symbol.change.map(|it| change(it).to_owned()),
         renamed,
         moved,

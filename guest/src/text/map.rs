@@ -49,10 +49,11 @@ pub fn summary(text: &mut String, summary: &Summary) {
             format!(" ({})", name(&area.path))
         };
         format!(
-            "{}{place}: {}, {}",
+            "{}{place}: {}, {}{}",
             name(&area.label),
             count(area.files, "file"),
-            count(area.symbols, "symbol")
+            count(area.symbols, "symbol"),
+            if area.generated { ", generated" } else { "" }
         )
     });
     section(text, "Links", &summary.links, |link| {

@@ -82,7 +82,9 @@ impl Tool for Brief {
         let project = project::of_engine(input.repo.resolve(host)?, "memory")?;
         let facts = Facts::load(host, project, input.facts, input.changed_facts)?;
         let limit = input.limit.unwrap_or(ITEMS) as usize;
-        let query = BriefQuery { task: input.task, files: input.files, limit, ..BriefQuery::default() };
+        let related_only = input.limit.is_none() && input.focus.is_none();
+        let query =
+            BriefQuery { task: input.task, files: input.files, limit, related_only, ..BriefQuery::default() };
         let mut briefing = Briefing::load(host, project, query, facts, input.focus)?;
         briefing.fit(Some(BUDGET_CHARS).filter(|_| input.limit.is_none()));
         let text = match input.focus {

@@ -1,14 +1,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shadowlens_api::lens::Range;
+use shadowlens_api::memory::Touched;
 use shadowlens_api::turns::SureFindings;
 
 use crate::Failure;
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
 use crate::lens::sure;
+use crate::memory::tied::{self, Tied};
 use crate::project::{self, Repo};
-use crate::text::say;
+use crate::text::{say, section};
 use crate::tool::{Answer, Effect, Tool};
 
 pub struct CheckChange;
@@ -30,6 +32,7 @@ impl Tool for CheckChange {
         passes `message` on to the assistant.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = sure::GRANTS;
+    const WANTS: &[&str] = &[tied::GRANT];
     const TOOLSET: &str = "hook";
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
@@ -37,7 +40,8 @@ impl Tool for CheckChange {
 
     fn run(host: &dyn Host, Input { base, head, repo }: Input) -> Result<Answer, Failure> {
         let project = project::of_engine(repo.resolve(host)?, Self::NAME)?;
-        let findings = sure::findings(host, project, &Range { base, head })?;
+        let range = Range { base, head };
+        let findings = sure::findings(host, project, &range)?;
         let message = (findings.total > 0).then(|| {
             let mut text =
                 "this turn left the following broken. Mend it, or tell the user why it should stay."
@@ -49,6 +53,25 @@ impl Tool for CheckChange {
             }
             text
         });
+        let critical = Tied::load(
+            host,
+            project,
+            Touched { range: Some(range), critical_only: true, ..Touched::default() },
+        );
+        let reminder = critical.entries().map(|entries| {
+            let mut text = String::new();
+            section(
+                &mut text,
+                "this turn changed code that has critical notes. Check your change against them",
+                entries,
+                String::clone,
+            );
+            text
+        });
+        let message = message
+            .into_iter()
+            .chain(reminder)
+            .reduce(|broken, reminder| format!("{broken}\nAlso, {reminder}"));
         let text = message.clone().unwrap_or_else(|| "Nothing is surely wrong.".to_owned());
         Ok(Answer::new(text, &SureFindings { findings, message }))
     }

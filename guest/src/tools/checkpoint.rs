@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::lens::GetChanges;
 use shadowlens_api::lens::{Changes, Range};
+use shadowlens_api::memory::Touched;
 use shadowlens_api::projects::SkippedFiles;
 use shadowlens_api::route::Route;
 use shadowlens_api::rules::GetLinkFacts;
@@ -16,6 +17,7 @@ use crate::arguments::UnknownKeys;
 use crate::host::{Host, Project, Response, SendError};
 use crate::lens::breaks::{self, Breaks};
 use crate::lens::picks::Picks;
+use crate::memory::tied::{self, Tied};
 use crate::project::Repo;
 use crate::rules::Rules;
 use crate::size::Shrink;
@@ -54,6 +56,8 @@ pub struct Output {
     breaks: Breaks,
     #[serde(flatten)]
     picks: Picks,
+    #[serde(flatten)]
+    tied: Tied,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut: Option<String>,
 }
@@ -68,6 +72,7 @@ impl Tool for Checkpoint {
     const EFFECT: Effect = Effect::Adds;
     const NEEDS: &[&str] =
         &[SaveCheckpoint::GRANT, GetChanges::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
+    const WANTS: &[&str] = &[tied::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -133,6 +138,12 @@ impl Output {
                 }
                 reply => reply?.read()?,
             };
+        let touched = Touched {
+            range: Some(range.clone()),
+            occasion: Some(Checkpoint::NAME.to_owned()),
+            ..Touched::default()
+        };
+        self.tied = Tied::load(host, project, touched);
         self.breaks = breaks::of_range(host, project, range)?;
         self.picks = Picks::of_range(host, project, range);
         let rules = Rules::load(
@@ -178,6 +189,7 @@ impl Shrink for Output {
         self.breaks.text(&mut text);
         self.rules.iter().for_each(|rules| text::rules::checkpoint(&mut text, rules));
         self.picks.text(&mut text);
+        self.tied.text(&mut text);
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
     }

@@ -62,6 +62,10 @@ impl Tool for Files {
     type Input = Input;
     type Output = Output;
 
+    fn loosen(arguments: &mut serde_json::Value) {
+        crate::symbols::as_one(arguments, "symbol", "path");
+    }
+
     fn run(
         host: &dyn Host,
         Input { action, symbol, start_line, end_line, depth, scope, repo }: Input,

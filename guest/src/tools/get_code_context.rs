@@ -4,12 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shadowlens_api::map::GetContext;
 use shadowlens_api::map::{ContextAnswer, ContextQuery, GetContextFacts, SymbolName, Target};
+use shadowlens_api::memory::Touched;
 use shadowlens_api::route::Route;
 use shadowlens_api::rules::GetMeanings;
 use shadowlens_api::rules::RulesQuery;
 
 use crate::arguments::UnknownKeys;
 use crate::host::{Host, Owner, Project};
+use crate::memory::tied::{self, Tied};
 use crate::paging::Paging;
 use crate::project::Repo;
 use crate::rules::{self, Rules};
@@ -42,6 +44,8 @@ pub struct Output {
     repo: String,
     #[serde(flatten)]
     answer: ContextAnswer,
+    #[serde(flatten)]
+    tied: Tied,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut: Option<String>,
     next: String,
@@ -56,17 +60,13 @@ impl Tool for GetCodeContext {
     const IS_ALWAYS_LOADED: bool = true;
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[GetContextFacts::GRANT, GetMeanings::GRANT];
+    const WANTS: &[&str] = &[tied::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
 
     fn loosen(arguments: &mut serde_json::Value) {
-        let symbols = crate::arguments::decoded(arguments, "symbols").and_then(|it| it.as_array_mut());
-        symbols
-            .into_iter()
-            .flatten()
-            .filter(|it| it.is_string())
-            .for_each(|it| *it = serde_json::json!({ "name": it }));
+        crate::symbols::as_objects(arguments);
     }
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
@@ -89,9 +89,21 @@ impl Tool for GetCodeContext {
         } else {
             "To edit several files"
         };
+        let places = answer.context.targets.iter().filter_map(|target| match target {
+            Target::Symbol(found) => Some((found.symbol.file.clone(), Some(found.symbol.name.clone()))),
+            Target::File(found) => Some((found.file.clone(), None)),
+            // A file need not be on the map to be remembered.
+            Target::Missing { target, reason: Some(_), .. } => {
+                Some((target.trim_start_matches("./").to_owned(), None))
+            }
+            _ => None,
+        });
+        let touched =
+            Touched { places: places.collect(), occasion: Some(Self::NAME.to_owned()), ..Touched::default() };
+        let tied = Tied::load(host, project, touched);
         let reminder = input.repo.reminder(host, project);
         let next = format!("{reminder}{opening}: start_session, edit, checkpoint, end_session.");
-        Ok(input.paging.answer(host, Output { repo: project.name.clone(), answer, cut: None, next }))
+        Ok(input.paging.answer(host, Output { repo: project.name.clone(), answer, tied, cut: None, next }))
     }
 }
 
@@ -122,6 +134,14 @@ impl Shrink for Output {
         text::map::gaps(&mut text, self.answer.gaps.as_ref());
         self.answer.rules.iter().flatten().for_each(|rules| text::rules::for_files(&mut text, rules));
         text::rules::failure(&mut text, self.answer.rules_failure.as_ref());
+        if !self.answer.generated.is_empty() {
+            say!(
+                text,
+                "Generated, so an edit by hand may be overwritten: {}",
+                text::names(&self.answer.generated)
+            );
+        }
+        self.tied.text(&mut text);
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         say!(text, "Next: {}", self.next);
         text

@@ -1,8 +1,9 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::history::{HistoryAnswer, HistoryQuery};
+use shadowlens_api::history::{self as api, GetHistoryWithGit, HistoryAnswer, HistoryQuery};
 use shadowlens_api::route::Route;
+use shadowlens_api::timeline::SnapshotKind;
 
 use crate::arguments::UnknownKeys;
 use crate::host::Host;
@@ -10,7 +11,7 @@ use crate::project::{self, Repo};
 use crate::size::Shrink;
 use crate::text::{self, fenced, name, quoted, say, short};
 use crate::tool::{Answer, Effect, Tool};
-use crate::{Failure, app, times};
+use crate::{Failure, memory, symbols, times};
 
 const ENTRIES: u32 = 10;
 
@@ -46,13 +47,18 @@ pub struct Output {
 impl Tool for GetHistory {
     const NAME: &str = "get_history";
     const TITLE: &str = "Read when something changed";
-    const DESCRIPTION: &str = "When did this function, class or file change, and how? Lists the snapshots that really \
+    const DESCRIPTION: &str = "When did this function, class or file change, and how? Lists the snapshots and commits that \
         changed it, newest first and across renames, each with time, session, title and a short diff.";
     const EFFECT: Effect = Effect::Reads;
-    const NEEDS: &[&str] = &[shadowlens_api::history::GetHistory::GRANT];
+    const NEEDS: &[&str] = &[api::GetHistory::GRANT];
+    const WANTS: &[&str] = &[GetHistoryWithGit::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Refused;
     type Input = Input;
     type Output = Output;
+
+    fn loosen(arguments: &mut serde_json::Value) {
+        symbols::as_one(arguments, "symbol", "file");
+    }
 
     fn run(host: &dyn Host, Input { symbol, file, since, limit, repo }: Input) -> Result<Answer, Failure> {
         let project = project::of_engine(repo.resolve(host)?, Self::NAME)?;
@@ -63,7 +69,11 @@ impl Tool for GetHistory {
             limit: limit.unwrap_or(ENTRIES),
             utc_offset: host.utc_offset(host.now()),
         };
-        let mut history = app::ask::<shadowlens_api::history::GetHistory>(host, project, &query)?;
+        let mut history = memory::ask_widest::<api::GetHistory, GetHistoryWithGit>(host, project, &query)?;
+        let ends_at_first = history.entries.last().is_some_and(|entry| entry.kind == SnapshotKind::Initial);
+        if ends_at_first && !host.holds(GetHistoryWithGit::GRANT) {
+            history.git_unread = Some("The policy does not allow reading the project's own git.".to_owned());
+        }
         for entry in &mut history.entries {
             let local =
                 entry.time.parse().ok().and_then(|at: Timestamp| text::local_time(host, at.as_second()));
@@ -75,7 +85,7 @@ impl Tool for GetHistory {
 
 impl Shrink for Output {
     fn text(&self) -> String {
-        let HistoryAnswer { entries, stopped_at } = &self.history;
+        let HistoryAnswer { entries, stopped_at, git_unread } = &self.history;
         let mut text =
             format!("{} in {}, newest first.", text::count(entries.len() as u64, "change"), name(&self.repo));
         for entry in entries {
@@ -116,6 +126,7 @@ impl Shrink for Output {
                 short(at)
             )
         });
+        git_unread.iter().for_each(|why| say!(text, "Older changes may be missing. {}", text::one_line(why)));
         self.cut.iter().for_each(|cut| say!(text, "{cut}"));
         text
     }
@@ -126,7 +137,8 @@ impl Shrink for Output {
         let left_out = entries.split_off(entries.len().min(40 + items));
         self.history.stopped_at =
             left_out.into_iter().next().map(|it| it.snapshot).or(self.history.stopped_at.take());
-        self.cut =
-            Some(format!("Only the first {items} have their diff. git_command `show HASH` gives another's."));
+        self.cut = Some(format!(
+            "Only the first {items} have their diff. git_command `show HASH` gives that of a snapshot."
+        ));
     }
 }

@@ -20,7 +20,7 @@ pub struct Recall;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// Words that must all occur, in any case and with any ending; or an entry's id.
+    /// Words, in any case and with any ending; or an entry's id.
     #[schemars(length(max = 500))]
     query: Option<String>,
     kind: Option<Kind>,
@@ -39,6 +39,9 @@ pub struct Input {
 pub struct Output {
     repo: String,
     entries: Listed<Entry>,
+    /// No entry has all the words, so these have some.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    any_word: bool,
     offset: u64,
     /// The offset of the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,10 +67,21 @@ impl Tool for Recall {
         let project = project::of_engine(repo.resolve(host)?, "memory")?;
         let (limit, offset) = (paging.limit.unwrap_or(ITEMS) as usize, paging.offset.unwrap_or(0));
         let query = query.filter(|it| !it.trim().is_empty());
-        let asked = api::Recall { query, kind, status, file, limit, offset: offset as usize };
-        let Recalled { entries } = app::ask::<RecallEntries>(host, project, &asked)?;
-        let mut output =
-            Output { repo: project.name.clone(), entries, offset: offset.into(), next_offset: None };
+        let mut asked =
+            api::Recall { query, any_word: false, kind, status, file, limit, offset: offset as usize };
+        let Recalled { mut entries } = app::ask::<RecallEntries>(host, project, &asked)?;
+        if entries.total == 0 && asked.query.is_some() {
+            asked.any_word = true;
+            entries = app::ask::<RecallEntries>(host, project, &asked)?.entries;
+        }
+        let any_word = asked.any_word && entries.total > 0;
+        let mut output = Output {
+            repo: project.name.clone(),
+            entries,
+            any_word,
+            offset: offset.into(),
+            next_offset: None,
+        };
         output.shrink(limit);
         Ok(Paging { offset: None, ..paging }.answer(host, output))
     }
@@ -80,7 +94,8 @@ impl Shrink for Output {
             (_, 0) => format!("No entry of {repo} matches. Try fewer words or filters."),
             (0, _) => format!("The matches in {repo} end at {total}. Give a lower `offset`."),
             (shown, _) => {
-                format!("Entries {} to {} of {total} in {repo}:", self.offset + 1, self.offset + shown)
+                let which = if self.any_word { ", with some of the words, since none has all" } else { "" };
+                format!("Entries {} to {} of {total} in {repo}{which}:", self.offset + 1, self.offset + shown)
             }
         };
         items.iter().for_each(|it| say!(text, "{:.10} {}", it.created.to_string(), memory::text::entry(it)));

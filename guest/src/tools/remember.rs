@@ -119,6 +119,7 @@ impl Tool for Remember {
     type Output = Output;
 
     fn loosen(arguments: &mut Value) {
+        crate::symbols::as_names(arguments);
         for name in ["value", "acknowledge"] {
             arguments.get_mut(name).into_iter().for_each(arguments::as_text);
         }

@@ -57,6 +57,22 @@ impl Tool for Search {
     type Input = Input;
     type Output = Output;
 
+    /// A file that comes with the symbol finds its definition. Its references are everywhere.
+    fn loosen(arguments: &mut serde_json::Value) {
+        let wants_references = arguments["kind"] == "references";
+        if !wants_references && arguments["kind"] != "definitions" {
+            return;
+        }
+        let path = arguments["path"].clone();
+        if !arguments["query"].is_null() {
+            arguments["symbol"] = arguments["query"].take();
+        }
+        crate::symbols::as_one(arguments, "query", "path");
+        if wants_references {
+            arguments["path"] = path;
+        }
+    }
+
     fn run(
         host: &dyn Host,
         Input { kind, query, ignore_case, scope, repo }: Input,

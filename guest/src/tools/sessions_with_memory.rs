@@ -78,6 +78,7 @@ impl Tool for Start {
                     task: Some(input.description),
                     files,
                     limit: ITEMS,
+                    related_only: true,
                     ..BriefQuery::default()
                 };
                 let mut briefing = Briefing::load(host, project, query, facts, None)?;

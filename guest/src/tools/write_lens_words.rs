@@ -4,10 +4,10 @@ use shadowlens_api::lens::{self as api, LensQuery, Range, Words, WordsWritten, W
 use shadowlens_api::route::Route;
 use shadowlens_api::words::{GetLensFacts, GetLensParts, PartsQuery, StoreWords};
 
-use crate::arguments::{HASH_PATTERN, UnknownKeys};
+use crate::arguments::UnknownKeys;
 use crate::host::{Host, Owner, Project};
 use crate::lens::words::Shaping;
-use crate::lens::{merging, telling};
+use crate::lens::{merging, ranges, telling};
 use crate::project::Repo;
 use crate::text::{count, join, name, names, say};
 use crate::tool::{Answer, Effect, Tool};
@@ -19,9 +19,7 @@ pub struct WriteLensWords;
 #[schemars(extend("required" = ["base", "head"]))]
 pub struct Input {
     /// As get_lens gave it.
-    #[schemars(regex(pattern = HASH_PATTERN))]
     base: Option<String>,
-    #[schemars(regex(pattern = HASH_PATTERN))]
     head: String,
     #[serde(flatten)]
     words: Words,
@@ -47,6 +45,7 @@ impl Tool for WriteLensWords {
         limits from get_lens. Say what the code now does, in plain words. Words for an id replace its earlier ones.";
     const EFFECT: Effect = Effect::Replaces;
     const NEEDS: &[&str] = &[GetLensFacts::GRANT, StoreWords::GRANT];
+    const WANTS: &[&str] = &[ranges::GIT_GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -55,8 +54,13 @@ impl Tool for WriteLensWords {
         let project = repo.resolve(host)?;
         let mut shaping = Shaping::default();
         let written = match project.owner {
-            Owner::Engine => shape_and_store(host, project, Range { base, head }, words, &mut shaping)?,
+            Owner::Engine => {
+                let (range, _) =
+                    ranges::find(host, project, [Some(base.as_deref().unwrap_or_default()), Some(&head)])?;
+                shape_and_store(host, project, range, words, &mut shaping)?
+            }
             Owner::ShadowGit => {
+                ranges::require_hashes([base.as_deref(), Some(&head)])?;
                 let request = WriteWords { base, head, author: host.client_name(), words };
                 app::ask::<api::WriteLensWords>(host, project, &request)?
             }
@@ -91,12 +95,15 @@ fn shape_and_store(
 ) -> Result<WordsWritten, Failure> {
     let asked = PartsQuery { range: range.clone(), ids: merging::ids(&words) };
     let parts = app::ask::<GetLensParts>(host, project, &asked)?.parts;
-    let parts = parts.ok_or("No code changed in that range, so it has no Lens to word.")?;
+    let parts = parts.ok_or("Nothing changed in that range, so it has no Lens to word.")?;
     shaping.lengths(&mut words);
     for step in words.steps.iter_mut().filter(|step| parts.steps.contains_key(&step.id)) {
         let query = LensQuery { step: Some(step.id.clone()), ..range.clone().into() };
         let facts = app::ask::<GetLensFacts>(host, project, &telling::facts_for(query))?;
-        facts.story.iter().for_each(|story| shaping.step(step, &story.lens));
+        if let Some(story) = facts.story {
+            let told = telling::tell(story, facts.subject, Some(&step.id), telling::Reader::Assistant)?;
+            shaping.step(step, &told.lens);
+        }
     }
     let (edit, written) = merging::file(range, host.client_name(), words, &parts);
     app::ask::<StoreWords>(host, project, &edit)?;

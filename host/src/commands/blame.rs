@@ -52,6 +52,10 @@ pub async fn blame(home: Home, options: Options) -> Result<()> {
         let doubt = turn.uncertain.map(|doubt| format!(" (uncertain: {doubt})")).unwrap_or_default();
         say(format!("Turn {}, {}, {}: {}{doubt}", turn.id, turn.client, ago(turn.time), prompt(turn)))?;
     }
+    for commit in &blame.commits {
+        say(format!("Commit {:.8}, {}, {}: {}", commit.hash, commit.author, ago(commit.time), commit.title))?;
+    }
+    blame.git_unread.iter().try_for_each(say)?;
     if blame.lines.iter().any(|line| line.shared) {
         say("A ? marks lines that another assistant may have written instead.")?;
     }

@@ -108,6 +108,7 @@ pub async fn memory(home: Home, options: Options) -> Result<()> {
 async fn list(project: &Project, options: ListOptions) -> Result<()> {
     let asked = Recall {
         query: Some(options.words.join(" ")).filter(|it| !it.is_empty()),
+        any_word: false,
         kind: options.kind,
         status: options.status,
         file: project

@@ -86,3 +86,24 @@ fn work_after_a_background_task_is_checked_too() {
     claude.edit("db/store.py", "def keep(item):\n    return item\n");
     assert!(reason(&claude.stop()).contains("cart.py:1"));
 }
+
+#[test]
+fn a_critical_entry_is_told_at_the_end_of_a_turn_that_touched_its_code() {
+    let (world, project) = shop(SHOP);
+    for (severity, action) in [("critical", "Add a migration"), ("warning", "Keep it short")] {
+        let entry = json!({ "kind": "learning", "severity": severity, "trigger": "Storing", "action": action, "files": ["db"] });
+        world.serve_with(&["--toolsets", "memory"]).call("remember", entry).ok();
+    }
+    let claude = Assistant::new(&world, &project);
+    claude.prompt("Show two");
+    claude.edit("ui/view.py", "def show():\n    return 2\n");
+    assert_eq!(claude.stop(), "");
+    claude.prompt("Store lists");
+    claude.edit("db/store.py", "def save(item):\n    return [item]\n");
+    let told = regex::Regex::new("L[0-9a-f]{8}").unwrap().replace(&reason(&claude.stop()), "ID").into_owned();
+    insta::assert_snapshot!(told, @r#"
+    Shadowlens: this turn changed code that has critical notes. Check your change against them (1):
+      ID (critical pattern): trigger "Storing", action "Add a migration"
+    "#);
+    assert_eq!(claude.stop(), "");
+}

@@ -9,6 +9,9 @@ use crate::timeline::SnapshotKind;
 
 routes! {
     GetHistory(HistoryQuery) -> HistoryAnswer = Spec::get("/history").grant("app.history").patience(MAP_PATIENCE);
+    /// It goes on into the commits of the project's own git from before the first snapshot.
+    GetHistoryWithGit(HistoryQuery) -> HistoryAnswer =
+        Spec::get("/git/history").grant("app.git.history").patience(MAP_PATIENCE);
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -29,6 +32,9 @@ answer_types! {
         /// If older snapshots were not looked at: the newest of them.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub stopped_at: Option<String>,
+        /// Why the commits from before the first snapshot were not read, or not to their end.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub git_unread: Option<String>,
     }
 
     pub struct EntryTurn {
@@ -42,7 +48,8 @@ answer_types! {
         pub snapshot: String,
         /// ISO 8601, with an offset.
         pub time: String,
-        /// `checkpoint`, `automatic`, `pending`, `initial`, `session-start`, `session-end`, `restore`, `git` or `foreign`.
+        /// `checkpoint`, `automatic`, `pending`, `initial`, `session-start`, `session-end`, `restore`, `git` or `foreign`;
+        /// or `commit`, when `snapshot` is a commit of the project's own git.
         pub kind: SnapshotKind,
         pub title: String,
         pub author: String,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::changed_files::{FileStat, Purpose};
 use crate::map::{Dependent, Symbol};
 use crate::route::{InApp, MAP_PATIENCE, Spec, routes};
 use crate::rules::{RuleCheck, RulesSource};
@@ -25,7 +26,7 @@ pub struct LensQuery {
     /// Empty for the start of history.
     pub base: Option<String>,
     pub head: Option<String>,
-    /// This step alone, in full.
+    /// This step alone, in full. A card's id or a file's path gives that part of its step.
     pub step: Option<String>,
 }
 
@@ -68,7 +69,7 @@ answer_types! {
 
     pub struct LensAnswer {
         pub range: Range,
-        /// None when no code changed.
+        /// None when no file changed.
         pub lens: Option<Lens>,
         #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "schemars", schemars(extend("nullable" = true)))]
@@ -111,7 +112,6 @@ answer_types! {
         Removed,
     }
 
-    /// In the order that steps have.
     #[derive(Copy, Eq, PartialOrd, Ord)]
     pub enum StepKind {
         Code,
@@ -195,6 +195,15 @@ answer_types! {
         pub rules: Option<Vec<String>>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub kind: Option<StepKind>,
+        /// Of the files in a step of the kind `other`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub purpose: Option<Purpose>,
+        /// One for each of `files`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub stats: Option<Vec<FileStat>>,
+        /// The few changed lines that tell most, for a reader who is given no diff.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub gist: Option<Gist>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub whole: Option<Whole>,
         /// `body` as it was written, if it links cards.
@@ -208,6 +217,12 @@ answer_types! {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         #[cfg_attr(feature = "schemars", schemars(skip))]
         pub new_calls: Vec<NewCall>,
+    }
+
+    pub struct Gist {
+        pub path: String,
+        /// Each begins with `+` or `-`, or is `…` where some are left out.
+        pub lines: Vec<String>,
     }
 
     pub struct ChangedSymbol {

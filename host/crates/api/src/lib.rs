@@ -6,6 +6,7 @@
 
 pub mod breaks;
 pub mod browsing;
+pub mod changed_files;
 pub mod comments;
 pub mod docs;
 pub mod graph;
@@ -19,6 +20,7 @@ pub mod pack;
 pub mod picks;
 pub mod private;
 pub mod projects;
+pub mod ranges;
 pub mod restore;
 pub mod revert;
 pub mod route;
@@ -45,6 +47,7 @@ pub fn all_routes() -> impl Iterator<Item = &'static route::Spec> + Clone {
         comments::ROUTES,
         browsing::ROUTES,
         docs::ROUTES,
+        ranges::ROUTES,
         restore::ROUTES,
         private::ROUTES,
         revert::ROUTES,

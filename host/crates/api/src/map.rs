@@ -87,6 +87,9 @@ answer_types! {
         #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "schemars", schemars(extend("nullable" = true)))]
         pub rules: Option<Option<Vec<RuleFor>>>,
+        /// The targets' files that say that a tool wrote them.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub generated: Vec<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub rules_failure: Option<String>,
     }
@@ -134,7 +137,7 @@ answer_types! {
         pub commit: String,
         pub counts: Counts,
         pub layers: Vec<Layer>,
-        /// Largest first.
+        /// Largest first, and generated ones last.
         pub areas: Listed<Area>,
         /// Heaviest first.
         pub links: Listed<AreaLink>,
@@ -179,6 +182,9 @@ answer_types! {
         pub files: u64,
         pub symbols: u64,
         pub layers: Vec<String>,
+        /// Most of its files say that a tool wrote them.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub generated: bool,
     }
 
     pub struct AreaLink {

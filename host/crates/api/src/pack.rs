@@ -100,6 +100,19 @@ pub struct Survey {
     /// Comments that mark open work.
     pub markers: Listed<Fact>,
     pub past: Past,
+    pub generated: Listed<Generated>,
+}
+
+/// Files that one tool wrote, in one folder.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Generated {
+    /// The folder, or the file if it is alone.
+    pub path: String,
+    pub files: u64,
+    /// The line that says so. Its value is empty if only the file's name does.
+    pub mark: Fact,
+    /// The command or script whose name fits them best.
+    pub command: Option<Fact>,
 }
 
 /// What manifests, build files and CI say.
@@ -112,6 +125,8 @@ pub struct Declared {
     /// Tool and version.
     pub toolchain: Listed<Fact>,
     pub entry_points: Listed<Fact>,
+    /// For each file that has some: their kind, and the first few.
+    pub routes: Listed<Routes>,
     /// How to run it, and what it runs.
     pub commands: Listed<Fact>,
     pub ci_commands: Listed<Fact>,
@@ -120,6 +135,16 @@ pub struct Declared {
     /// Runtime dependencies that nothing imports.
     pub unimported: Listed<Dependency>,
     pub unread: crate::projects::SkippedFiles,
+}
+
+/// What a framework calls in one file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Routes {
+    /// Such as `route`, `page` or `command`.
+    pub role: String,
+    pub names: Listed<String>,
+    /// Of the first.
+    pub place: Place,
 }
 
 /// What the map says.
@@ -150,6 +175,7 @@ pub struct Area {
     /// Counts of other areas.
     pub used_by: u64,
     pub uses: u64,
+    pub is_generated: bool,
     /// Its most used symbols.
     pub symbols: Vec<Counted>,
     /// In its first file.
@@ -179,11 +205,33 @@ pub struct Evidence {
     pub snapshot: String,
     /// With the number of files that have each.
     pub terms: Vec<(String, u64)>,
+    /// If the objective renames or removes one symbol.
+    pub edit_sites: Option<EditSites>,
+    pub generated: Vec<Generated>,
     pub files: Listed<RankedFile>,
     pub symbols: Vec<RankedSymbol>,
     pub partners: Vec<Partner>,
     /// Those that touched the leading files.
     pub changes: Vec<Change>,
+}
+
+/// Where a name is spelt in a way that may mean the symbol.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EditSites {
+    pub name: String,
+    pub owner: Option<String>,
+    pub files: Listed<EditSite>,
+    /// How many more files have the word, with nothing that ties it to the symbol.
+    pub others: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EditSite {
+    pub file: String,
+    pub lines: Listed<u32>,
+    /// The map binds one of them to the symbol.
+    pub is_bound: bool,
+    pub is_generated: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -55,7 +55,7 @@ answer_types! {
 }
 
 open_enums! {
-    pub enum SnapshotKind { Initial, Automatic, Pending, SessionStart, Checkpoint, SessionEnd, Restore, Foreign, Git }
+    pub enum SnapshotKind { Initial, Automatic, Pending, SessionStart, Checkpoint, SessionEnd, Restore, Foreign, Git, Commit }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

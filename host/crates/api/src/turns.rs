@@ -179,13 +179,28 @@ pub struct Blame {
     pub lines: Vec<BlamedLine>,
     /// Those that the lines name.
     pub turns: Vec<TurnLabel>,
+    /// Those of the project's own git that the lines name, newest first.
+    #[serde(default)]
+    pub commits: Vec<OwnCommit>,
+    /// Why the commits from before the first snapshot were not read, or not to their end.
+    #[serde(default, rename = "gitUnread", skip_serializing_if = "Option::is_none")]
+    pub git_unread: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OwnCommit {
+    pub hash: String,
+    pub author: String,
+    /// Seconds since the Unix epoch.
+    pub time: i64,
+    pub title: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BlamedLine {
     /// From 1.
     pub line: u32,
-    /// The snapshot that first had it.
+    /// The snapshot, or commit of the project's own git, that first had it.
     pub commit: String,
     pub turn: Option<u32>,
     /// Another assistant may have written it instead.

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::breaks::BreakFacts;
+use crate::changed_files::FileFacts;
 use crate::lens::{Card, Changes, Lens, LensQuery, Range, StepWords};
 use crate::links::ChangedGroups;
+use crate::ranges::NewerWork;
 use crate::route::{MAP_PATIENCE, Nothing, Spec, routes};
 
 routes! {
@@ -23,7 +25,7 @@ pub struct LensFactsQuery {
     pub lens: LensQuery,
     /// How many of each step's symbols and cards to give. Default: all.
     pub listed: Option<usize>,
-    /// How much of each step's diff to give. The engine gives at most 16 MiB.
+    /// How much of each file's diff to give. The engine gives at most 8 MiB in all.
     pub diff_bytes: usize,
 }
 
@@ -31,7 +33,8 @@ pub struct LensFactsQuery {
 pub struct LensFacts {
     pub range: Range,
     pub subject: Subject,
-    /// None when no code changed.
+    pub newer: Option<NewerWork>,
+    /// None when no file changed.
     pub story: Option<Story>,
     pub changes: Changes,
     pub break_facts: BreakFacts,
@@ -52,8 +55,10 @@ pub enum Subject {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Story {
-    /// With no titles, words or dependencies. It has no step if the one that was asked for does not exist.
+    /// With no titles, words, diffs or dependencies. It has no step if the one that was asked for does not exist.
     pub lens: Lens,
+    /// For each step.
+    pub files: Vec<Vec<FileFacts>>,
     pub all_steps: usize,
     pub groups: ChangedGroups,
     pub words: RangeWords,
@@ -108,7 +113,7 @@ pub struct PartsQuery {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct FoundParts {
-    /// None when no code changed.
+    /// None when no file changed.
     pub parts: Option<Parts>,
 }
 

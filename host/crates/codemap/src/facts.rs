@@ -343,6 +343,7 @@ pub struct Facts {
     /// Its language's position in the registry, if its path does not tell.
     pub claimed_by: Option<u8>,
     pub has_syntax_errors: bool,
+    pub is_generated: bool,
     /// Why the file was not read.
     pub skipped: Option<String>,
 }

@@ -33,14 +33,14 @@ mod tests;
 mod tree;
 mod users;
 
-pub use compare::{AreaChange, CardKey, Comparison, Outline, Story, Surroundings};
+pub use compare::{AreaChange, CardKey, Comparison, Outline, Story, StoryFile, Surroundings};
 pub use error::Error;
 pub use facts::Kind as SymbolKind;
 pub use lang::{
-    Ecosystem, ecosystem_of, is_mapped, is_plainly_test, is_read, is_surely_test, is_test_folder,
-    language_name, read_source,
+    Ecosystem, ecosystem_of, generated_mark, is_generated, is_mapped, is_plainly_test, is_read,
+    is_surely_test, is_test_folder, language_name, read_source,
 };
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use mentions::{ReadText, Texts};
-pub use query::{Atlas, Defined, Disk, Imported, Page, Query, Usage, near};
+pub use query::{Atlas, Called, Defined, Disk, Imported, Page, Query, Usage, near};
 pub use tree::{file_name, is_under, parent};

@@ -15,7 +15,7 @@ const CHAINS_PER_ENTRY: usize = 5;
 
 pub type Process = Box<[Sym]>;
 
-/// Longest first.
+/// Longest first, and those that begin in generated code last.
 pub fn find(map: &CodeMap) -> Vec<Process> {
     let graph = map.graph();
     let callees =
@@ -56,15 +56,11 @@ pub fn find(map: &CodeMap) -> Vec<Process> {
         });
         processes.extend(chains.filter(|chain| chain.len() >= MIN_SYMBOLS));
     }
-    processes.sort_by_key(|process| Reverse(process.len()));
+    processes.sort_by_key(|process| (map.facts(process[0].file).is_generated, Reverse(process.len())));
     processes
 }
 
-/// As ShadowGit writes it: `Entry -> End`.
+/// `entry -> end`, each spelt as in the code, so that it can be searched for.
 pub fn label(map: &CodeMap, process: &Process) -> String {
-    let capitalised = |symbol: Sym| {
-        let name = map.name(symbol);
-        name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect::<String>()
-    };
-    format!("{} -> {}", capitalised(process[0]), capitalised(process[process.len() - 1]))
+    format!("{} -> {}", map.name(process[0]), map.name(process[process.len() - 1]))
 }

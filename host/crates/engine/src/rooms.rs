@@ -41,6 +41,7 @@ fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feat
         Box::new(review::DocsBook::new(home, listing)),
         Box::new(review::ViewedMarks::new(home, listing)),
         Box::new(memory::ProjectMemory::default()),
+        Box::new(memory::ToldEntries::default()),
         Box::new(memory::MinedSteps::default()),
         Box::new(code::LastTexts::default()),
         Box::new(inspect::LastListing::default()),

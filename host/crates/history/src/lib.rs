@@ -12,6 +12,7 @@
 mod attachments;
 mod commit;
 mod compose;
+mod copies;
 mod diff;
 mod filter;
 mod git_moves;
@@ -52,6 +53,7 @@ use std::path::{Path, PathBuf};
 
 pub use commit::{Line, Recorded};
 pub use compose::Content;
+pub use copies::{End, OwnRange};
 pub use diff::{FileSides, hunks, is_binary};
 pub use filter::{Filter, exclude_patterns, is_linked_worktree};
 pub use git_moves::Checkout;

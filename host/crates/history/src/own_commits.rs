@@ -23,7 +23,7 @@ fn unknown(revision: &str, cause: impl ToString) -> Error {
 }
 
 impl OwnCommits {
-    pub(crate) fn open(root: &Path, revision: &str) -> Result<Self> {
+    pub fn open(root: &Path, revision: &str) -> Result<Self> {
         let (top, on_disk) =
             OwnRepo::around(root).ok_or_else(|| unknown(revision, "the project is in no git repository"))?;
         if let Some(file) = on_disk.special_file() {
@@ -46,13 +46,13 @@ impl OwnCommits {
         unknown(revision, cause)
     }
 
-    fn commit(&self, revision: &str) -> Result<ObjectId> {
+    pub fn commit(&self, revision: &str) -> Result<ObjectId> {
         let found = self.repo.rev_parse_single(format!("{revision}^{{commit}}").as_str());
         Ok(found.map_err(|_| self.out_of_reach(revision, "there is no such commit"))?.detach())
     }
 
     /// The commit at which `head` left `base`.
-    fn fork(&self, base: &str, head: &str) -> Result<ObjectId> {
+    pub fn fork(&self, base: &str, head: &str) -> Result<ObjectId> {
         let found = self.repo.merge_base(self.commit(base)?, self.commit(head)?);
         let unrelated = || format!("it shares no commit with {head:?}, as far as this clone goes back");
         let found = found.map_err(|error| self.out_of_reach(base, error))?;
@@ -71,7 +71,7 @@ impl OwnCommits {
     }
 
     /// `None` if the commit lacks the project's folder.
-    fn snapshot(&self, commit: ObjectId) -> Result<Option<Snapshot>> {
+    pub fn snapshot(&self, commit: ObjectId) -> Result<Option<Snapshot>> {
         let whole = self.reader.snapshot(commit)?;
         let folder = self.reader.find(whole.tree, self.folder.as_str())?;
         Ok(folder.filter(|it| it.kind == EntryKind::Tree).map(|it| Snapshot { tree: it.id, ..whole }))
@@ -101,6 +101,35 @@ impl OwnCommits {
         }
         ids.reverse();
         Ok(ids)
+    }
+
+    /// Those that the clone has. A shallow one lacks the parents of its oldest commits.
+    pub fn parents(&self, commit: ObjectId) -> Result<Vec<ObjectId>> {
+        Ok(self
+            .reader
+            .commit(commit)?
+            .parents
+            .into_iter()
+            .filter(|parent| self.repo.has_object(parent))
+            .collect())
+    }
+
+    /// The newest of the commits that `tip` has and `base` lacks, oldest first. Merges are left out.
+    pub fn between(&self, base: Option<ObjectId>, tip: ObjectId, limit: usize) -> Result<Vec<Snapshot>> {
+        let name = tip.to_string();
+        let walk = self.repo.rev_walk([tip]).with_hidden(base);
+        let walk = walk.sorting(Sorting::ByCommitTime(CommitTimeOrder::NewestFirst));
+        let mut commits = Vec::new();
+        for commit in walk.all().map_err(|error| unknown(&name, error))? {
+            let commit = commit.map_err(|error| unknown(&name, error))?;
+            if commits.len() == limit {
+                break;
+            } else if commit.parent_ids.len() < 2 {
+                commits.push(self.reader.snapshot(commit.id)?);
+            }
+        }
+        commits.reverse();
+        Ok(commits)
     }
 
     /// `None` if `HEAD` is detached.

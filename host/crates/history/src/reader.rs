@@ -64,6 +64,8 @@ impl Change {
 pub struct Reader {
     store: Store,
     objects: gix::odb::Handle,
+    /// Where an object is looked for that `objects` lacks.
+    further: Option<gix::odb::Handle>,
     pub(crate) refs: Refs,
     /// It reads the project's own repository, and not a history.
     pub(crate) is_own_git: bool,
@@ -75,6 +77,7 @@ impl Clone for Reader {
         Self {
             store: self.store.clone(),
             objects: self.objects.clone(),
+            further: self.further.clone(),
             refs: Refs::open(&self.store),
             ..*self
         }
@@ -88,7 +91,19 @@ impl Reader {
 
     pub(crate) fn of(store: &Store) -> Result<Self> {
         let objects = gix::odb::at(store.objects(), HASH).map_err(Error::io(&store.dir))?;
-        Ok(Self { store: store.clone(), objects, refs: Refs::open(store), is_own_git: false })
+        Ok(Self { store: store.clone(), objects, further: None, refs: Refs::open(store), is_own_git: false })
+    }
+
+    /// It also reads the files and folders of `other`, so that a tree of each can be compared.
+    pub fn with_objects_of(&self, other: &Self) -> Self {
+        Self { further: Some(other.objects.clone()), ..self.clone() }
+    }
+
+    fn holder(&self, id: ObjectId) -> &gix::odb::Handle {
+        self.further
+            .as_ref()
+            .filter(|_| !gix::objs::Exists::exists(&self.objects, &id))
+            .unwrap_or(&self.objects)
     }
 
     pub fn head(&self) -> Result<Option<Snapshot>> {
@@ -158,12 +173,12 @@ impl Reader {
 
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        Ok(self.objects.find_blob(&id, &mut bytes).map_err(|_| self.missing("file", id))?.data.to_vec())
+        Ok(self.holder(id).find_blob(&id, &mut bytes).map_err(|_| self.missing("file", id))?.data.to_vec())
     }
 
     /// Without reading it.
     pub fn size(&self, id: ObjectId) -> Result<u64> {
-        let header = gix::objs::FindHeader::try_header(&self.objects, &id).ok().flatten();
+        let header = gix::objs::FindHeader::try_header(self.holder(id), &id).ok().flatten();
         header.map(|it| it.size).ok_or_else(|| self.missing("file", id))
     }
 
@@ -173,7 +188,7 @@ impl Reader {
             return Err(self.store.damaged(format!("a snapshot is more than {MAX_DEPTH} folders deep")));
         }
         let mut bytes = Vec::new();
-        let tree = self.objects.find_tree(&id, &mut bytes).map_err(|_| self.missing("folder", id))?;
+        let tree = self.holder(id).find_tree(&id, &mut bytes).map_err(|_| self.missing("folder", id))?;
         let entries = tree.entries.iter();
         Ok(entries
             .map(|it| (it.filename.to_owned(), Version { id: it.oid.to_owned(), kind: it.mode.kind() }))
@@ -186,7 +201,7 @@ impl Reader {
         for name in path.as_ref().split_str("/").filter(|name| !name.is_empty()) {
             let Some(Version { id, kind: EntryKind::Tree }) = found else { return Ok(None) };
             let mut entries = self
-                .objects
+                .holder(id)
                 .find_tree_iter(&id, &mut bytes)
                 .map_err(|_| self.missing("folder", id))?
                 .flatten();

@@ -163,7 +163,16 @@ pub(crate) fn encode(
     note: &Note,
     skipped: &[Skipped],
 ) -> io::Result<Vec<u8>> {
-    let time = gix::date::Time::now_local_or_utc();
+    encode_at(gix::date::Time::now_local_or_utc(), tree, parent, note, skipped)
+}
+
+pub(crate) fn encode_at(
+    time: gix::date::Time,
+    tree: ObjectId,
+    parent: Option<ObjectId>,
+    note: &Note,
+    skipped: &[Skipped],
+) -> io::Result<Vec<u8>> {
     let signature = |name: &str| {
         let name = one_line(&name.replace(['<', '>'], " "));
         let name = if name.is_empty() { COMMITTER } else { &name };

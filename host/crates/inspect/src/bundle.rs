@@ -8,6 +8,7 @@ use shadowlens_api::inspect::Hit;
 use shadowlens_api::pack::{Evidence, Objective, RankedFile, RankedSymbol};
 use shadowlens_codemap::{CodeMap, Defined, SymbolKind};
 
+use crate::edit_sites::{self, KINDS};
 use crate::view::{File, View};
 use crate::{Error, Result, around, excerpt, first, place, refuse, symbols};
 
@@ -19,7 +20,8 @@ const LINES: usize = 3;
 const USES: usize = 6;
 const SOURCE_CHARS: usize = 2000;
 const COMMON: &str = "the and for with that this from into when where which what how why not are was has have does add fix make use \
-    should can new all any its but out get set also then than there their our you need want instead without after before so support";
+    should can new all any its but out get set also then than there their our you need want instead without after before so support \
+    rename remove delete replace";
 
 struct Term {
     /// In lower case and without its ending.
@@ -29,10 +31,14 @@ struct Term {
     weight: f64,
 }
 
-fn stems(asked: &Objective) -> Vec<String> {
+fn stems(asked: &Objective, has_subject: bool) -> Vec<String> {
     let words =
         asked.objective.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_ascii_lowercase);
-    let words = words.filter(|word| word.len() > 2 && COMMON.split_whitespace().all(|it| it != word));
+    let is_among = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
+    let mut words = Vec::from_iter(words.filter(|word| word.len() > 2 && !is_among(COMMON, word)));
+    if has_subject {
+        words.retain(|word| !is_among(KINDS, word));
+    }
     let stem = |word: String| {
         ["ing", "ies", "ed", "es", "s", "e"]
             .iter()
@@ -41,7 +47,8 @@ fn stems(asked: &Objective) -> Vec<String> {
             .to_owned()
     };
     let mut all = Vec::new();
-    for stem in asked.terms.iter().map(|it| it.trim().to_ascii_lowercase()).chain(words.map(stem)) {
+    for stem in asked.terms.iter().map(|it| it.trim().to_ascii_lowercase()).chain(words.into_iter().map(stem))
+    {
         if !stem.is_empty() && !all.contains(&stem) && all.len() < MAX_TERMS {
             all.push(stem);
         }
@@ -68,7 +75,10 @@ fn occurrences(text: &[u8], lower: &[u8], stem: &str) -> usize {
 impl View<'_> {
     /// Without the history.
     pub fn evidence(&self, asked: &Objective) -> Result<Evidence> {
-        let (map, stems) = (self.store.map()?, stems(asked));
+        let map = self.store.map()?;
+        let (subject, generated) = (edit_sites::subject(&map, &asked.objective), self.generated_files(&map)?);
+        let stems = stems(asked, subject.is_some());
+        let edit_sites = subject.as_ref().map(|subject| self.edit_sites(subject, &generated)).transpose()?;
         let seeds = asked.files.iter().map(|it| self.locate(it)).collect::<Result<Vec<_>>>()?;
         if stems.is_empty() && seeds.is_empty() {
             refuse!(
@@ -102,16 +112,33 @@ impl View<'_> {
                 .zip(counts)
                 .map(|(term, count)| term.weight * *count as f64 / (*count as f64 + damping))
                 .sum();
-            let share = if map.is_test_file(&file.path) == Some(false) { 1.0 } else { 0.5 };
+            let share = match map.is_test_file(&file.path) {
+                _ if generated.contains(file.path.as_str()) => 0.1,
+                Some(false) => 1.0,
+                _ => 0.5,
+            };
             let nearness =
                 if seeds.iter().any(|it| shadowlens_codemap::is_under(&file.path, it)) { 2.0 } else { 1.0 };
             (file.path.as_str(), (text + weight_in(&terms, &file.path) / 2.0) * share * nearness)
         });
         let scores = HashMap::<_, _>::from_iter(scored);
-        let symbols = rank_symbols(&map, &asked.objective, &terms, &scores);
+        let mut symbols = subject
+            .map_or_else(|| rank_symbols(&map, &asked.objective, &terms, &scores), |subject| subject.symbols);
+        symbols.sort_by_key(|symbol| generated.contains(symbol.file()));
+        symbols.truncate(SYMBOLS);
         let mut ranked = Vec::from_iter(
             files.iter().zip(&counts).filter(|(it, _)| scores[it.path.as_str()] > 0.0 || is_seed(&it.path)),
         );
+        if let Some(sites) = &edit_sites {
+            ranked.retain(|(file, _)| {
+                is_seed(&file.path) || sites.files.items.iter().any(|site| site.file == file.path)
+            });
+        }
+        let mut groups = Vec::new();
+        if !generated.is_empty() {
+            let all = Vec::from_iter(self.regular());
+            groups = self.generated_groups(&generated, &self.commands(&self.manifests(&all)?, &all))?;
+        }
         let key = |file: &File| {
             (
                 is_seed(&file.path),
@@ -120,6 +147,11 @@ impl View<'_> {
             )
         };
         ranked.sort_by(|a, b| key(b.0).partial_cmp(&key(a.0)).unwrap_or(std::cmp::Ordering::Equal));
+        let listed = edit_sites.iter().flat_map(|sites| &sites.files.items).map(|site| &site.file);
+        let listed = Vec::from_iter(listed.chain(ranked.iter().take(FILES).map(|(file, _)| &file.path)));
+        groups.retain(|group| {
+            listed.iter().any(|path| **path == group.path || shadowlens_codemap::is_under(path, &group.path))
+        });
         let shown = ranked.iter().take(FILES.max(seeds.len())).map(|(file, (_, counts))| {
             Ok(RankedFile {
                 file: file.path.clone(),
@@ -136,6 +168,8 @@ impl View<'_> {
         });
         Ok(Evidence {
             snapshot: String::new(),
+            edit_sites,
+            generated: groups,
             files: shadowlens_api::Listed {
                 items: shown.collect::<Result<_>>()?,
                 total: ranked.len() as u64,

@@ -9,7 +9,7 @@ use shadowlens_codemap::file_name;
 use crate::fact;
 use crate::view::{File, is_aside};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum ConfigKind {
     Ci,
     LockFile,
@@ -44,7 +44,10 @@ const KINDS: [(ConfigKind, &str); 9] = [
         ConfigKind::Ci,
         ".github/workflows/*.{yml,yaml},.gitlab-ci.yml,.circleci/*,.ci/*,.travis.yml,Jenkinsfile,azure-pipelines.yml",
     ),
-    (ConfigKind::LockFile, "*.lock,package-lock.json,pnpm-lock.yaml,go.sum,Package.resolved"),
+    (
+        ConfigKind::LockFile,
+        "*.lock,bun.lockb,package-lock.json,npm-shrinkwrap.json,packages.lock.json,pnpm-lock.yaml,go.sum,Package.resolved",
+    ),
     (
         ConfigKind::Manifest,
         "package.json,pyproject.toml,setup.{py,cfg},*requirements*.{txt,in},requirements/*.{txt,in},Pipfile,Cargo.toml,go.mod,\
@@ -78,17 +81,20 @@ const KINDS: [(ConfigKind, &str); 9] = [
     ),
 ];
 
-static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| {
-    let glob = |(_, names)| {
+static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| endings(KINDS.map(|(_, names)| names)));
+
+/// Each is a list of globs for the end of a path, with commas between.
+pub fn endings(lists: impl IntoIterator<Item = &'static str>) -> GlobSet {
+    let glob = |names| {
         GlobBuilder::new(&format!("**/{{{names}}}")).literal_separator(true).empty_alternates(true).build()
     };
-    KINDS
+    lists
         .into_iter()
         .map(glob)
         .collect::<Result<Vec<_>, _>>()
         .and_then(GlobSet::new)
         .expect("our own globs are valid")
-});
+}
 
 pub fn kind(path: &str) -> Option<ConfigKind> {
     GLOBS.matches(path).first().map(|at| KINDS[*at].0)

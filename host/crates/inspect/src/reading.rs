@@ -32,11 +32,7 @@ impl View<'_> {
         if self.store.size(file.id)? > MAX_BYTES {
             return skipped(TOO_LARGE);
         }
-        let bytes = self.store.read(file.id)?;
-        let text = match Encoding::for_bom(&bytes) {
-            Some((utf16, _)) if utf16 != UTF_8 => utf16.decode_with_bom_removal(&bytes).0.into_owned(),
-            _ => decode(&bytes).into_owned(),
-        };
+        let text = text_of(&self.store.read(file.id)?);
         if text.contains('\0') { skipped("it is binary") } else { Ok(Ok(text)) }
     }
 
@@ -62,6 +58,14 @@ impl View<'_> {
         let Some(file) = self.file(&path) else { refuse!("{path:?} is a folder. The action tree lists it.") };
         let lines = asked.start_line.unwrap_or(*whole.start())..=asked.end_line.unwrap_or(*whole.end());
         excerpt(&path, &self.text(file)?, lines, asked.max_chars)
+    }
+}
+
+/// UTF-8, or UTF-16 with a byte order mark.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    match Encoding::for_bom(bytes) {
+        Some((utf16, _)) if utf16 != UTF_8 => utf16.decode_with_bom_removal(bytes).0.into_owned(),
+        _ => decode(bytes).into_owned(),
     }
 }
 

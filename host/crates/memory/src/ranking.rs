@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use shadowlens_api::Listed;
 use shadowlens_api::memory::{
-    BriefQuery, Conditions, Content, DEFAULT_CONFIDENCE, Entry, MAX_CRITICAL, Outcome, PROMOTED_AFTER,
-    Recall, Relevance, ResultClass, Severity, Status, WorkingSet,
+    Anchor, BriefQuery, Conditions, Content, DEFAULT_CONFIDENCE, Entry, MAX_CRITICAL, Outcome,
+    PROMOTED_AFTER, Recall, Relevance, ResultClass, Severity, Status, WorkingSet,
 };
 
 use crate::store::Number;
@@ -34,6 +35,11 @@ impl Ranked<'_> {
 
     fn is_promoted(&self) -> bool {
         self.entry.record.as_ref().is_some_and(|it| it.relevant_in.len() >= PROMOTED_AFTER)
+    }
+
+    /// What is tied to no code is about the whole project, and may matter without sharing a word with the task.
+    fn is_related(&self) -> bool {
+        self.is_on_file || self.score.is_some() || self.is_critical() || self.entry.code.is_empty()
     }
 
     /// BM25 is below zero, so its bits grow with the quality of the match.
@@ -117,6 +123,7 @@ impl Memory {
             (Some(query), _) if words::prefixes(query).is_empty() => {
                 refuse!("{query:?} has no word to search for.")
             }
+            (Some(query), _) if asked.any_word => Some(self.scores(words::any_of(query))?),
             (Some(query), _) => Some(self.scores_of_all(&words::prefixes(query))?),
             _ => None,
         };
@@ -134,6 +141,38 @@ impl Memory {
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
         let page = found.iter().skip(asked.offset).take(asked.limit);
         Ok(Listed { items: page.map(|(_, entry)| shown(entry, now)).collect(), total: found.len() as u64 })
+    }
+
+    /// What is in force about these files and symbols, the gravest first. A place without a symbol is its whole file.
+    pub fn tied_to(
+        &self,
+        places: &BTreeSet<(String, Option<String>)>,
+        critical_only: bool,
+        now: Timestamp,
+    ) -> Vec<Entry> {
+        let files = Places::new(places.iter().map(|(file, _)| file.as_str()));
+        let is_inside = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let is_met = |anchor: &Anchor| match &anchor.symbol {
+            None => files.around.contains(anchor.file.as_str()),
+            Some(own) => {
+                let mut in_file =
+                    places.range((anchor.file.clone(), None)..).take_while(|(file, _)| *file == anchor.file);
+                in_file.any(|(_, other)| {
+                    other.as_ref().is_none_or(|other| is_inside(own, other) || is_inside(other, own))
+                })
+            }
+        };
+        let mut all = self.rank(&FxHashMap::default(), &files);
+        all.retain(|ranked| {
+            is_current(ranked.entry)
+                && !matches!(status_at(ranked.entry, now), Status::Expired | Status::Abandoned)
+                && (!critical_only || ranked.is_critical())
+                && ranked.entry.code.iter().any(is_met)
+        });
+        all.sort_by_key(|ranked| Reverse(ranked.severity()));
+        all.iter().map(|ranked| shown(ranked.entry, now)).collect()
     }
 
     /// What was remembered during a session and is still in force, newest first.
@@ -181,7 +220,7 @@ impl Memory {
             mut open,
             mut acknowledged,
             mut doubtful,
-        ] = std::array::from_fn(|_| Vec::new());
+        ]: [Vec<Ranked<'_>>; 8] = Default::default();
         for ranked in all {
             let status = status_at(ranked.entry, now);
             match &ranked.entry.content {
@@ -205,6 +244,15 @@ impl Memory {
                 _ => {}
             }
         }
+        // A review that is due is told whatever the task.
+        let mut unrelated = 0;
+        for list in [&mut learnings, &mut decisions, &mut facts, &mut stale, &mut failed]
+            .into_iter()
+            .filter(|_| asked.related_only)
+        {
+            unrelated += list.extract_if(.., |ranked| !ranked.is_related()).count() as u64;
+        }
+        doubtful.retain(|ranked| !asked.related_only || ranked.is_related());
         let first = |limit, all: &[Ranked<'_>]| Listed::first(limit, all.iter().map(|it| it.shown(now)));
         let critical = learnings.iter().filter(|it| it.is_critical()).count();
         let always = if critical <= MAX_CRITICAL { critical } else { 0 };
@@ -220,6 +268,7 @@ impl Memory {
             reviews: first(asked.limit, &[open, acknowledged].concat()),
             doubtful: first(asked.limit, &doubtful),
             last_outcome: last_outcome.map(|entry| shown(entry, now)),
+            unrelated: (unrelated > 0).then_some(unrelated),
         };
         let given = learnings.iter().take(set.learnings.items.len());
         let counted =

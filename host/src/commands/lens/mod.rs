@@ -1,5 +1,6 @@
 //! `shadowlens lens`: the `get_lens` tool's answer, in a form to share.
 
+mod diagram;
 mod markdown;
 
 use anyhow::{Result, anyhow};
@@ -10,6 +11,7 @@ use shadowlens_api::Listed;
 use shadowlens_api::breaks::Problem;
 use shadowlens_api::lens::{Break, LensAnswer};
 use shadowlens_api::map::{Place, Symbol};
+use shadowlens_api::ranges::GIT_PREFIX;
 use shadowlens_api::timeline::GetDiff;
 use shadowlens_api::timeline::{Browse, Diff};
 use shadowlens_home::Home;
@@ -23,7 +25,7 @@ use crate::tools::Tools;
 
 #[derive(Args)]
 pub struct Options {
-    /// A snapshot, a checkpoint's title, a time, or a commit of your own git such as main [default: the latest session]
+    /// A snapshot, a checkpoint's title, a time, or a commit of your own git such as main or main...HEAD [default: the latest session]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The same [default: the files as they are, or your git's HEAD]
@@ -34,6 +36,12 @@ pub struct Options {
     git: bool,
     #[arg(long, value_enum, default_value = "markdown")]
     format: Format,
+    /// Whether Markdown has a diagram. By default it does if that shows how the changes fit together
+    #[arg(long, value_enum, default_value = "auto")]
+    diagram: diagram::When,
+    /// List every file and item in Markdown, with no "and N more"
+    #[arg(long)]
+    full: bool,
     #[command(flatten)]
     project: Chosen,
 }
@@ -48,6 +56,10 @@ enum Format {
 #[serde(rename_all = "camelCase")]
 struct Shared {
     repo: String,
+    #[serde(default)]
+    notes: Vec<String>,
+    #[serde(default)]
+    attention: Vec<Attention>,
     #[serde(flatten)]
     answer: LensAnswer,
     #[serde(default)]
@@ -63,6 +75,15 @@ struct Shared {
 }
 
 #[derive(Serialize, Deserialize)]
+struct Attention {
+    kind: String,
+    file: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    text: String,
+}
+
+#[derive(Serialize, Deserialize)]
 struct JudgedBreak {
     #[serde(flatten)]
     summary: Break,
@@ -73,8 +94,7 @@ struct JudgedBreak {
 }
 
 pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()> {
-    let (tools, mut arguments) = source(home, serving, options).await?;
-    let mut shared: Shared = tools.answer("get_lens", arguments.clone()).await?;
+    let (tools, mut arguments, mut shared) = source(home, serving, options).await?;
     // An open session may move on while the steps are read.
     arguments["base"] = json!(shared.answer.range.base);
     arguments["head"] = json!(shared.answer.range.head);
@@ -86,16 +106,23 @@ pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()
         full.lens.into_iter().flat_map(|lens| lens.steps).for_each(|full| step.diff = full.diff);
     }
     Ok(match options.format {
-        Format::Markdown => say(markdown::describe(&shared)),
+        Format::Markdown => say(markdown::describe(&shared, options.diagram, options.full)),
         Format::Html => say_document(&Document::of_lens(&shared)?.html),
     }?)
 }
 
-/// The tools to ask, and the arguments of `get_lens`.
-async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Tools, Value)> {
+/// The tools that were asked, the arguments of `get_lens`, and its answer.
+type Source = (Tools, Value, Shared);
+
+async fn ask(tools: Tools, arguments: Value) -> Result<Source> {
+    let shared = tools.answer("get_lens", arguments.clone()).await?;
+    Ok((tools, arguments, shared))
+}
+
+async fn source(home: Home, serving: &Serving, options: &Options) -> Result<Source> {
     let Some(base) = &options.base else {
         let project = options.project.find(&home)?;
-        return Ok((Tools::load(home, serving).await?, json!({ "repo": project.listing.path })));
+        return ask(Tools::load(home, serving).await?, json!({ "repo": project.listing.path })).await;
     };
     let no_snapshots = match options.git {
         true => String::new(),
@@ -106,20 +133,37 @@ async fn source(home: Home, serving: &Serving, options: &Options) -> Result<(Too
                         "{base} is taken as a snapshot. Pass --git for the commit of your own git."
                     ));
                 }
-                return Ok((Tools::load(home, serving).await?, arguments));
+                return ask(Tools::load(home, serving).await?, arguments).await;
             }
             Err(error) => format!("{error}\n"),
         },
     };
-    let root =
-        options.project.find(&home).map_or_else(|_| options.project.folder(), |it| it.listing.path.into());
+    let (base, named_head) = base.split_once("...").or(base.split_once("..")).unwrap_or((base, ""));
+    let head = options.head.as_deref().or(Some(named_head).filter(|name| !name.is_empty())).unwrap_or("HEAD");
+    commits(home, serving, &options.project, base, head)
+        .await
+        .map_err(|error| anyhow!("{no_snapshots}{error}"))
+}
+
+/// Only the engine has the words that were written for them. Without it, or its grant, they are read in this process.
+async fn commits(home: Home, serving: &Serving, chosen: &Chosen, base: &str, head: &str) -> Result<Source> {
+    let found = chosen.find(&home).ok();
+    if let Some(tracked) = found.as_ref().filter(|found| found.owner == Owner::Engine) {
+        let arguments =
+            json!({ "repo": tracked.listing.path, "base": format!("{GIT_PREFIX}{base}...{head}") });
+        if let Ok(source) = ask(Tools::load(home.clone(), serving).await?, arguments).await {
+            return Ok(source);
+        }
+    }
+    let root = found.map_or_else(|| chosen.folder(), |found| found.listing.path.into());
     let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let project = Listing::new(&name, &root.to_string_lossy());
-    let head = options.head.as_deref().unwrap_or("HEAD");
-    let endpoint = shadowlens_engine::serve_commits(&home, project.clone(), base, head).await;
-    let endpoint = endpoint.map_err(|error| anyhow!("{no_snapshots}{error}"))?;
+    let endpoint = shadowlens_engine::serve_commits(&home, project.clone(), base, head).await?;
     let arguments = json!({ "repo": project.path });
-    Ok((Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?, arguments))
+    let tools = Tools::in_sandbox(serving.sandbox(home)?.for_checkout(project, endpoint), serving).await?;
+    let (tools, arguments, mut shared) = ask(tools, arguments).await?;
+    shared.notes.extend((head == "HEAD").then(|| "Uncommitted work is left out.".to_owned()));
+    Ok((tools, arguments, shared))
 }
 
 async fn snapshots(home: &Home, Options { base, head, project, .. }: &Options) -> Result<Value> {

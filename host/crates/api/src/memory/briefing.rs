@@ -33,6 +33,8 @@ pub struct BriefQuery {
     /// The conditions that hold.
     pub fired: Vec<Condition>,
     pub limit: usize,
+    /// Leaves out what has nothing to do with the task or its files.
+    pub related_only: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -60,6 +62,9 @@ pub struct WorkingSet {
     /// Active decisions of low confidence.
     pub doubtful: Listed<Entry>,
     pub last_outcome: Option<Entry>,
+    /// How many entries were left out as unrelated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unrelated: Option<u64>,
 }
 
 snake_types! {

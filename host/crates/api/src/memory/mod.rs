@@ -8,6 +8,7 @@ pub use briefing::*;
 pub use entry::*;
 use serde::{Deserialize, Serialize};
 
+use crate::lens::Range;
 use crate::route::{Nothing, Spec, routes};
 use crate::{Listed, snake_types};
 
@@ -15,6 +16,7 @@ routes! {
     AddEntry(Add) -> Remembered = Spec::post("/memory/add").grant("app.memory.add").writes();
     AmendEntry(Amend) -> Remembered = Spec::post("/memory/amend").grant("app.memory.amend").writes();
     RecallEntries(Recall) -> Recalled = Spec::post("/memory/recall").grant("app.memory.recall");
+    GetTiedEntries(Touched) -> Recalled = Spec::post("/memory/tied").grant("app.memory.tied");
     GetConditions(ConditionsQuery) -> Conditions = Spec::post("/memory/conditions").grant("app.memory.conditions");
     GetBriefing(BriefQuery) -> Briefing = Spec::post("/memory/brief").grant("app.memory.brief");
     GetBriefingWithGit(BriefQuery) -> Briefing = Spec::post("/git/memory/brief").grant("app.git.memory.brief");
@@ -63,11 +65,27 @@ pub struct Amend {
 pub struct Recall {
     /// Words that must all occur, or an id.
     pub query: Option<String>,
+    /// One of the words is enough.
+    pub any_word: bool,
     pub kind: Option<Kind>,
     pub status: Option<Status>,
     pub file: Option<String>,
     pub limit: usize,
     pub offset: usize,
+}
+
+/// Code that is about to be edited, or was.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Touched {
+    /// Each is a file, with a symbol's whole name if only that one is meant.
+    pub places: Vec<(String, Option<String>)>,
+    /// And all that changed in it.
+    pub range: Option<Range>,
+    pub critical_only: bool,
+    /// An entry that this client was lately given under the same name is not given again.
+    pub occasion: Option<String>,
+    pub limit: usize,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

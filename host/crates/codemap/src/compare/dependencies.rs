@@ -94,8 +94,8 @@ impl Comparison {
         let changes = causes.into_iter().filter_map(|((from, to), links)| {
             let forth = Some(count(from, to)).filter(|forth| forth.before != forth.after)?;
             let examples = links.iter().filter_map(|(side, link)| self.maps[*side].link_facts(link));
-            let causing =
-                steps.iter().filter(|step| links.iter().any(|(_, link)| step.files.contains(&link.from)));
+            let importers = BTreeSet::from_iter(links.iter().map(|(_, link)| &link.from));
+            let causing = steps.iter().filter(|step| step.files.iter().any(|file| importers.contains(file)));
             Some(GroupLinks {
                 from: groups[from].1.clone(),
                 to: groups[to].1.clone(),

@@ -6,7 +6,7 @@ use shadowlens_api::text::{BOM, decode};
 
 use crate::error::Error;
 use crate::facts::{DefId, Facts, Kind, Span, TOP};
-use crate::lang::{Lexeme, Lexemes};
+use crate::lang::{Lexeme, Lexemes, is_directive};
 use crate::map::{CodeMap, Sources};
 use crate::tree::FileId;
 
@@ -20,6 +20,8 @@ pub struct Part {
     pub code: Vec<u32>,
     pub signature: Vec<u32>,
     pub comments: Vec<u32>,
+    /// A hash for each comment that a tool obeys. They are apart from `code`, whose checksums are stored.
+    pub directives: Vec<u32>,
     pub lines: Option<Lines>,
 }
 
@@ -28,6 +30,12 @@ pub struct Digest {
     parts: Vec<Part>,
     /// Of all tokens in their order.
     pub code: u32,
+    /// Of all directives in their order.
+    pub directives: u32,
+    /// Each line that has code outside all symbols, with a hash of that code.
+    pub top_level: Vec<(u32, u32)>,
+    /// Each symbol after its parent, in order.
+    members: Vec<(DefId, DefId)>,
 }
 
 impl Digest {
@@ -39,13 +47,24 @@ impl Digest {
         self.parts.iter().flat_map(|part| part.code.iter().copied())
     }
 
+    pub fn members(&self, def: DefId) -> impl Iterator<Item = DefId> {
+        let from_first = &self.members[self.members.partition_point(|(parent, _)| *parent < def)..];
+        from_first.iter().take_while(move |(parent, _)| *parent == def).map(|(_, member)| *member)
+    }
+
     /// Needs a deep stack: see `map::workers`.
     pub fn of(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Self, Error> {
         let (facts, bytes) = (map.facts(file), sources.read(map.contents[file as usize])?);
         let mut parts = vec![Part::default(); facts.defs.len() + 1];
         if facts.skipped.is_some() {
             parts[0].code.push(hash(&bytes));
-            return Ok(Self { parts, code: hash(&bytes) });
+            return Ok(Self {
+                parts,
+                code: hash(&bytes),
+                directives: 0,
+                top_level: Vec::new(),
+                members: Vec::new(),
+            });
         }
         let source = decode(&bytes);
         let line_starts: Vec<_> =
@@ -64,6 +83,8 @@ impl Digest {
         let (mut spans, mut open, mut whole) = (spans.iter().peekable(), Vec::<&Span>::new(), Hasher::new());
         let (mut comments, mut last_owner, mut last_end, mut is_past_name) =
             (Vec::new(), facts.defs.len(), 0, false);
+        let (mut directives, mut all_directives, mut top_level) =
+            (Vec::new(), Hasher::new(), Vec::<(u32, u32)>::new());
         for (range, lexeme) in tokens(&source, (map.layout.language(file).lexemes)(map.path(file), &source)) {
             let (text, at) = (&source[range.clone()], range.start as u32);
             let starts_line = source[last_end.min(range.start)..range.start].contains('\n') || last_end == 0;
@@ -72,6 +93,12 @@ impl Digest {
                 // One above a symbol is that symbol's.
                 let words = text.split_whitespace().map(|word| hash(word.as_bytes()));
                 if starts_line { &mut comments } else { &mut parts[last_owner].comments }.extend(words);
+                if is_directive(text) {
+                    let directive = hash(text.trim_end().as_bytes());
+                    all_directives.update(&directive.to_le_bytes());
+                    if starts_line { &mut directives } else { &mut parts[last_owner].directives }
+                        .push(directive);
+                }
                 continue;
             }
             while let Some(span) = spans.next_if(|span| span.start <= at) {
@@ -94,8 +121,14 @@ impl Digest {
             last_owner = owner;
             let part = &mut parts[last_owner];
             part.comments.append(&mut comments);
+            part.directives.append(&mut directives);
             let Some(span) = span else {
                 part.code.push(token);
+                match top_level.last_mut() {
+                    _ if matches!(lexeme, Lexeme::Mark(_)) => {}
+                    Some((known, sum)) if *known == line(at) => *sum = sum.rotate_left(5) ^ token,
+                    _ => top_level.push((line(at), token)),
+                }
                 continue;
             };
             let is_name = text == facts.name(facts.def(span.def).name);
@@ -113,7 +146,10 @@ impl Digest {
             is_past_name |= is_name;
         }
         parts[facts.defs.len()].comments.append(&mut comments);
-        Ok(Self { parts, code: whole.finalize() })
+        parts[facts.defs.len()].directives.append(&mut directives);
+        let mut members = Vec::from_iter(facts.defs.iter().map(|def| def.parent).zip(0..));
+        members.sort_unstable();
+        Ok(Self { parts, code: whole.finalize(), directives: all_directives.finalize(), top_level, members })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shadowlens_api::lens::{
     Card, Credit, Delta, Flow, LayerName, Lens, NewCall, Step, StepKind, WordsSource,
 };
@@ -14,6 +14,7 @@ use super::{BASE, Change, Comparison, HEAD, Sides, SymbolChange};
 use crate::facts::{DefId, How, TOP};
 use crate::link::Sym;
 use crate::map::{Sources, workers};
+use crate::tree::FileId;
 
 const CONTEXT_CARDS: usize = 3;
 const NEW_CALLS: usize = 3;
@@ -23,24 +24,53 @@ pub type CardKey = (String, String);
 
 pub struct Story {
     pub lens: Lens,
-    /// For each step, its files' paths before and after.
-    pub files: Vec<Vec<Sides<String>>>,
+    /// For each step.
+    pub files: Vec<Vec<StoryFile>>,
     /// For the guest to judge, and so to fill in the `dependencies` of the Lens and its steps.
     pub groups: ChangedGroups,
+}
+
+pub struct StoryFile {
+    /// Before and after.
+    pub paths: Sides<String>,
+    /// About 5 for an edit of one line, and 50 for a new public function of twenty.
+    pub importance: usize,
+    /// Its changed lines outside all symbols, before and after.
+    pub top_level: [Vec<u32>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    FoundationsFirst,
+    WeightiestFirst,
 }
 
 struct Canvas<'c> {
     comparison: &'c Comparison,
     cards: Vec<Card>,
     card_at: FxHashMap<CardKey, usize>,
+    /// For each side and file that has a card: its symbols outside all others, by name.
+    outermost: FxHashMap<(usize, FileId), FxHashMap<String, Sym>>,
     flows: BTreeMap<(usize, usize), How>,
     layers: Vec<LayerName>,
 }
 
 impl Comparison {
-    /// `None` if no code changed.
+    /// Each step and file comes after those that it builds on. `None` if no code changed.
     pub fn story(&self) -> Option<Story> {
-        let planned = Some(self.steps()).filter(|steps| !steps.is_empty())?;
+        Some(self.story_in(Order::FoundationsFirst, &|_| false)).filter(|story| !story.files.is_empty())
+    }
+
+    /// Within each step, the files and symbols that matter most come first.
+    pub fn ranked_story(&self, is_set_aside: &dyn Fn(&str) -> bool) -> Story {
+        self.story_in(Order::WeightiestFirst, is_set_aside)
+    }
+
+    fn story_in(&self, order: Order, is_set_aside: &dyn Fn(&str) -> bool) -> Story {
+        let (mut planned, importances) = (self.steps(is_set_aside), self.file_importances());
+        if order == Order::WeightiestFirst {
+            planned.iter_mut().for_each(|(_, files)| files.sort_by_key(|file| Reverse(importances[*file])));
+        }
         let mut by_file = vec![Vec::new(); self.files.len()];
         for symbol in self.symbols.iter().filter(|it| it.change != Change::Unchanged) {
             let (side, it) = Self::newest(&symbol.sides);
@@ -48,13 +78,15 @@ impl Comparison {
                 .extend((it.def != TOP && self.lines(side, it).is_some()).then_some(symbol));
         }
         let symbols_of = |files: &[usize]| {
-            self.by_importance(files.iter().flat_map(|file| by_file[*file].iter().copied()).collect())
+            let symbols = files.iter().flat_map(|file| by_file[*file].iter().copied()).collect();
+            if order == Order::WeightiestFirst { self.ranked(symbols) } else { self.by_size(symbols) }
         };
 
         let mut canvas = Canvas {
             comparison: self,
             cards: Vec::new(),
             card_at: FxHashMap::default(),
+            outermost: FxHashMap::default(),
             flows: BTreeMap::new(),
             layers: Vec::new(),
         };
@@ -110,13 +142,18 @@ impl Comparison {
         };
         let paths: Vec<_> = self.paths().collect();
         let files = planned.iter().map(|(_, files)| {
-            files.iter().map(|file| paths[*file].map(|it| it.map(str::to_owned))).collect()
+            let described = |file: &usize| StoryFile {
+                paths: paths[*file].map(|path| path.map(str::to_owned)),
+                importance: importances[*file],
+                top_level: self.changed_top_level(*file),
+            };
+            files.iter().map(described).collect()
         });
-        Some(Story { lens, files: files.collect(), groups })
+        Story { lens, files: files.collect(), groups }
     }
 
     /// By how much their cards changed, and then they. What other files use counts for more.
-    fn by_importance<'s>(&self, symbols: Vec<&'s SymbolChange>) -> Vec<&'s SymbolChange> {
+    fn by_size<'s>(&self, symbols: Vec<&'s SymbolChange>) -> Vec<&'s SymbolChange> {
         let mut cards = FxHashMap::<CardKey, usize>::default();
         let weighed = symbols.into_iter().map(|symbol| {
             let (side, it) = Self::newest(&symbol.sides);
@@ -147,7 +184,7 @@ impl Comparison {
             .collect()
     }
 
-    fn card_key(&self, side: usize, symbol: Sym) -> CardKey {
+    pub(super) fn card_key(&self, side: usize, symbol: Sym) -> CardKey {
         let name = self.maps[side].name(symbol);
         (self.maps[side].path(symbol.file).to_owned(), name.split('.').next().unwrap_or_default().to_owned())
     }
@@ -169,9 +206,14 @@ impl Canvas<'_> {
         let (key, map) = (self.comparison.card_key(side, symbol), &self.comparison.maps[side]);
         *self.card_at.entry(key).or_insert_with_key(|(path, name)| {
             let facts = map.facts(symbol.file);
-            let own = map
-                .symbols(symbol.file)
-                .find(|it| facts.name(facts.def(it.def).name) == name && map.name(*it) == *name);
+            let outermost = self.outermost.entry((side, symbol.file)).or_insert_with(|| {
+                let mut by_name = FxHashMap::default();
+                for own in map.symbols(symbol.file).filter(|own| map.own_name(*own) == map.name(*own)) {
+                    by_name.entry(map.name(own)).or_insert(own);
+                }
+                by_name
+            });
+            let own = outermost.get(name).copied();
             let delta = match own.map(|it| self.comparison.change_of(side, it)) {
                 Some(Change::Added) => Delta::Added,
                 Some(Change::Removed) => Delta::Removed,
@@ -249,9 +291,10 @@ impl Canvas<'_> {
         nearest.sort_by_key(|(_, links)| Reverse(links.len()));
         nearest.truncate(CONTEXT_CARDS);
         nearest.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut known = FxHashSet::from_iter(cards.iter().copied());
         for (own, other, how, is_used) in nearest.into_iter().flat_map(|(_, links)| links) {
             let card = self.card(HEAD, other);
-            cards.extend((!cards.contains(&card)).then_some(card));
+            cards.extend(known.insert(card).then_some(card));
             if is_used { self.flow(own, card, how) } else { self.flow(card, own, how) }
         }
     }

@@ -102,7 +102,11 @@ impl Comparison {
         }
         for FileChange { sides, change } in &mut self.files {
             let [old, new] = [BASE, HEAD].map(|side| {
-                sides[side].map(|it| (self.digests[side][&it].code, self.maps[side].contents[it as usize]))
+                let (file, digests) = (sides[side]?, &self.digests[side]);
+                Some((
+                    (digests[&file].code, digests[&file].directives),
+                    self.maps[side].contents[file as usize],
+                ))
             });
             *change = match (old, new) {
                 (Some(old), Some(new)) if old == new => Change::Unchanged,
@@ -198,9 +202,7 @@ impl Comparison {
     pub(super) fn tokens_within(&self, side: usize, symbol: Sym) -> impl Iterator<Item = u32> {
         let (facts, digest) = (self.maps[side].facts(symbol.file), &self.digests[side][&symbol.file]);
         let has_members = facts.def(symbol.def).is_type;
-        let members = (0..facts.defs.len() as DefId)
-            .take_while(move |_| has_members)
-            .filter(move |it| facts.def(*it).parent == symbol.def);
+        let members = digest.members(symbol.def).take_while(move |_| has_members);
         [symbol.def].into_iter().chain(members).flat_map(|def| digest.part(def).code.iter().copied())
     }
 
@@ -221,7 +223,7 @@ impl Comparison {
             () if is_top_level && self.file_at[BASE][&old.file] != self.file_at[HEAD][&new.file] => {
                 Change::Moved
             }
-            () if before.code != after.code => Change::Code,
+            () if before.code != after.code || before.directives != after.directives => Change::Code,
             () if was != is => Change::Export,
             () if before.comments != after.comments => Change::Comments,
             () => Change::Unchanged,

@@ -12,7 +12,7 @@ use crate::tree::parent;
 
 /// What a reviewer takes in at once, unless the range is so large that it would have too many steps.
 const STEP_FILES: usize = 6;
-const STEP_TOKENS: usize = 3000;
+const STEP_TOKENS: usize = 1200;
 const STEPS: usize = 16;
 /// In a range of many steps, those below this size are joined into one.
 const SMALL_TOKENS: usize = 25;
@@ -24,9 +24,9 @@ struct Group {
 
 impl Comparison {
     /// The positions of each step's files.
-    pub(super) fn steps(&self) -> Vec<(StepKind, Vec<usize>)> {
+    pub(super) fn steps(&self, is_set_aside: &dyn Fn(&str) -> bool) -> Vec<(StepKind, Vec<usize>)> {
         let mut by_kind = BTreeMap::<_, Vec<_>>::new();
-        for (at, file) in self.files.iter().enumerate() {
+        for (at, file) in self.files.iter().enumerate().filter(|(at, _)| !is_set_aside(self.path_of(*at))) {
             let (side, id) = Self::newest(&file.sides);
             let kind = match file.change {
                 Change::Unchanged => StepKind::Moves,

@@ -26,7 +26,8 @@ impl Language {
         }
         let source = decode(bytes);
         let facts = catch_unwind(|| (self.facts)(path, &source));
-        facts.unwrap_or_else(|_| Facts::skipped("the parser failed on it".to_owned()))
+        let facts = facts.unwrap_or_else(|_| Facts::skipped("the parser failed on it".to_owned()));
+        Facts { is_generated: super::is_generated(path, bytes), ..facts }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tells whether a framework, or the language itself, calls a symbol or loads a file.
 
-use globset::GlobBuilder;
-use rustc_hash::FxHashSet;
+use globset::{GlobBuilder, GlobMatcher};
+use rustc_hash::{FxHashMap, FxHashSet};
 use shadowlens_api::map::EntryPoint;
 use shadowlens_api::text::decode;
 
@@ -19,6 +19,9 @@ pub(crate) const INERT: &str = "ABC Any Deprecated Enum Error Exception Function
     expect final inline lru_cache must_use non_exhaustive object overload property repr serde setter staticmethod \
     total_ordering track_caller wraps Jvm* Nullable NonNull Nonnull Getter Setter Data Builder *ArgsConstructor";
 
+/// Each costs a pass over its file, and no file of routes has more.
+const MAX_SYMBOLS_SEARCHED: usize = 1000;
+
 /// A symbol, as a framework tells its own.
 struct Subject {
     names: Vec<String>,
@@ -30,7 +33,63 @@ struct Subject {
     is_public: bool,
 }
 
+/// A symbol through which a framework enters the project.
+pub struct Called<'a> {
+    pub role: &'static str,
+    pub name: String,
+    pub file: &'a str,
+    pub line: u32,
+}
+
 impl CodeMap {
+    /// Those in one of `roles`, in the order of their files. A framework counts where a manifest switches it on.
+    pub fn called_by_frameworks(
+        &self,
+        roles: &[&str],
+        sources: &dyn Sources,
+    ) -> Result<Vec<Called<'_>>, Error> {
+        let (mut found, mut known_roots) = (Vec::new(), FxHashMap::default());
+        let mut globs = FxHashMap::<&str, Option<GlobMatcher>>::default();
+        for file in self.files() {
+            let (path, language) = (self.path(file), self.layout.language(file));
+            let frameworks = language.traits.frameworks.iter().filter(|framework| {
+                let roots = known_roots
+                    .entry(framework.name)
+                    .or_insert_with(|| framework.roots(&self.layout.tree, language));
+                roots.around(path).is_some()
+            });
+            let entries = frameworks.flat_map(|framework| framework.entries).filter(|entry| {
+                let is_at = |glob| {
+                    globs
+                        .entry(glob)
+                        .or_insert_with(|| ending(glob))
+                        .as_ref()
+                        .is_some_and(|glob| glob.is_match(path))
+                };
+                roles.contains(&entry.role)
+                    && (entry.paths.is_empty() || entry.paths.split_whitespace().any(is_at))
+            });
+            let entries = Vec::from_iter(entries);
+            if entries.is_empty() || self.symbols(file).nth(MAX_SYMBOLS_SEARCHED).is_some() {
+                continue;
+            }
+            let bytes = sources.read(self.contents[file as usize])?;
+            let source = decode(&bytes);
+            let lines = Vec::from_iter(source.lines());
+            for symbol in self.symbols(file) {
+                let subject = self.subject(symbol, &lines);
+                let role = entries.iter().find(|entry| subject.fits(entry)).map(|entry| entry.role);
+                found.extend(role.map(|role| Called {
+                    role,
+                    name: self.name(symbol),
+                    file: path,
+                    line: self.line(symbol),
+                }));
+            }
+        }
+        Ok(found)
+    }
+
     /// With [`TOP`], of the file.
     pub(crate) fn entry_point(
         &self,
@@ -205,6 +264,9 @@ pub(crate) fn is_listed(words: &str, name: &str) -> bool {
 }
 
 pub(super) fn ends_like(path: &str, glob: &str) -> bool {
-    let built = GlobBuilder::new(&format!("**/{glob}")).literal_separator(true).build();
-    built.is_ok_and(|glob| glob.compile_matcher().is_match(path))
+    ending(glob).is_some_and(|glob| glob.is_match(path))
+}
+
+fn ending(glob: &str) -> Option<GlobMatcher> {
+    Some(GlobBuilder::new(&format!("**/{glob}")).literal_separator(true).build().ok()?.compile_matcher())
 }

@@ -99,6 +99,16 @@ impl CodeMap {
         self.layout.tree.file(path).map(|file| self.layout.is_test[file as usize])
     }
 
+    /// By its name or its opening comment.
+    pub fn is_generated_file(&self, path: &str) -> bool {
+        self.layout.tree.file(path).is_some_and(|file| self.facts(file).is_generated)
+    }
+
+    /// Whether most of them are.
+    pub(crate) fn are_generated(&self, files: &[FileId]) -> bool {
+        files.iter().filter(|file| self.facts(**file).is_generated).count() * 2 > files.len()
+    }
+
     /// Its folder. `None` for a test, and for a file that is not on the map.
     pub fn area_of(&self, path: &str) -> Option<&str> {
         let file = self.layout.tree.file(path).filter(|file| !self.layout.is_test[*file as usize])?;

@@ -25,6 +25,7 @@ use crate::map::{CodeMap, Sources};
 use crate::processes;
 use crate::tree::FileId;
 pub use atlas::Atlas;
+pub use entry_points::Called;
 pub(crate) use entry_points::{INERT, is_listed};
 pub use index::{Defined, Imported, Usage};
 pub use search::near;

@@ -67,10 +67,13 @@ impl Query<'_> {
             .flat_map(|it| map.uses(it))
             .filter(|it| it.how.has_any(How::RUNS));
         let layers = areas.layers.iter().filter(|layer| layer.files > 0);
-        // One for each entry comes first, so that a short list shows different things.
+        // One for each entry's name comes first, so that a short list shows different things.
         let mut entries = BTreeSet::new();
         let (firsts, rest): (Vec<_>, Vec<_>) =
-            map.processes().iter().partition(|process| entries.insert(process[0]));
+            map.processes().iter().partition(|process| entries.insert(map.name(process[0])));
+        let mut ranked =
+            Vec::from_iter(areas.areas.iter().map(|area| (map.are_generated(&area.files), area)));
+        ranked.sort_by_key(|(generated, _)| *generated);
         Summary {
             repo: repo.to_owned(),
             commit: commit.to_owned(),
@@ -84,7 +87,7 @@ impl Query<'_> {
             layers: layers
                 .map(|it| Layer { name: it.name.clone(), kind: it.kind.to_owned(), files: it.files })
                 .collect(),
-            areas: self.page.of(AREAS, &areas.areas, |area| {
+            areas: self.page.of(AREAS, ranked, |(generated, area)| {
                 let with_symbols = area.files.iter().filter(|file| map.symbols(**file).next().is_some());
                 let layers: BTreeSet<_> = with_symbols.map(|file| areas.layer(*file).name.clone()).collect();
                 let (label, path) = (area.label.clone(), area.path.clone());
@@ -94,6 +97,7 @@ impl Query<'_> {
                     files: area.files.len() as u64,
                     symbols: area.symbols,
                     layers: Vec::from_iter(layers),
+                    generated,
                 }
             }),
             links: self.page.of(LINKS, links, |((from, to), count)| AreaLink {
@@ -187,7 +191,9 @@ impl Query<'_> {
             .map(|it| (*it, map.dependents(*it).len() as u64))
             .filter(|(_, count)| *count > 0)
             .collect();
-        depended.sort_by_key(|(symbol, count)| (Reverse(*count), symbol.file, map.line(*symbol)));
+        depended.sort_by_key(|(symbol, count)| {
+            (map.facts(symbol.file).is_generated, Reverse(*count), symbol.file, map.line(*symbol))
+        });
         AreaAnswer::Area(AreaView {
             target: typed.to_owned(),
             areas: map.by_area(files.iter().copied()).into_iter().map(|count| count.area).collect(),

@@ -1,7 +1,9 @@
 //! The map's summary, its areas, and the context of files and symbols.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
-use shadowlens_api::map::{ContextAnswer, ContextQuery, Gaps, MapAnswer, MapAsOf, MapQuery};
+use shadowlens_api::map::{ContextAnswer, ContextQuery, Gaps, MapAnswer, MapAsOf, MapQuery, Target};
 use shadowlens_api::rules::RulesSource;
 use shadowlens_api::{Both, Listed};
 use shadowlens_codemap::{Disk, Page, is_mapped};
@@ -62,7 +64,14 @@ fn answer(project: &Project, asked: ContextQuery, depth: Depth) -> Result<Both<C
     if depth == Depth::Mentioned {
         super::mentions::add_unbound(project, &present, (&asked, &disk, page), &mut context)?;
     }
+    let files = context.targets.iter().filter_map(|target| match target {
+        Target::Symbol(found) => Some(&found.symbol.file),
+        Target::File(found) => Some(&found.file),
+        _ => None,
+    });
+    let generated = BTreeSet::from_iter(files.filter(|file| present.map.is_generated_file(file)).cloned());
     let first = ContextAnswer {
+        generated: generated.into_iter().collect(),
         context,
         map_as_of: as_of(project, &present)?,
         gaps: gaps(&present, page),

@@ -36,20 +36,27 @@ pub fn briefing(project: &Project, asked: BriefQuery, counting: Counting) -> Res
     with_fresh_memory(project, |memory, files| {
         let (live, limit) = (LiveEvidence::new(&evidence, files), asked.limit);
         let mut work = session.as_ref().map(|session| live.work(project, session, limit)).transpose()?;
-        let co_change = match &named[..] {
-            [] => live.first_pairs(limit),
-            named => Listed::first(limit, live.partners(named).into_iter()),
-        };
-        let mut fragile = live.fragile();
-        fragile.sort_by_key(|fragile| {
-            !named.iter().any(|path| is_within(fragile.file.as_bytes(), path.as_bytes()))
-        });
+        let given = named.clone();
         if let Some(work) = &mut work {
             named.extend(work.files_changed.items.iter().cloned());
             work.files_changed.items.truncate(limit);
         }
         let task = asked.task.clone().or(session.as_ref().map(|session| session.description.clone()));
-        let asked = BriefQuery { task, files: named, ..asked };
+        let related_only = asked.related_only && (task.is_some() || !named.is_empty());
+        // The pulse tells the partners of what the session changed.
+        let co_change = match &given[..] {
+            [] if !related_only => live.first_pairs(limit),
+            given => Listed::first(limit, live.partners(given).into_iter()),
+        };
+        let is_among = |paths: &[String], fragile: &Fragile| {
+            paths.iter().any(|path| is_within(fragile.file.as_bytes(), path.as_bytes()))
+        };
+        let is_in_task =
+            |fragile: &Fragile| task.as_deref().is_some_and(|task| names_file(task, &fragile.file));
+        let mut fragile = live.fragile();
+        fragile.retain(|fragile| !related_only || is_among(&named, fragile) || is_in_task(fragile));
+        fragile.sort_by_key(|fragile| !is_among(&given, fragile));
+        let asked = BriefQuery { task, files: named, related_only, ..asked };
         Ok(Briefing {
             known: memory.working_set(&asked, session.as_ref().map(|session| session.id.as_str()), now())?,
             fragile_files: Listed::first(limit, fragile.into_iter()),
@@ -58,6 +65,13 @@ pub fn briefing(project: &Project, asked: BriefQuery, counting: Counting) -> Res
             work,
         })
     })
+}
+
+/// Whether a word of the task is the file's name, without its ending.
+fn names_file(task: &str, path: &str) -> bool {
+    let stem = shadowlens_codemap::file_name(path).split('.').next().unwrap_or_default();
+    let mut words = task.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
+    !stem.is_empty() && words.any(|word| word.eq_ignore_ascii_case(stem))
 }
 
 pub fn session_summary(project: &Project, asked: CloseSession, counting: Counting) -> Result<SessionSummary> {

@@ -6,15 +6,17 @@ mod entries;
 mod import;
 mod mining;
 mod store;
+mod tied;
 
 pub use mining::{Counting, MinedSteps, evidence};
 use shadowlens_api::memory::{
     AddEntry, AmendEntry, EraseEntries, ExportMemory, GetBriefing, GetBriefingWithGit, GetConditions,
-    ImportMemory, RecallEntries, SumUpSession, SumUpSessionWithGit,
+    GetTiedEntries, ImportMemory, RecallEntries, SumUpSession, SumUpSessionWithGit,
 };
 use shadowlens_api::route::Nothing;
 use shadowlens_memory::now;
 pub use store::ProjectMemory;
+pub use tied::ToldEntries;
 
 use crate::server::Routes;
 use store::with_memory;
@@ -23,6 +25,7 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<AddEntry>(entries::add);
     routes.on::<AmendEntry>(entries::amend);
     routes.on::<RecallEntries>(entries::recall);
+    routes.on_call::<GetTiedEntries>(tied::tied);
     routes.on::<GetConditions>(|project, asked| {
         with_memory(project, |memory| Ok(memory.conditions(&asked.keys, now())))
     });

@@ -19,8 +19,17 @@ pub struct ProjectMemory(OnceLock<Arc<Shared>>);
 
 impl Feature for ProjectMemory {}
 
+fn file_of(project: &Project) -> PathBuf {
+    project.home.file("memory").join(format!("{}.sqlite", project.listing.memory_key()))
+}
+
+/// Asking this makes none.
+pub fn has_memory(project: &Project) -> bool {
+    file_of(project).exists()
+}
+
 pub fn with_memory<T>(project: &Project, work: impl FnOnce(&mut Memory) -> Result<T>) -> Result<T> {
-    let file = project.home.file("memory").join(format!("{}.sqlite", project.listing.memory_key()));
+    let file = file_of(project);
     match &mut *lock(project.feature::<ProjectMemory>().0.get_or_init(|| shared(&file))) {
         Some(memory) => work(memory),
         unopened => {

@@ -5,6 +5,7 @@
 //! change there, and nothing else uses this module. Pinned by `tests/e2e/released`.
 
 mod lens;
+mod map;
 mod sentences;
 mod words;
 
@@ -20,11 +21,18 @@ const MAX_TARGETS: usize = 20;
 const MAX_LIMIT: u32 = 1000;
 
 pub fn routes(routes: &mut Routes) {
-    routes.on::<GetMap>(|project, asked| check_limit(asked.limit).and_then(|()| code::map(project, asked)));
+    routes.on::<GetMap>(|project, asked| {
+        check_limit(asked.limit)?;
+        let mut answer = code::map(project, asked)?;
+        map::capitalise_map(&mut answer.first);
+        Ok(answer)
+    });
     routes.on::<GetContext>(|project, asked| {
         check_targets(asked.files.len() + asked.symbols.len())?;
         check_limit(asked.limit)?;
-        code::context(project, asked)
+        let mut answer = code::context(project, asked)?;
+        map::capitalise_context(&mut answer.first);
+        Ok(answer)
     });
     routes.on::<GetEvidence>(|project, asked| {
         let facts = code::link_facts(project, asked)?.items;

@@ -19,7 +19,12 @@ pub fn write(
     WriteWords { base, head, author, words }: WriteWords,
 ) -> Result<WordsWritten> {
     let range = Range { base, head };
-    let parts = review::lens_parts(project, PartsQuery { range: range.clone(), ids: ids(&words) })?.parts;
+    let parts = review::lens_parts(
+        project,
+        PartsQuery { range: range.clone(), ids: ids(&words) },
+        review::Layout::AsReleased,
+    )?
+    .parts;
     let no_lens =
         || Failure::Conflict("No code changed in that range, so it has no Lens to word.".to_owned());
     let (edit, written) = file(range, author, words, &parts.ok_or_else(no_lens)?);

@@ -4,6 +4,7 @@ mod carried_words;
 mod comments;
 mod docs;
 mod facts;
+mod files;
 mod ledger;
 mod parts;
 mod story;
@@ -19,6 +20,7 @@ use shadowlens_api::breaks::GetBreakFacts;
 use shadowlens_api::lens::GetChanges;
 use shadowlens_api::picks::GetTestFacts;
 use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
+pub use story::Layout;
 pub use viewed::ViewedMarks;
 pub use words::store_words;
 
@@ -33,8 +35,8 @@ pub fn routes(routes: &mut Routes) {
         asked_span(&project, &asked)?.0.changes()
     });
     routes.on::<GetBreakFacts>(|project, asked| break_facts(&asked_span(project, &asked)?.0));
-    routes.on::<GetLensFacts>(lens_facts);
-    routes.on::<GetLensParts>(lens_parts);
+    routes.on::<GetLensFacts>(|project, asked| lens_facts(project, asked, Layout::Ranked));
+    routes.on::<GetLensParts>(|project, asked| lens_parts(project, asked, Layout::Ranked));
     routes.on::<GetTestFacts>(|project, asked| crate::code::test_facts(&asked_span(project, &asked)?.0));
     routes.on::<StoreWords>(store_words);
     comments::routes(routes);

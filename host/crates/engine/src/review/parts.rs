@@ -4,15 +4,21 @@ use std::collections::HashMap;
 
 use shadowlens_api::words::{FoundParts, Parts, PartsQuery, StepPart, flow_key};
 
-use super::story::{self, WholeStory};
+use super::story::{self, Layout, WholeStory};
 use super::words::StoredWords;
 use crate::code::Span;
 use crate::failure::Result;
 use crate::project::Project;
 
-pub fn lens_parts(project: &Project, PartsQuery { range, ids }: PartsQuery) -> Result<FoundParts> {
+pub fn lens_parts(
+    project: &Project,
+    PartsQuery { range, ids }: PartsQuery,
+    layout: Layout,
+) -> Result<FoundParts> {
     let span = Span::of_range(project, &range)?;
-    let Some(WholeStory { lens, .. }) = story::of(&span)? else { return Ok(FoundParts { parts: None }) };
+    let Some(WholeStory { lens, .. }) = story::of(&span, layout)? else {
+        return Ok(FoundParts { parts: None });
+    };
     let (stored, comparison) = (StoredWords::read(&span)?, span.compare()?);
     let by_id = HashMap::<_, _>::from_iter(lens.components.iter().map(|card| (&card.id, card)));
 

@@ -5,7 +5,7 @@ mod dispatch;
 mod http;
 
 pub use daemon::run_daemon;
-pub use dispatch::{Engine, Routes};
+pub use dispatch::{Call, Engine, Routes};
 pub use http::serve_until_exit;
 use shadowlens_api::projects::{Health, ListProjects, Projects, Stop, Track, Untrack};
 use shadowlens_api::route::Nothing;

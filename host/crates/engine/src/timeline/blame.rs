@@ -7,6 +7,8 @@ use shadowlens_api::turns::{Blame, BlameQuery, BlamedLine, TurnLabel};
 use shadowlens_history::{Kind, ObjectId, Reader, Snapshot, Version, is_binary};
 use shadowlens_lines::{lines, origins};
 
+use super::before_tracking::BeforeTracking;
+use super::blame_commits;
 use super::renames::same_file;
 use crate::failure::{Failure, Result};
 use crate::project::{Project, paths};
@@ -38,13 +40,32 @@ pub fn blame(project: &Project, asked: BlameQuery) -> Result<Blame> {
             "{path:?} is binary, and has no lines. `shadowlens log` with its path lists its changes."
         )));
     }
-    blame_at(project, &view.reader, snapshot, path)
+    let revisions = revisions(&view.reader, snapshot, &path)?;
+    let mut blame = blame_of(project, &view.reader, snapshot, path, &revisions)?;
+    let first = &revisions[0];
+    let older = BeforeTracking::open(project, &view.reader, &first.snapshot).and_then(|git| {
+        git.map_or(Ok(()), |git| {
+            blame_commits::go_on(&git, &first.snapshot, &first.path, version, &mut blame)
+        })
+    });
+    blame.git_unread = older.err().map(|failure| failure.to_string()).or(blame.git_unread);
+    Ok(blame)
 }
 
 pub fn blame_at(project: &Project, reader: &Reader, newest: &Snapshot, path: String) -> Result<Blame> {
     let revisions = revisions(reader, newest, &path)?;
-    let (content, writers) = writers(reader, &revisions)?;
-    let authors = Authors::new(project, reader, &revisions)?;
+    blame_of(project, reader, newest, path, &revisions)
+}
+
+fn blame_of(
+    project: &Project,
+    reader: &Reader,
+    newest: &Snapshot,
+    path: String,
+    revisions: &[Revision],
+) -> Result<Blame> {
+    let (content, writers) = writers(reader, revisions)?;
+    let authors = Authors::new(project, reader, revisions)?;
     let (mut blamed, mut labels) = (Vec::new(), BTreeMap::<u32, TurnLabel>::new());
     for ((line, text), writer) in (1..).zip(lines(&content)).zip(writers) {
         let (revision, author) = (&revisions[writer], authors.of(&revisions[writer]));
@@ -62,7 +83,14 @@ pub fn blame_at(project: &Project, reader: &Reader, newest: &Snapshot, path: Str
             text: decode(text).trim_end_matches(['\n', '\r']).to_owned(),
         });
     }
-    Ok(Blame { path, snapshot: newest.id.to_string(), lines: blamed, turns: labels.into_values().collect() })
+    Ok(Blame {
+        path,
+        snapshot: newest.id.to_string(),
+        lines: blamed,
+        turns: labels.into_values().collect(),
+        commits: Vec::new(),
+        git_unread: None,
+    })
 }
 
 /// The snapshots that changed the file, oldest first.

@@ -7,10 +7,13 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use shadowlens_api::history::{Entry, EntryTurn, HistoryAnswer, HistoryQuery};
 use shadowlens_api::map::{ContextQuery, SymbolName, Target};
+use shadowlens_api::timeline::SnapshotKind;
 use shadowlens_api::turns::LoggedTurn;
 use shadowlens_codemap::is_mapped;
 use shadowlens_history::{Kind, Reader, Snapshot};
 
+use super::Reach;
+use super::before_tracking::BeforeTracking;
 use super::changes::snapshot_kind;
 use super::since::Since;
 use super::trail::{Found, Trail};
@@ -24,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const DIFF_LINES: usize = 16;
 const NAMESAKES: usize = 5;
 
-pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer> {
+pub fn changelog(project: &Project, asked: HistoryQuery, reach: Reach) -> Result<HistoryAnswer> {
     // The status reports turns that cannot be read.
     let _ = turns::bring_up_to_date(project);
     let (view, began) = (project.view()?, Instant::now());
@@ -39,9 +42,10 @@ pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer
     let hint = locate(project, view.latest(), &mut trail, began + PATIENCE / 2)?;
 
     let turns = TurnIndex::new(project, &reader).unwrap_or_default();
-    let mut answer = HistoryAnswer { entries: Vec::new(), stopped_at: None };
+    let mut answer = HistoryAnswer { entries: Vec::new(), stopped_at: None, git_unread: None };
     // The version that a checkpoint saved is credited to it, since it says why and never expires.
     let mut checkpoint: Option<Snapshot> = None;
+    let mut is_since_reached = false;
     for step in reader.steps()? {
         let step = step?;
         let stopped_at = Some(step.snapshot.id.to_string());
@@ -55,6 +59,44 @@ pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer
             // One that only gave a title to an automatic snapshot speaks for it.
             let is_automatic = step.snapshot.note.kind == Kind::Automatic;
             checkpoint = checkpoint.filter(|titled| is_automatic && titled.tree == step.snapshot.tree);
+        }
+        if step.base.is_none()
+            && reach == Reach::OwnGitToo
+            && (asked.file.is_some() || asked.symbol.is_some())
+        {
+            match BeforeTracking::open(project, &reader, &step.snapshot) {
+                Ok(Some(git)) if !trail.file.as_ref().is_some_and(|file| git.filter.keeps_back(file)) => {
+                    let told_before = answer.entries.len();
+                    let mut visit = |commit: &Snapshot, found: Option<Found>| {
+                        let is_wanted = since.as_ref().is_none_or(|since| !since.excludes(commit));
+                        is_since_reached = !is_wanted;
+                        let Some(found) = found.filter(|_| is_wanted) else { return is_wanted };
+                        if answer.entries.len() >= asked.limit as usize {
+                            answer.stopped_at = Some(commit.id.to_string());
+                            return false;
+                        }
+                        let told = entry(project, commit.clone(), found, asked.utc_offset);
+                        let is_commit = commit.id != step.snapshot.id;
+                        answer.entries.push(if is_commit {
+                            Entry { kind: SnapshotKind::Commit, ..told }
+                        } else {
+                            told
+                        });
+                        true
+                    };
+                    let outcome = git.follow(&trail, &step.snapshot, &mut visit);
+                    answer.git_unread = outcome.map_or_else(
+                        |failure| Some(failure.to_string()),
+                        |end| end.map(|why| why.to_string()),
+                    );
+                    // If no commit could be read, the first snapshot still tells that it had it.
+                    if answer.git_unread.is_none() || answer.entries.len() > told_before {
+                        break;
+                    }
+                }
+                Ok(_) => {}
+                Err(failure) => answer.git_unread = Some(failure.to_string()),
+            }
         }
         let Some(found) = trail.step(&step)? else { continue };
         if answer.entries.len() >= asked.limit as usize {
@@ -71,8 +113,9 @@ pub fn changelog(project: &Project, asked: HistoryQuery) -> Result<HistoryAnswer
         });
         answer.entries.push(Entry { turn, ..entry(project, credited, found, asked.utc_offset) });
     }
-    if answer.entries.is_empty() {
-        return Err(Failure::bad_request(not_found(&trail, began)? + &hint));
+    if answer.entries.is_empty() && !is_since_reached {
+        let unread = answer.git_unread.map(|why| format!(" {why}")).unwrap_or_default();
+        return Err(Failure::bad_request(not_found(&trail, began)? + &hint + &unread));
     }
     Ok(answer)
 }

@@ -1,6 +1,7 @@
 //! Which snapshots a request means when it names none, or names a range in words.
 
 use shadowlens_api::lens::{LensQuery, Range};
+use shadowlens_api::ranges::NewerWork;
 use shadowlens_api::timeline::{Browse, NamedRanges};
 use shadowlens_api::words::Subject;
 use shadowlens_history::{Kind, Snapshot};
@@ -44,6 +45,25 @@ pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'
     let subject =
         if latest.note.kind == Kind::Checkpoint { Subject::LastCheckpoint } else { Subject::SinceCheckpoint };
     Ok((Span::new(project, view.reader, base, latest)?, subject))
+}
+
+/// What was edited after the span's head. What the project's own git brought is no work.
+pub fn newer_work(span: &Span<'_>) -> Result<Option<NewerWork>> {
+    let (view, head) = (span.project.view()?, &span.head);
+    if view.latest().tree == head.tree {
+        return Ok(None);
+    }
+    let credited = span.project.credited_base(&view.reader, head, view.latest())?;
+    let files = view.reader.changes(Some(credited.tree), Some(view.latest().tree))?.len() as u64;
+    let mut checkpoints = 0;
+    for snapshot in view.reader.ancestry(view.latest().clone()) {
+        let snapshot = snapshot?;
+        if snapshot.id == head.id || snapshot.time < head.time {
+            break;
+        }
+        checkpoints += u64::from(snapshot.note.kind == Kind::Checkpoint);
+    }
+    Ok((files > 0).then_some(NewerWork { checkpoints, files }))
 }
 
 /// A turn's moment as a hash, and anything else as it is.

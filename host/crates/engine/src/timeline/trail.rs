@@ -13,6 +13,7 @@ use crate::failure::Result;
 const CONTEXT: u32 = 1;
 
 /// What is being followed, by the names that it has at this point of the walk back.
+#[derive(Clone)]
 pub struct Trail<'a> {
     pub file: Option<String>,
     pub symbol: Option<String>,

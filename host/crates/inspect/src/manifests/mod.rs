@@ -1,6 +1,7 @@
 //! What manifests and build files declare, each thing with its line.
 
 mod cargo;
+mod changes;
 mod document;
 mod go;
 mod npm;
@@ -8,6 +9,7 @@ mod python;
 mod recipes;
 mod unread;
 
+pub use changes::{ChangedDependencies, changed_dependencies};
 use rayon::prelude::*;
 use shadowlens_api::Listed;
 use shadowlens_api::inspect::{Dependency, Fact};
@@ -61,6 +63,7 @@ fn reader(path: &str, kind: ConfigKind) -> Option<Reader> {
             python::read_requirements
         }
         (_, ConfigKind::Manifest) => |_| Err(Unread::UnknownKind),
+        ("Procfile", _) => recipes::read_procfile,
         (_, ConfigKind::Ci) => recipes::read_ci,
         _ if configs::is_compose(path) || configs::is_dockerfile(path) => recipes::read_images,
         _ => return None,

@@ -13,6 +13,20 @@ static TARGET: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)^([A-Za-z][\w-]*)
 static IMAGE: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"^\s*(?:(?i:FROM)\s+(?:--\S+\s+)*|image:\s*["']?)([^\s"']+)"#));
 
+static BUILDS_OR_TESTS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"(?-u)(?:^|[\s/:_-])(?:tests?|tests-start|runtests|build|lint|check|typecheck|vet|clippy|fmt|verify|compile|pytest|unittest|tox|nox|",
+        r"mypy|pyright|ruff|flake8|tsc|eslint|biome|jest|vitest|mocha|rspec|rubocop|phpunit|phpstan|ctest|cmake|mvnw?|gradlew?|",
+        r"golangci-lint|shellcheck)(?:$|[\s:]|\.(?:sh|py)\b)|^make\b",
+    ))
+});
+static ONLY_PREPARES: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"^(?:#|//|[A-Za-z_.]+\(|[A-Za-z_]+=[^ ]*(?:$|\()|(?:const|let|await|return|echo|printf|if|for|test|set|cd|git|gh|export|mkdir|cp|mv|rm|ls|cat|curl|wget|rustup|sudo) )",
+        r"|(?:apt-get|pip|brew|choco|go|cargo|tool) install ",
+    ))
+});
+
 pub(super) fn read_targets(file: &mut Reading<'_>) -> Result<(), Unread> {
     let program = if file_name(file.path).ends_with("ustfile") { "just" } else { "make" };
     for ((number, line), next) in file.lines().zip(file.text.lines().skip(1).chain([""])) {
@@ -39,24 +53,36 @@ pub(super) fn read_tox(file: &mut Reading<'_>) -> Result<(), Unread> {
     Ok(())
 }
 
-/// In YAML, each `run` or `script`, with the first line of a block. In a shell script, each command at the top level.
+/// The commands that build, test or check: in YAML those of each `run` or `script`, and in a shell script all.
 pub(super) fn read_ci(file: &mut Reading<'_>) -> Result<(), Unread> {
     let is_script = file.text.starts_with("#!");
-    for ((number, line), next) in file.lines().zip(file.text.lines().skip(1).chain([""])) {
-        let step =
-            line.trim_start_matches([' ', '-']).split_once(':').filter(|it| matches!(it.0, "run" | "script"));
-        let is_syntax = |word: &str| {
-            word.contains(['=', '('])
-                || ["if", "fi", "for", "done", "else", "set", "cd", "case", "esac"].contains(&word)
+    // The indent of the key whose block is being read.
+    let mut block = None;
+    for (number, line) in file.lines().filter(|(_, line)| !line.trim().is_empty()) {
+        let rest = line.trim_start_matches([' ', '\t', '-']);
+        let indent = line.len() - rest.len();
+        block = block.filter(|outer| indent > *outer);
+        let command = match rest.split_once(':') {
+            _ if is_script || block.is_some() => rest,
+            Some(("run" | "script", value)) => {
+                block = Some(indent);
+                value.trim()
+            }
+            _ => continue,
         };
-        let command = match step.map(|it| it.1.trim()) {
-            _ if is_script => Some((line, number)).filter(|_| {
-                line.starts_with(char::is_alphabetic) && !line.split(' ').next().is_some_and(is_syntax)
-            }),
-            Some("" | "|" | "|-" | ">" | ">-") => Some((next.trim_start_matches([' ', '-']), number + 1)),
-            other => other.map(|command| (command, number)),
-        };
-        file.all.ci_commands.extend(command.map(|(command, number)| file.fact("CI", command, number)));
+        let command = command.trim_end().trim_end_matches('\\');
+        if BUILDS_OR_TESTS.is_match(command) && !ONLY_PREPARES.is_match(command) {
+            file.all.ci_commands.push(file.fact("CI", command, number));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn read_procfile(file: &mut Reading<'_>) -> Result<(), Unread> {
+    for (number, line) in file.lines().filter(|(_, line)| !line.starts_with('#')) {
+        file.all
+            .entry_points
+            .extend(line.split_once(':').map(|(name, command)| file.fact(name, command, number)));
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! The facts of a context pack. Nothing here depends on the time, the machine or the order of a hash table.
 
 mod artifacts;
+mod commands;
+mod entries;
 mod prose;
 mod structure;
 
@@ -8,8 +10,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use shadowlens_api::inspect::{Dependency, Fact};
-use shadowlens_api::pack::{Basis, Counted, Declared, Past, Survey};
-use shadowlens_codemap::{CodeMap, SymbolKind, file_name, language_name, parent};
+use shadowlens_api::pack::{Basis, Counted, Declared, Past, Routes, Survey};
+use shadowlens_codemap::{file_name, language_name, parent};
 
 use crate::manifests::{Manifests, RUNTIME};
 use crate::view::{File, View, is_aside};
@@ -25,8 +27,9 @@ impl View<'_> {
         let own = Vec::from_iter(
             all.iter().copied().filter(|it| !is_aside(&it.path) && map.is_test_file(&it.path) != Some(true)),
         );
-        let sources =
-            Vec::from_iter(own.iter().copied().filter(|it| environment::may_name_variables(&it.path)));
+        let generated = self.generated_files(&map)?;
+        let is_source = |path: &str| environment::may_name_variables(path) && !generated.contains(path);
+        let sources = Vec::from_iter(own.iter().copied().filter(|file| is_source(&file.path)));
         let read = |path: &str, text: &str| {
             let length =
                 Counted { name: path.to_owned(), count: text.lines().count() as u64, place: place(path, 1) };
@@ -36,7 +39,10 @@ impl View<'_> {
             self.each_text(&sources, read)?.0.into_iter().unzip();
         lengths.retain(|it| map.is_test_file(&it.name).is_some());
         lengths.sort_by_key(|it| Reverse(it.count));
-        let manifests = self.manifests(&all)?;
+        let mut manifests = self.manifests(&all)?;
+        let (starts, routes) = self.entries(&map, &own)?;
+        manifests.entry_points.extend(starts);
+        manifests.commands = self.commands(&manifests, &own);
         let (dependencies, services) =
             (manifests.dependencies(&map, usize::MAX), services::find(&manifests, &map, &all));
         let variables = environment::by_name(variables.concat(), 2);
@@ -54,8 +60,9 @@ impl View<'_> {
             tests: first(FEW, tally(tests.map(|it| (test_root(&it.path), it.path.as_str())))),
             introduction: self.introduction()?,
             guides: first(FEW, self.guides(&own)?),
-            structure: self.structure(&map),
-            declared: declared(manifests, dependencies, self.rules()?, &map, &own),
+            structure: self.structure(&map, &generated),
+            generated: first(FEW, self.generated_groups(&generated, &manifests.commands)?),
+            declared: declared(manifests, dependencies, self.rules()?, routes, &own),
             services: first(FEW, services),
             variables: first(MANY, variables),
             configs: first(MANY, configs::among(own)),
@@ -69,19 +76,18 @@ impl View<'_> {
 }
 
 fn declared(
-    manifests: Manifests,
+    mut manifests: Manifests,
     mut dependencies: Vec<Dependency>,
     rules: Vec<Fact>,
-    map: &CodeMap,
+    routes: Vec<Routes>,
     own: &[&File],
 ) -> Declared {
     let is_own = |path: &str| own.binary_search_by(|it| it.path.as_str().cmp(path)).is_ok();
     let of_own = |limit, facts: Vec<Fact>| first(limit, facts.into_iter().filter(|it| is_own(&it.file)));
-    let mains = map.definitions().filter(|symbol| {
-        symbol.last_name().eq_ignore_ascii_case("main")
-            && matches!(symbol.kind(), SymbolKind::Function | SymbolKind::Method)
-    });
-    let mains = mains.map(|it| crate::fact(&it.name(), "", it.file(), it.line()));
+    // A script for the developers is an entry point only where there is no other.
+    if manifests.entry_points.iter().any(|entry| is_own(&entry.file) && !entries::is_tooling(&entry.file)) {
+        manifests.entry_points.retain(|entry| !entries::is_tooling(&entry.file));
+    }
     dependencies.retain(|it| is_own(&it.file));
     dependencies.iter_mut().for_each(|it| it.used_in.items.truncate(1));
     let unimported =
@@ -95,20 +101,17 @@ fn declared(
     });
     let mut seen = std::collections::HashSet::new();
     dependencies.retain(|it| seen.insert(it.name.clone()));
-    // A long Makefile for the docs must not crowd out the project's own commands.
-    let of_file = |all: &[Fact]| {
-        Vec::from_iter(all.iter().take(if all[0].file.contains('/') { FEW / 2 } else { MANY }).cloned())
-    };
-    let mut commands =
-        of_own(MANY, manifests.commands.chunk_by(|a, b| a.file == b.file).flat_map(of_file).collect());
-    commands.total = manifests.commands.iter().filter(|it| is_own(&it.file)).count() as u64;
+    manifests.commands.sort_by_key(|command| (command.file.starts_with("docs/"), commands::rank(command)));
+    let commands = of_own(MANY, manifests.commands);
     let mut ci_commands = manifests.ci_commands;
+    ci_commands.sort_by_key(commands::ci_rank);
     ci_commands.retain(|it| seen.insert(format!("CI {}", it.value)));
     Declared {
         packages: of_own(MANY, manifests.packages),
         versions: of_own(FEW, manifests.versions),
         toolchain: of_own(FEW, manifests.toolchain),
-        entry_points: of_own(FEW, manifests.entry_points.into_iter().chain(mains).collect()),
+        entry_points: of_own(FEW, manifests.entry_points),
+        routes: first(MANY, routes),
         commands,
         ci_commands: of_own(MANY / 2, ci_commands),
         rules: first(MANY, rules),

@@ -10,6 +10,8 @@ use crate::view::{File, View};
 use crate::{LineIndex, Result, configs, fact, regex};
 
 const INTRODUCTION_CHARS: usize = 600;
+/// The title, and one such as "About".
+const OPENING_HEADINGS: usize = 2;
 const MAX_GUIDES: usize = 200;
 const GUIDES: [&str; 9] = [
     "readme",
@@ -44,7 +46,8 @@ fn stem(path: &str) -> Option<String> {
 }
 
 impl View<'_> {
-    /// The first paragraph that is a sentence, and no heading, badge or list.
+    /// The first paragraph that is a sentence, and no heading, badge or list. One under a later heading is about
+    /// something else than the project as a whole.
     pub(super) fn introduction(&self) -> Result<Option<Fact>> {
         let readme = self
             .regular()
@@ -53,7 +56,12 @@ impl View<'_> {
         else {
             return Ok(None);
         };
-        let lines = Vec::from_iter((1..).zip(text.lines().map(str::trim)));
+        let mut headings = 0;
+        let opening = (1..).zip(text.lines().map(str::trim)).take_while(|(_, line)| {
+            headings += usize::from(line.starts_with('#'));
+            headings <= OPENING_HEADINGS
+        });
+        let lines = Vec::from_iter(opening);
         let paragraphs = lines.split(|(_, line)| {
             line.is_empty()
                 || line.starts_with(['#', '<'])

@@ -1,7 +1,7 @@
 //! What the map says of the project's shape, with a line to show for each thing.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shadowlens_api::Listed;
 use shadowlens_api::pack::{Area, AreaLink, Counted, Cycle, Structure};
@@ -24,11 +24,11 @@ fn counted(symbol: &Defined<'_>) -> Counted {
 }
 
 impl View<'_> {
-    pub(super) fn structure(&self, map: &CodeMap) -> Structure {
+    pub(super) fn structure(&self, map: &CodeMap, generated: &BTreeSet<&str>) -> Structure {
         let mut symbols = Vec::from_iter(
             map.definitions().filter(|it| !it.is_test() && !it.is_member()).map(|it| (counted(&it), it)),
         );
-        symbols.sort_by_key(|(it, _)| Reverse(it.count));
+        symbols.sort_by_key(|(counted, symbol)| (generated.contains(symbol.file()), Reverse(counted.count)));
         let mut by_area = BTreeMap::<_, Vec<_>>::new();
         symbols
             .iter()
@@ -44,9 +44,18 @@ impl View<'_> {
         }
         let mut areas =
             tally(self.regular().filter_map(|it| Some((map.area_of(&it.path)?, it.path.as_str()))));
-        let sizes = tally(map.definitions().filter_map(|it| Some((map.area_of(it.file())?, it.file()))));
+        let sizes = tally(
+            map.definitions()
+                .filter(|symbol| !generated.contains(symbol.file()))
+                .filter_map(|it| Some((map.area_of(it.file())?, it.file()))),
+        );
+        let written_by_tools = tally(generated.iter().filter_map(|path| Some((map.area_of(path)?, *path))));
+        let count_in = |tally: &[Counted], area: &str| {
+            tally.iter().find(|own| own.name == area).map_or(0, |own| own.count)
+        };
+        let is_generated = |area: &str, files: u64| count_in(&written_by_tools, area) * 2 > files;
         areas.sort_by_cached_key(|area| {
-            Reverse(sizes.iter().find(|it| it.name == area.name).map(|it| it.count))
+            (is_generated(&area.name, area.count), Reverse(count_in(&sizes, &area.name)))
         });
         let areas = areas.into_iter().map(|Counted { name, count, place }| Area {
             used_by: pairs.keys().filter(|(_, to)| *to == name).count() as u64,
@@ -58,6 +67,7 @@ impl View<'_> {
                 .take(AREA_SYMBOLS)
                 .map(|it| (*it).clone())
                 .collect(),
+            is_generated: is_generated(&name, count),
             files: count,
             name,
             place,
@@ -81,6 +91,7 @@ impl View<'_> {
         });
         let is_untested = |(it, symbol): &&(Counted, Defined<'_>)| {
             it.count >= WIDELY_USED
+                && !generated.contains(symbol.file())
                 && matches!(symbol.kind(), SymbolKind::Function | SymbolKind::Class)
                 && symbol.uses().all(|usage| !usage.is_test)
         };
