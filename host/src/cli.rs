@@ -29,7 +29,7 @@ pub struct Cli {
 }
 
 /// Which tools there are, for the server and for `call`.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options for the tools")]
 pub struct Serving {
     /// Track the client's project on first use

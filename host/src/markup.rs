@@ -3,8 +3,12 @@
 pub use shadowlens_api::text::code;
 use shadowlens_api::text::one_line;
 
-/// GitHub finds mentions, issue numbers, emoji and bare addresses even in escaped text, but not in code.
 pub fn plain(text: &str) -> String {
+    escape(text, true)
+}
+
+/// GitHub finds mentions, issue numbers, emoji and bare addresses even in escaped text, but not in code.
+pub fn escape(text: &str, may_begin_line: bool) -> String {
     let is_live = |word: &str| {
         word.contains(['@', '#'])
             || word.matches(':').count() > 1
@@ -17,7 +21,8 @@ pub fn plain(text: &str) -> String {
             around.all(|letter| letter.is_some_and(|letter| letter.is_alphanumeric()))
         };
         // These begin a block, and so matter only where a line does.
-        let may_begin_block = |place: usize| at == 0 && letters[..place].iter().all(char::is_ascii_digit);
+        let may_begin_block =
+            |place: usize| may_begin_line && at == 0 && letters[..place].iter().all(char::is_ascii_digit);
         let is_special = |place: usize, letter: char| match letter {
             '_' => !is_inside_word(place),
             '-' | '+' | '=' | '.' | ')' | '>' => may_begin_block(place),
@@ -44,4 +49,14 @@ pub fn label(text: &str) -> String {
     Some(String::from_iter(one_line(text).trim().chars().map(entity)).replace("direction ", "direction#32;"))
         .filter(|it| !it.is_empty())
         .unwrap_or("#160;".to_owned())
+}
+
+#[test]
+fn a_word_is_no_link() {
+    assert_eq!(plain("see GH-12 :smile:"), "see `GH-12` `:smile:`");
+}
+
+#[test]
+fn a_label_is_no_statement() {
+    assert_eq!(label("sets direction LR"), "sets direction#32;LR");
 }

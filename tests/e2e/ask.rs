@@ -197,6 +197,19 @@ fn each_failure_of_the_server_names_its_cause() {
 }
 
 #[test]
+fn a_cloud_model_is_sent_nothing() {
+    let (world, server) = (shop(), MockApp::start());
+    for model in ["big:120b-cloud", "big:Cloud"] {
+        let told = world.run(&["ask", "Why?", "--model", model, "--url", &server.url()]).error();
+        assert_eq!(
+            told.trim_end(),
+            format!("{model:?} is one of Ollama's cloud models, so your code would leave this machine. Choose a local one.")
+        );
+    }
+    assert_eq!(server.asked().len(), 0);
+}
+
+#[test]
 fn a_signal_ends_it_with_a_message() {
     let (world, server) = (shop(), MockApp::start());
     server.answer("POST /chat/completions", MockAnswer::Silence);

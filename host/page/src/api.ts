@@ -2,6 +2,7 @@
 
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import type { DocsPage } from "./docs/types";
 import type * as t from "./types";
 
 type Done = Record<string, never>;
@@ -19,6 +20,7 @@ type Answers = {
   get_lens: t.LensAnswer;
   get_map: t.MapAnswer;
   get_code_context: { context: { targets: t.Target[] } };
+  get_docs: { pages: DocsPage[]; rulesFailure?: string; cut?: string };
   check_rules: t.RulesReport;
   link_facts: { items: (t.LinkFacts | null)[] };
   new_links: t.LinkPage;

@@ -3,6 +3,7 @@
 import { useErrorBoundary, useLayoutEffect, useMemo } from "preact/hooks";
 import { Scope, useAnswer, usePolled } from "./api";
 import { CodeView } from "./code/view";
+import { DocsView } from "./docs/view";
 import { useKeys, usePaging, useToday } from "./hooks";
 import { LensView } from "./lens/view";
 import { MapView } from "./map/view";
@@ -16,7 +17,7 @@ import { go, link, type Route, toProject, toView, useRoute } from "./route";
 import { TimelineView } from "./timeline/view";
 import type { Project } from "./types";
 
-const VIEWS = { timeline: "Timeline", lens: "Lens", map: "Map" };
+const VIEWS = { timeline: "Timeline", lens: "Lens", map: "Map", docs: "Docs" };
 
 export function App() {
   const route = useRoute();
@@ -119,7 +120,7 @@ function Views({ project, projects, route, warning }: Props & { warning?: string
             </a>
           ))}
         </nav>
-        {hasEngine && <RangePicker chosen={chosen} />}
+        {hasEngine && view !== "docs" && <RangePicker chosen={chosen} />}
         {hasEngine && (
           <CommentButtons
             threads={threads}
@@ -162,6 +163,7 @@ function View({ view, route, chosen, today, hasEngine }: ViewProps) {
       </Awaited>
     );
   }
+  if (view === "docs") return <DocsView route={route} />;
   if (view === "map") return <MapView route={route} range={hasEngine ? chosen.data : undefined} />;
   if (!hasEngine) {
     const next = "For its timeline here, close the app and run `shadowlens track` in the project. Its history is kept.";

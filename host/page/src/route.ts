@@ -17,6 +17,7 @@ export type Route = Partial<{
   card: string;
   /** On the map: what is picked, and the ids of the boxes that are open. */
   box: string;
+  /** In the docs too. */
   area: string;
   symbol: string;
   panel: string;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
-import { pageTest, SHOP, TAX } from "./world.ts";
+import { pageTest, SHOP, TAX } from "./world";
 
 declare const mermaid: { parse(text: string): Promise<{ diagramType: string }> };
 

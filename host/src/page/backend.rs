@@ -26,6 +26,8 @@ pub struct Backend {
     engine: EngineClient,
     /// Loaded on first need, so that a broken component or policy leaves the way back open.
     tools: OnceCell<Tools>,
+    /// Apart, since a policy may withhold their toolset alone.
+    docs: OnceCell<Tools>,
     judge: OnceCell<Judge>,
     /// The path of the project to open with.
     first: Option<String>,
@@ -52,6 +54,7 @@ impl Backend {
         Ok(Self {
             engine: EngineClient::new(home.clone())?,
             tools: OnceCell::new(),
+            docs: OnceCell::new(),
             judge: OnceCell::new(),
             home,
             serving,
@@ -65,6 +68,12 @@ impl Backend {
             "get_lens" | "get_map" | "get_code_context" | "check_rules" => {
                 let tools =
                     self.tools.get_or_try_init(|| Tools::load(self.home.clone(), &self.serving)).await?;
+                input.insert("repo".to_owned(), project.into());
+                tools.answer(name, input.into()).await
+            }
+            "get_docs" => {
+                let serving = Serving { toolsets: Some(vec!["docs".to_owned()]), ..self.serving.clone() };
+                let tools = self.docs.get_or_try_init(|| Tools::load(self.home.clone(), &serving)).await?;
                 input.insert("repo".to_owned(), project.into());
                 tools.answer(name, input.into()).await
             }

@@ -124,6 +124,11 @@ pub struct Model {
 
 impl Model {
     pub fn new(url: &str, name: &str, patience: Duration, max_tokens: u32) -> Result<Self> {
+        // Ollama hands these on to its own servers, though it is asked on loopback.
+        ensure!(
+            ![":cloud", "-cloud"].iter().any(|tag| name.to_lowercase().ends_with(tag)),
+            "{name:?} is one of Ollama's cloud models, so your code would leave this machine. Choose a local one."
+        );
         Ok(Self {
             address: chat_address(url)?,
             http: shadowlens_home::loopback_http()?,

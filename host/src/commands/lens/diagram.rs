@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use shadowlens_api::lens::{Card, Delta, Lens};
-use shadowlens_api::text::one_line;
 
+use crate::markup::label;
 use crate::output::count;
 
 /// A diagram stops being readable long before Mermaid's limits.
@@ -69,20 +69,4 @@ pub fn diagram(lens: &Lens, when: When) -> Option<String> {
     let cut = if hidden > 0 { format!(" Not drawn: {}.", count(hidden, "more card")) } else { String::new() };
     let key = "Green is new, orange changed and grey unchanged.";
     Some(format!("## How it fits together\n\n```mermaid\nflowchart LR\n{body}```\n\n{key}{cut}"))
-}
-
-/// Mermaid reads `#60;` as that character, and gives it no meaning.
-fn label(text: &str) -> String {
-    let entity = |it: char| {
-        if it.is_alphanumeric() || it == ' ' { it.to_string() } else { format!("#{};", it as u32) }
-    };
-    // Even in quotes, Mermaid takes a line with "direction LR" in it for that statement.
-    Some(String::from_iter(one_line(text).trim().chars().map(entity)).replace("direction ", "direction#32;"))
-        .filter(|it| !it.is_empty())
-        .unwrap_or("#160;".to_owned())
-}
-
-#[test]
-fn a_label_is_no_statement() {
-    assert_eq!(label("sets direction LR"), "sets direction#32;LR");
 }

@@ -11,6 +11,7 @@ use shadowlens_api::text::{code, fenced, one_line};
 
 use super::diagram::{When, diagram};
 use super::{Attention, JudgedBreak, Shared};
+use crate::markup::{escape, plain};
 use crate::output::count;
 
 /// GitHub takes 65,536 characters.
@@ -250,46 +251,4 @@ fn excerpt(Excerpt { path, side, lines, .. }: &Excerpt, step: &Step) -> Option<S
         }
     }
     (!shown.is_empty()).then(|| fenced("diff", &shown))
-}
-
-fn plain(text: &str) -> String {
-    escape(text, true)
-}
-
-/// GitHub finds mentions, issue numbers, emoji and bare addresses even in escaped text, but not in code.
-fn escape(text: &str, may_begin_line: bool) -> String {
-    let is_live = |word: &str| {
-        word.contains(['@', '#'])
-            || word.matches(':').count() > 1
-            || ["://", "www.", "GH-", "gh-"].iter().any(|it| word.contains(it))
-    };
-    let escaped = |(at, word): (usize, &str)| {
-        let letters = Vec::from_iter(word.chars());
-        let is_inside_word = |place: usize| {
-            let mut around = [place.wrapping_sub(1), place + 1].into_iter().map(|other| letters.get(other));
-            around.all(|letter| letter.is_some_and(|letter| letter.is_alphanumeric()))
-        };
-        // These begin a block, and so matter only where a line does.
-        let may_begin_block =
-            |place: usize| may_begin_line && at == 0 && letters[..place].iter().all(char::is_ascii_digit);
-        let is_special = |place: usize, letter: char| match letter {
-            '_' => !is_inside_word(place),
-            '-' | '+' | '=' | '.' | ')' | '>' => may_begin_block(place),
-            _ => "\\`*[]<&|~$".contains(letter),
-        };
-        let marked = letters.iter().enumerate().map(|(place, letter)| (is_special(place, *letter), *letter));
-        marked
-            .flat_map(|(is_special, letter)| is_special.then_some('\\').into_iter().chain([letter]))
-            .collect()
-    };
-    let line = one_line(text);
-    Vec::from_iter(
-        line.split_whitespace().enumerate().map(|it| if is_live(it.1) { code(it.1) } else { escaped(it) }),
-    )
-    .join(" ")
-}
-
-#[test]
-fn a_word_is_no_link() {
-    assert_eq!(plain("see GH-12 :smile:"), "see `GH-12` `:smile:`");
 }
