@@ -203,7 +203,9 @@ fn a_cloud_model_is_sent_nothing() {
         let told = world.run(&["ask", "Why?", "--model", model, "--url", &server.url()]).error();
         assert_eq!(
             told.trim_end(),
-            format!("{model:?} is one of Ollama's cloud models, so your code would leave this machine. Choose a local one.")
+            format!(
+                "{model:?} is one of Ollama's cloud models, so your code would leave this machine. Choose a local one."
+            )
         );
     }
     assert_eq!(server.asked().len(), 0);

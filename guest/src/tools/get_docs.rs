@@ -8,7 +8,7 @@ use shadowlens_api::route::Route;
 use shadowlens_api::rules::{GetMeanings, RulesQuery};
 
 use super::write_docs::LIMITS;
-use crate::arguments::{HASH_PATTERN, UnknownKeys};
+use crate::arguments::UnknownKeys;
 use crate::host::{Host, Owner};
 use crate::project::Repo;
 use crate::rules::Rules;
@@ -38,10 +38,8 @@ pub struct Input {
     /// Every page, with or without words.
     #[serde(default)]
     every: bool,
-    #[schemars(regex(pattern = HASH_PATTERN))]
     base: Option<String>,
     /// With `base`: the pages that this range changed. Default: the latest session or turn.
-    #[schemars(regex(pattern = HASH_PATTERN))]
     head: Option<String>,
     #[serde(flatten)]
     repo: Repo,
@@ -80,6 +78,9 @@ impl Tool for GetDocs {
 
     fn run(host: &dyn Host, input: Input) -> Result<Answer, Failure> {
         let (query, project) = (input.query()?, input.repo.resolve(host)?);
+        if project.owner == Owner::ShadowGit {
+            crate::lens::ranges::require_hashes([input.base.as_deref(), input.head.as_deref()])?;
+        }
         let reply = match project.owner {
             Owner::ShadowGit if input.every => {
                 return Err(

@@ -6,7 +6,7 @@ use shadowlens_api::docs::{
 };
 use shadowlens_api::route::Route;
 
-use crate::arguments::{self, HASH_PATTERN, UnknownKeys};
+use crate::arguments::{self, UnknownKeys};
 use crate::host::{Host, Owner};
 use crate::project::Repo;
 use crate::text::{self, join, name, one_line, quoted, say};
@@ -22,7 +22,6 @@ pub struct WriteDocs;
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
     /// As get_docs gave it.
-    #[schemars(regex(pattern = HASH_PATTERN))]
     head: String,
     #[schemars(length(min = 1, max = 10))]
     pages: Vec<TypedPage>,

@@ -36,7 +36,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let listed: Value =
         serde_json::from_str(&run_command(&mut bench.shadowlens(&ours, &["turns", "--json"]))?)?;
     ensure!(listed["turns"][20]["files"] == json!([EDITED]), "{listed}");
-    row("A hook with nothing to save", "ms", idle, ("`git --version`", git), Target::Times(1.0 / 3.0));
+    row("A hook with nothing to save", "ms", idle, ("`git --version`", git), Target::Times(0.33));
     row("Prompt hook, after an edit", "ms", prompt, ("jj", by_jj), Target::Times(1.0));
     row("Stop hook of a one-file turn, with its check", "ms", stop, ("jj", by_jj), Target::Times(1.0));
     Ok(())

@@ -10,7 +10,7 @@ use shadowlens_history::{Checkout, End, Filter, ObjectId, OwnCommits, OwnRange, 
 
 use super::Reach;
 use super::moments::snapshot_at;
-use super::turn_names::named_turn;
+use super::turn_names::{Asker, named_turn};
 use crate::code::Span;
 use crate::failure::{Failure, Result};
 use crate::project::{Project, View};
@@ -42,7 +42,7 @@ pub fn find(project: &Project, asked: &RangeNames, reach: Reach) -> Result<Found
     let naming = Naming { project, view: project.view()?, utc_offset: asked.utc_offset, reach };
     let typed = [&asked.base, &asked.head].map(|name| name.as_deref().map(str::trim));
     if let [None, Some(head)] = typed
-        && let Some(range) = named_turn(project, head)?.and_then(|turn| turn.range)
+        && let Some(range) = named_turn(project, head, Asker::Anyone)?.and_then(|turn| turn.range)
     {
         return Ok(FoundRange { range: Range { base: Some(range.base), head: range.head }, commits: None });
     }
