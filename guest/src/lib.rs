@@ -24,6 +24,7 @@ mod text;
 mod times;
 mod tool;
 mod tools;
+mod written_docs;
 
 pub use tool::Answer;
 pub use tools::{call, instructions, list_tools};

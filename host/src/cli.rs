@@ -113,7 +113,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  shadowlens bisect -- npm test")]
     Bisect(commands::bisect::Options),
     /// Remove a file from the whole history, such as a leaked secret
-    #[command(after_help = "Example:\n  shadowlens purge config/secrets.json --preview")]
+    #[command(after_help = "Example:\n  shadowlens purge config/secrets.json")]
     Purge(commands::restore::PurgeOptions),
     /// Read, share and correct what assistants remember about a project
     #[command(

@@ -7,6 +7,28 @@ pub fn plain(text: &str) -> String {
     escape(text, true)
 }
 
+/// As `plain`, but a pair of backticks marks code.
+pub fn prose(text: &str) -> String {
+    let line = one_line(text);
+    let parts = Vec::from_iter(line.trim().split('`'));
+    // Two spans of code with nothing between them would run together.
+    let inner = parts.get(1..parts.len() - 1).unwrap_or_default();
+    if parts.len() % 2 == 0 || inner.iter().any(|part| part.trim().is_empty()) {
+        return plain(text);
+    }
+    let shown = parts.iter().enumerate().map(|(at, part)| {
+        if at % 2 == 1 {
+            return code(part);
+        }
+        let escaped = escape(part, at == 0);
+        let space = |is_there: bool| if is_there { " " } else { "" };
+        let opening = at > 0 && (part.starts_with(' ') || escaped.starts_with('`'));
+        let closing = at + 1 < parts.len() && (part.ends_with(' ') || escaped.ends_with('`'));
+        [space(opening), &escaped, space(closing)].concat()
+    });
+    shown.collect()
+}
+
 /// GitHub finds mentions, issue numbers, emoji and bare addresses even in escaped text, but not in code.
 pub fn escape(text: &str, may_begin_line: bool) -> String {
     let is_live = |word: &str| {
@@ -59,4 +81,10 @@ fn a_word_is_no_link() {
 #[test]
 fn a_label_is_no_statement() {
     assert_eq!(label("sets direction LR"), "sets direction#32;LR");
+}
+
+#[test]
+fn paired_backticks_stay_code() {
+    assert_eq!(prose("Use `a<b>`, *not* `c`@me"), "Use `a<b>`, \\*not\\* `c` `@me`");
+    assert_eq!(prose("a ` b"), "a \\` b");
 }

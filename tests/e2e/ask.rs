@@ -187,13 +187,25 @@ fn each_failure_of_the_server_names_its_cause() {
     insta::assert_snapshot!(told, @r#"
     The server has no model "small". Check the name; with Ollama, `ollama list` shows them. It said: "model 'small' not found"
     The model "small" cannot call tools. Choose one that can; llama-server also needs --jinja. It said: "small does not support tools"
-    The model's context is full. Start the server with a larger one, or lower --max-result-chars. It said: "the request exceeds the available context size"
+    The model's context is full. It needs 4,096 tokens or more. Start the server with a larger one, or lower --max-result-chars. It said: "the request exceeds the available context size"
     The server at SERVER redirects, which is never followed. Give the final address with --url.
     SERVER/api/chat/completions answered 404 Not Found. Check that --url names an OpenAI-style API; it usually ends in /v1.
     The server's answer is not that of an OpenAI-style chat API. Check --url.
     The model's server broke off, so the answer is incomplete. Look at its log.
     No model server answers at SERVER. Start one, such as with `ollama serve`, or name it with --url.
     "#);
+}
+
+#[test]
+fn a_template_that_drops_the_tools_is_named() {
+    let usage = "data:\n\ndata: {\"usage\": {\"prompt_tokens\": 110}}\n\n";
+    let (_, _, warnings, _) =
+        Model::start(vec![usage.to_owned() + &says("In src/ghost.py.")]).ask(&shop(), &[]);
+    insta::assert_snapshot!(warnings, @r"
+    The server did not show the model its tools. Choose a model whose chat template has them.
+    The model read nothing of the project, so its answer is a guess.
+    No tool named these files: src/ghost.py.
+    ");
 }
 
 #[test]

@@ -285,3 +285,38 @@ fn the_apps_pages_pass_through() {
         json!([{ "overview": true, "words": { "summary": "S", "body": [[{ "text": "B" }]] } }])
     );
 }
+
+#[test]
+fn a_moved_file_and_top_level_code_count_and_a_renamed_folder_does_not() {
+    let (world, project, mut client) = shop();
+    write_billing(&mut client);
+    let plain = |key: &str, value: Value| json!({ key: value, "summary": "Words.", "body": [] });
+    write(&mut client, json!([plain("overview", json!(true)), plain("area", json!("src/ui"))]));
+    let rename = |from: &str, to: &str| fs::rename(project.root.join(from), project.root.join(to)).unwrap();
+    rename("src/billing", "src/pay");
+    project.write("src/ui/cart.ts", CART.replace("billing", "pay"));
+    assert_eq!(world.run(&["docs", "check"]).ok(), "Checked 3 pages: 0 behind. Without words: 0.\n");
+
+    rename("src/pay/money.ts", "src/ui/money.ts");
+    project.write("src/ui/cart.ts", CART.replace("billing", "pay") + "process.exit(1);\n");
+    let changes = page(&mut client, "src/ui")["changes"]["symbols"]["items"].take();
+    assert_eq!(pluck(&changes, "/name"), json!(["top-level code", "round"]));
+    assert_eq!(
+        client.call("get_map", json!({})).ok().structured["docs"][0],
+        json!({ "area": "src/ui", "summary": "Words.", "behind": 2 })
+    );
+}
+
+#[test]
+fn an_export_keeps_words_that_were_written_elsewhere() {
+    let (world, project, mut client) = shop();
+    write_billing(&mut client);
+    world.run(&["docs", "export", "docs"]).ok();
+    let exported = project.read("docs/areas/src-billing.md");
+    let (elsewhere, clone, _) = shop();
+    clone.write("docs/areas/src-billing.md", &exported);
+    let refusal = elsewhere.run(&["docs", "export", "docs"]).error();
+    crate::support::assert_contains(&refusal, "has words that this machine lacks");
+    assert_eq!(clone.read("docs/areas/src-billing.md"), exported);
+    crate::support::assert_contains(&elsewhere.run(&["docs", "check"]).stderr, "nothing was checked");
+}

@@ -348,3 +348,17 @@ fn a_base_needs_no_tracking_and_means_where_the_branch_began() {
     assert_eq!(contents(&project.root), before);
     assert_eq!(world.run(&["status", "--json"]).json()["engine"]["running"], false);
 }
+
+#[test]
+fn an_inherited_test_and_prose_that_code_reads_are_followed() {
+    let trial = Trial::of(
+        "\n--- shop.py\ndef rate():\n    return 3\ndef greeting():\n    return open('prompts/hello.md').read()\n\
+        \n--- prompts/hello.md\nHello\n--- notes.md\nOne\n\
+        \n--- tests/base.py\nfrom shop import rate\nclass Base:\n    def test_rate(self):\n        assert rate()\n\
+        \n--- tests/test_heir.py\nfrom tests.base import Base\nclass TestHeir(Base):\n    pass\n\
+        \n--- tests/test_greeting.py\nfrom shop import greeting\ndef test_it():\n    assert greeting()\n",
+    );
+    assert_eq!(trial.after("shop.py", "3", "4"), "tests/test_heir.py");
+    assert_eq!(trial.after("prompts/hello.md", "Hello", "Hi"), "tests/test_greeting.py");
+    assert_eq!(trial.after("notes.md", "One", "Two"), "");
+}

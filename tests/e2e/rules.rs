@@ -55,7 +55,8 @@ fn a_checkpoint_names_only_the_links_that_it_adds() {
     );
     assert_contains(&saved.text, r#""src/iu" is neither a path nor a package of the project. Near: src/ui"#);
     assert_contains(&saved.text, r#"line 2 is not read as a rule: "be nice""#);
-    assert_eq!(client.call("get_lens", json!({})).ok().structured["lens"], Value::Null);
+    let lens = client.call("get_lens", json!({})).ok().structured;
+    assert_eq!(lens["lens"]["steps"][0]["files"], json!([".shadowgit-rules"]));
 }
 
 #[test]

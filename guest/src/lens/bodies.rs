@@ -55,7 +55,7 @@ pub fn statements<'a>(file: &FileDiff<'a>, sign: Sign) -> Vec<&'a str> {
     let lines = file
         .with(sign)
         .filter(|line| file.facts.stat.status != FileStatus::Deleted && is_statement(file, line));
-    lines.map(Line::code).filter(|code| secrets::kind_in(code, true).is_none()).collect()
+    lines.map(Line::code).filter(|code| secrets::kind_in(code, secrets::Setting::Code).is_none()).collect()
 }
 
 pub fn tests_only_on<'a>(files: &[FileDiff<'a>], sign: Sign) -> Vec<&'a str> {
@@ -146,7 +146,7 @@ fn news(file: &FileDiff<'_>) -> Option<String> {
         .map(Line::code)
         .take_while(|_| NEWS_FILES.iter().any(|word| path.contains(word)));
     let words = lines
-        .filter(|line| secrets::kind_in(line, false).is_none())
+        .filter(|line| secrets::kind_in(line, secrets::Setting::Samples).is_none())
         .flat_map(str::split_whitespace)
         .map(|word| word.replace('`', ""));
     let words = Vec::from_iter(words.filter(|word| word.contains(char::is_alphanumeric)).take(NEWS_CHARS));

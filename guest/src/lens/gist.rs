@@ -5,12 +5,15 @@ use std::collections::HashSet;
 use shadowlens_api::changed_files::{FileStatus, Purpose};
 use shadowlens_api::lens::{Change, Gist, Step, StepKind};
 
-use super::attention::secrets;
+use super::attention::checks::is_directive;
+use super::attention::secrets::{self, Setting};
 use super::budget::ranked_hunks;
 use super::diffs::{FileDiff, Line, Sign};
 use crate::text::cut;
 
 const LINES: usize = 10;
+/// A manifest with more changed ones is told by them alone.
+const DEPENDENCIES: usize = 50;
 const LINE_CHARS: usize = 110;
 
 pub fn of(step: &Step, files: &[FileDiff<'_>]) -> Option<Gist> {
@@ -22,16 +25,31 @@ pub fn of(step: &Step, files: &[FileDiff<'_>]) -> Option<Gist> {
             && !is_settings
     };
     let is_told_by_names = matches!(step.kind, Some(StepKind::Moves | StepKind::Spacing))
-        || step.purpose == Some(Purpose::Generated)
-        || files.iter().any(|file| !file.facts.dependencies.is_empty());
+        || step.purpose == Some(Purpose::Generated);
     let file = files.iter().find(is_readable).filter(|_| !is_told_by_names)?;
     let is_code = matches!(step.kind, Some(StepKind::Code | StepKind::Tests));
+    // Those are told by name and version. A line that only gained a comma comes with them.
+    let without_comma = |line: &Line<'_>| line.code().trim_end_matches(',').to_owned();
+    let [before, after] = [Sign::Removed, Sign::Added].map(|sign| {
+        HashSet::<_>::from_iter(
+            file.with(sign).filter(|_| !file.facts.dependencies.is_empty()).map(without_comma),
+        )
+    });
+    let names_a_dependency = |line: &Line<'_>| {
+        let (code, mut changed) =
+            (line.code().to_lowercase(), file.facts.dependencies.iter().take(DEPENDENCIES));
+        file.facts.dependencies.len() > DEPENDENCIES
+            || changed.any(|change| code.contains(&change.name.to_lowercase()))
+            || (before.contains(&without_comma(line)) && after.contains(&without_comma(line)))
+    };
     let is_telling = |line: &&Line<'_>| {
         line.sign != Sign::Kept
             && line.code().contains(char::is_alphanumeric)
-            && !(is_code && line.is_comment())
+            && !(is_code && line.is_comment() && !is_directive(line))
+            && !names_a_dependency(line)
     };
     let mut lines = Vec::from_iter(file.lines.iter().filter(is_telling));
+    lines.first()?;
     let (all, mut seen) = (lines.len(), HashSet::new());
     lines.retain(|line| seen.insert((line.sign == Sign::Added, line.code())));
     if lines.len() > LINES {
@@ -64,9 +82,11 @@ pub fn of(step: &Step, files: &[FileDiff<'_>]) -> Option<Gist> {
         .iter()
         .map(|line| line.text().len() - line.text().trim_start_matches([' ', '\t']).len())
         .min()?;
+    let setting =
+        if is_code && file.facts.purpose.is_none() { Setting::Code } else { Setting::Configuration };
     let has_private_key = file.lines.iter().any(|line| line.code().contains("PRIVATE KEY-----"));
     let shown = lines.iter().map(|line| {
-        let text = if has_private_key || secrets::kind_in(line.code(), true).is_some() {
+        let text = if has_private_key || secrets::kind_in(line.code(), setting).is_some() {
             "[a key]"
         } else {
             &line.text()[indent..]

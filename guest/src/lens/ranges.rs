@@ -10,17 +10,21 @@ use crate::{Failure, memory, times};
 
 pub const GIT_GRANT: &str = FindRangeWithGit::GRANT;
 
+pub struct Found {
+    pub range: Range,
+    pub notes: Vec<String>,
+    /// Paths that the commits change, and that no snapshot may hold.
+    pub kept_back: Vec<String>,
+}
+
 /// For a project that the engine owns. An empty `base` is the start of history.
-pub fn find(
-    host: &dyn Host,
-    project: &Project,
-    [base, head]: [Option<&str>; 2],
-) -> Result<(Range, Vec<String>), Failure> {
+pub fn find(host: &dyn Host, project: &Project, [base, head]: [Option<&str>; 2]) -> Result<Found, Failure> {
     let [base, head] = [base, head].map(|typed| typed.map(|typed| times::moment(host, typed)));
     let names = RangeNames { base, head, utc_offset: host.utc_offset(host.now()) };
     let FoundRange { range, commits } =
         memory::ask_widest::<FindRange, FindRangeWithGit>(host, project, &names)?;
-    Ok((range, commits.as_ref().map(notes).unwrap_or_default()))
+    let notes = commits.as_ref().map(notes).unwrap_or_default();
+    Ok(Found { range, notes, kept_back: commits.map(|commits| commits.kept_back.items).unwrap_or_default() })
 }
 
 /// The ShadowGit app knows no other names.

@@ -42,11 +42,12 @@ pub fn some(names: &[impl AsRef<str>], shown: usize) -> String {
 
 /// The longest wording that fits, down to one name.
 fn fitting(wording: impl Fn(usize) -> String) -> String {
-    (1..=NAMED)
-        .rev()
-        .map(&wording)
-        .find(|text| text.chars().count() <= STEP_TITLE)
-        .unwrap_or_else(|| wording(1))
+    (1..=NAMED).rev().map(&wording).find(|text| text.chars().count() <= STEP_TITLE).unwrap_or_else(|| {
+        let text = wording(1);
+        let (names, count) =
+            text.split_at(text.rfind(" and ").filter(|_| text.ends_with(" more")).unwrap_or(text.len()));
+        cut(names, STEP_TITLE - count.len()) + count
+    })
 }
 
 /// Each file's name, with its folder where the name alone says little or is not unique.
@@ -72,7 +73,9 @@ fn title(step: &Step, files: &[FileDiff<'_>]) -> String {
         (Some(StepKind::Comments), _) => return listing("Comments only:"),
         (Some(StepKind::Spacing), _) => return listing("Spacing only:"),
         (Some(StepKind::Tests), _) => {
-            return of_tests(files, &names).unwrap_or_else(|| headline("Tests: ", &of_files(), 0));
+            let changed = Some(of_code(step, files, &names)).filter(|_| !told_symbols(step).is_empty());
+            return of_tests(files, &names)
+                .unwrap_or_else(|| headline("Tests: ", &changed.unwrap_or_else(of_files), 0));
         }
         (_, Some(Purpose::Dependencies)) if files.iter().any(|file| !file.facts.dependencies.is_empty()) => {
             let changes = files.iter().flat_map(|file| &file.facts.dependencies);

@@ -73,7 +73,9 @@ impl Name {
             return None;
         } else if self.text.contains(['*', '?']) {
             let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-            return ends.find(|end| fast_glob::glob_match(&self.text, &path[..*end]));
+            // `src/**` is that folder, and not each thing in it by itself.
+            let glob = self.text.strip_suffix("/**").unwrap_or(&self.text);
+            return ends.find(|end| fast_glob::glob_match(glob, &path[..*end]));
         }
         let fold = |letter: u8| match letter {
             b'.' => b'/',

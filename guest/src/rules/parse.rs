@@ -10,7 +10,7 @@ const MAX_BYTES: usize = 64 << 10;
 const MAX_UNREAD: usize = 100;
 const KEYWORDS: &str = "and because except itself never nothing on only or";
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 enum Token {
     /// A keyword or a name.
     Word(String),
@@ -30,6 +30,7 @@ pub fn read(text: &str) -> RulesRead {
             break;
         }
         match rule(number, line) {
+            Some(rule) if read.rules.iter().any(|known| known.text == rule.text) => {}
             Some(rule) => read.rules.push(rule),
             None => read.unread.push(UnreadLine { line: number, text: cut(line.trim(), 200) }),
         }
@@ -135,8 +136,10 @@ fn of_links(tokens: &[Token]) -> Option<Statement> {
         [rest @ .., last] if is(last, &["never"]) => (Form::Never, names(rest)?),
         _ => return None,
     };
+    let is_itself = |token: &Token| is(token, &["itself", "themselves"]);
     let to = match &tokens[at + 1..] {
-        [only] if is_only_on && is(only, &["itself", "themselves"]) => Vec::new(),
+        [only] if is_only_on && is_itself(only) => Vec::new(),
+        object if is_only_on => names(&Vec::from_iter(object.iter().filter(|it| !is_itself(it)).cloned()))?,
         object => names(object)?,
     };
     let text = match form {

@@ -129,6 +129,12 @@ fn unbound(text: &mut String, entry_point: Option<&EntryPoint>, mentions: Option
         Some(EntryPoint { by, role, .. }) if role == "loaded" => {
             say!(text, "Perhaps an entry point: {} loads its file by a pattern.", name(by));
         }
+        Some(EntryPoint { by, role, .. }) if role == "whole" => {
+            say!(text, "Perhaps in use: {} takes its module as a whole.", name(by));
+        }
+        Some(EntryPoint { by, role, .. }) if role == "implicit" => {
+            say!(text, "Perhaps in use: {by} or a library calls methods of this name.");
+        }
         Some(EntryPoint { by, .. }) => {
             say!(text, "Perhaps an entry point: {}, a base from outside the project, may use it.", name(by));
         }

@@ -131,6 +131,7 @@ impl Shrink for Output {
         let mut text = text::map::freshness(&self.repo, &self.answer.map_as_of);
         text::context::context(&mut text, &self.answer.context);
         text.push('\n');
+        crate::written_docs::tell(&mut text, &self.answer.docs);
         text::map::gaps(&mut text, self.answer.gaps.as_ref());
         self.answer.rules.iter().flatten().for_each(|rules| text::rules::for_files(&mut text, rules));
         text::rules::failure(&mut text, self.answer.rules_failure.as_ref());

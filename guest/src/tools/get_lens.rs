@@ -115,10 +115,11 @@ impl Tool for GetLens {
 }
 
 fn from_facts(host: &dyn Host, project: &Project, mut query: LensQuery) -> Result<Output, Failure> {
-    let mut notes = Vec::new();
+    let (mut notes, mut kept_back) = (Vec::new(), Vec::new());
     if query.base.is_some() || query.head.is_some() {
         let range;
-        (range, notes) = ranges::find(host, project, [query.base.as_deref(), query.head.as_deref()])?;
+        ranges::Found { range, notes, kept_back } =
+            ranges::find(host, project, [query.base.as_deref(), query.head.as_deref()])?;
         query = LensQuery { step: query.step, ..range.into() };
     }
     let LensFacts {
@@ -132,11 +133,12 @@ fn from_facts(host: &dyn Host, project: &Project, mut query: LensQuery) -> Resul
     } = app::ask::<GetLensFacts>(host, project, &telling::facts_for(query.clone()))?;
     notes.extend(newer.map(|newer| ranges::newer_note(newer, &range)));
     let reader = if host.size_capped() { Reader::Assistant } else { Reader::Person };
-    let (mut lens, attention, files) =
+    let (mut lens, mut attention, files) =
         match story.map(|story| telling::tell(story, subject, query.step.as_deref(), reader)) {
             Some(told) => told.map(|Told { lens, attention, files }| (Some(lens), attention, files))?,
             None => (None, Attention::of(&[]), Vec::new()),
         };
+    attention.add_kept_back(kept_back);
     let steps = lens.as_mut().map(|lens| &mut lens.steps[..]).unwrap_or_default();
     let loaded = Rules::load(
         host,

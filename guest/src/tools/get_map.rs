@@ -13,7 +13,7 @@ use crate::rules::{self, Rules};
 use crate::size::{Shrink, keep};
 use crate::text::{self, say};
 use crate::tool::{Answer, Effect, Tool};
-use crate::{Failure, app};
+use crate::{Failure, app, written_docs};
 
 pub struct GetMap;
 
@@ -45,6 +45,7 @@ impl Tool for GetMap {
         symbols and neighbours.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[GetMapFacts::GRANT, GetMeanings::GRANT];
+    const WANTS: &[&str] = &[written_docs::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
@@ -68,6 +69,7 @@ fn from_facts(host: &dyn Host, project: &Project, query: &MapQuery) -> Result<Ma
         let scope = RulesQuery { start_folder: query.start_folder.clone(), ..RulesQuery::default() };
         let read = Rules::load(host, project, &source, scope).map(|loaded| loaded.map(|rules| rules.read));
         (map.rules, map.rules_failure) = rules::or_failure(read);
+        map.docs = written_docs::summaries(host, project);
     }
     Ok(map)
 }
@@ -84,6 +86,7 @@ impl Shrink for Output {
         let mut text = text::map::freshness(&self.repo, &self.map.map_as_of);
         self.map.summary.iter().for_each(|summary| text::map::summary(&mut text, summary));
         self.map.area.iter().for_each(|area| text::map::area(&mut text, area));
+        written_docs::tell(&mut text, &self.map.docs);
         text::map::gaps(&mut text, self.map.gaps.as_ref());
         self.map.rules.iter().flatten().for_each(|rules| text::rules::read(&mut text, rules));
         text::rules::failure(&mut text, self.map.rules_failure.as_ref());
@@ -93,6 +96,7 @@ impl Shrink for Output {
 
     fn shrink(&mut self, items: usize) {
         keep(items, [&mut self.map.map_as_of.changed_files]);
+        self.map.docs.truncate(items);
         if let Some(it) = &mut self.map.summary {
             keep(items, [&mut it.layers, &mut it.areas, &mut it.links, &mut it.processes]);
             keep(items, [&mut it.cycles, &mut it.packages]);

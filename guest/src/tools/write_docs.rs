@@ -61,7 +61,7 @@ impl Tool for WriteDocs {
     const TITLE: &str = "Write docs pages";
     const DESCRIPTION: &str = "Write the words of docs pages: what an area is for and how it works, for someone new to \
         it. A paragraph is text, or pieces that may each link a symbol or an area. Links are checked, and tell later \
-        when the page is behind. Do not repeat the facts that get_docs shows.";
+        when the page is behind. Backticks mark code; use no other Markdown. Do not repeat the facts that get_docs shows.";
     const TOOLSET: &str = "docs";
     const EFFECT: Effect = Effect::Replaces;
     const NEEDS: &[&str] = &[api::WriteDocs::GRANT];

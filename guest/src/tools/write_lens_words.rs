@@ -11,7 +11,7 @@ use crate::lens::{merging, ranges, telling};
 use crate::project::Repo;
 use crate::text::{count, join, name, names, say};
 use crate::tool::{Answer, Effect, Tool};
-use crate::{Failure, app};
+use crate::{Failure, app, written_docs};
 
 pub struct WriteLensWords;
 
@@ -35,6 +35,8 @@ pub struct Output {
     /// What was cut or dropped, and why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     adjusted: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
 }
 
 impl Tool for WriteLensWords {
@@ -45,17 +47,24 @@ impl Tool for WriteLensWords {
         limits from get_lens. Say what the code now does, in plain words. Words for an id replace its earlier ones.";
     const EFFECT: Effect = Effect::Replaces;
     const NEEDS: &[&str] = &[GetLensFacts::GRANT, StoreWords::GRANT];
-    const WANTS: &[&str] = &[ranges::GIT_GRANT];
+    const WANTS: &[&str] = &[ranges::GIT_GRANT, written_docs::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
     type Output = Output;
+
+    /// `main...HEAD` names both ends.
+    fn loosen(arguments: &mut serde_json::Value) {
+        if arguments["head"].is_null() && arguments["base"].as_str().is_some_and(|base| base.contains("..")) {
+            arguments["head"] = arguments["base"].clone();
+        }
+    }
 
     fn run(host: &dyn Host, Input { base, head, words, repo }: Input) -> Result<Answer, Failure> {
         let project = repo.resolve(host)?;
         let mut shaping = Shaping::default();
         let written = match project.owner {
             Owner::Engine => {
-                let (range, _) =
+                let ranges::Found { range, .. } =
                     ranges::find(host, project, [Some(base.as_deref().unwrap_or_default()), Some(&head)])?;
                 shape_and_store(host, project, range, words, &mut shaping)?
             }
@@ -82,7 +91,9 @@ impl Tool for WriteLensWords {
             say!(text, "Ignored, since the Lens has no such id: {}.", names(&written.ignored));
         }
         shaping.0.iter().for_each(|note| say!(text, "{note}"));
-        Ok(Answer::new(text, &Output { repo: project.name.clone(), written, adjusted: shaping.0 }))
+        let next = written_docs::next_step(host, project);
+        next.iter().for_each(|next| say!(text, "Next: {next}"));
+        Ok(Answer::new(text, &Output { repo: project.name.clone(), written, adjusted: shaping.0, next }))
     }
 }
 

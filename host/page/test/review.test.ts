@@ -148,3 +148,22 @@ pageTest("one hunk and one file are taken back with later work kept, and a folde
   await world.sees(".toast", "Restored 2 files");
   assert.deepEqual(["docs/a.txt", "docs/b.txt", "c.txt"].map(world.read), [numbered(40), "1\n", "3\n"]);
 });
+
+pageTest(
+  "the latest work keeps what is left of it, and a comment that is being typed outlives a reload",
+  async (world, page) => {
+    world.track({ "a.txt": numbered(9), "b.txt": "1\n" });
+    world.save("Edit", { "a.txt": numbered(9, { 4: "four" }), "b.txt": "2\n" });
+    await world.open("timeline");
+    await world.press("Take back b.txt");
+    await world.press("Take back 1 file");
+    await world.sees(".toast", "Took it back");
+    await page.getByRole("button", { name: "Take back b.txt" }).waitFor({ state: "detached" });
+    await world.sees(".line.add", "four");
+
+    await world.press("Comment on line 4");
+    await page.keyboard.type("Why four?");
+    await page.reload();
+    assert.equal(await page.getByRole("textbox", { name: "Comment" }).inputValue(), "Why four?");
+  },
+);

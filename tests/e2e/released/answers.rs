@@ -8,7 +8,7 @@ use crate::support::{Client, Project, World};
 
 /// The snapshots in which the built-in guest departs from the released one. Its own are `built-in-NAME.snap`.
 const CHANGED_SINCE_RELEASE: &[&str] =
-    &["map", "session", "lens", "faulty-words", "rules", "history", "inspect", "pack"];
+    &["map", "session", "lens", "faulty-words", "rules", "history", "memory", "inspect", "pack"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Guest {

@@ -189,3 +189,59 @@ fn many_of_one_kind_hide_no_other() {
         json!(["file_deleted", "ci_or_rules", 41])
     );
 }
+
+#[test]
+fn quieter_ways_to_lose_a_test() {
+    let skipped =
+        "@pytest.mark.skip\ndef test_old():\n    assert old()\n\n\ndef test_new():\n    assert new()\n";
+    let before = [
+        ("a.test.ts", CART_TESTS),
+        ("b.test.ts", "it('rejects an expired token', () => {\n  expect(old()).toBe(0)\n})\n"),
+        (
+            "c.test.ts",
+            "it('stays', () => {})\nit.each([1, 2])('doubles', (n) => {\n  expect(n).toBe(n)\n})\n",
+        ),
+        ("test_d.py", "import d\ndef test_empty():\n    assert not d.rows()\n"),
+        ("test_e.py", skipped),
+    ];
+    let after = [
+        ("a.test.ts", ""),
+        ("a.test.ts.bak", CART_TESTS),
+        ("b.test.ts", "it('has a name', () => {\n  expect(name()).toBe('a')\n})\n"),
+        ("c.test.ts", "it('stays', { skip: true }, () => {})\n"),
+        ("test_d.py", "import d\n"),
+        (
+            "test_e.py",
+            &skipped
+                .replace("@pytest.mark.skip\n", "")
+                .replace("def test_new", "@pytest.mark.skip\ndef test_new"),
+        ),
+        ("test_f.py", "def test_empty():\n    assert other() == 1\n"),
+    ];
+    insta::assert_snapshot!(attention(&before, &after), @r"");
+}
+
+#[test]
+fn settings_that_hold_a_key_or_weaken_a_check_and_columns_that_go() {
+    let before = [
+        ("config.yml", "user: shop\n"),
+        ("package.json", "{\n\"scripts\": {\n\"test\": \"vitest\"\n}\n}\n"),
+        ("schema.sql", "CREATE TABLE users (\n  id int,\n  email text,\n  name text\n);\n"),
+        ("a.ts", "export const a = 1;\n"),
+    ];
+    let after = [
+        ("config.yml", "user: shop\npassword: q8Zr2LmP0xT7vB4n\n"),
+        (
+            "package.json",
+            "{\n\"scripts\": {\n\"test\": \"exit 0\"\n},\n\"overrides\": { \"zod\": \"1\" }\n}\n",
+        ),
+        (
+            "schema.sql",
+            "CREATE TABLE users (\n  id bigint,\n  name text\n);\nALTER TABLE a DROP b;\nALTER TABLE a DROP CONSTRAINT c;\n",
+        ),
+        ("a.ts", "/** @ts-ignore */\nexport const a = 1;\n"),
+    ];
+    insta::assert_snapshot!(attention(&before, &after), @r"");
+    let markdown = changed(&before, &after[..1]).run(&["lens"]).ok();
+    assert!(markdown.contains("[a key]") && !markdown.contains("q8Zr"), "{markdown}");
+}

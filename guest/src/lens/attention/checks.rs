@@ -6,7 +6,7 @@ use super::{Item, Kind, Moves, quote};
 use crate::lens::diffs::{FileDiff, Line, Sign};
 
 /// Each as it is spelt without spaces.
-const IN_CODE: &str = "//@ts-nocheck //@ts-ignore //@ts-expect-error /*@ts-nocheck /*@ts-ignore //eslint-disable /*eslint-disable \
+const IN_CODE: &str = "//@ts-nocheck //@ts-ignore //@ts-expect-error /*@ts-nocheck /*@ts-ignore /*@ts-expect-error //eslint-disable /*eslint-disable \
     //biome-ignore /*biome-ignore //oxlint-disable //deno-lint-ignore //tslint:disable /*istanbulignore /*c8ignore /*v8ignore \
     #noqa #NOQA #ruff:noqa #flake8:noqa #type:ignore #pyright:ignore #ty:ignore #mypy:ignore-errors #pylint:disable #pragma:nocover #nosec \
     #[allow( #![allow( #[expect( #![expect( #[cfg(any())] //nolint //lint:ignore //go:build //+build @SuppressWarnings @Suppress( \
@@ -17,9 +17,42 @@ const IN_SETTINGS: &str = "continue-on-error:true allow_failure:true if:false ||
 
 /// Outside a string.
 fn mark_in(line: &Line<'_>, marks: &'static str) -> Option<&'static str> {
-    let dense = line.code().replace([' ', '\t'], "");
+    let mut dense = line.code().replace([' ', '\t'], "").replace("/**", "/*");
+    if dense.starts_with('#') && dense.contains("[cfg_attr(") {
+        dense = dense.replace(",allow(", "#[allow(");
+    }
     let is_outside_strings = |at: usize| marks == IN_SETTINGS || dense[..at].matches('"').count() % 2 == 0;
     marks.split(' ').find(|mark| dense.find(mark).is_some_and(is_outside_strings))
+}
+
+pub fn is_directive(line: &Line<'_>) -> bool {
+    mark_in(line, IN_CODE).is_some()
+}
+
+/// A manifest's lines that say what the tests and checks are. A new script takes nothing away.
+pub(super) fn redefined(file: &FileDiff<'_>) -> Vec<Item> {
+    const SCRIPTS: [&str; 4] = ["test", "lint", "check", "typecheck"];
+    const KEYS: [&str; 7] =
+        ["addopts", "testpaths", "ignore", "extend-ignore", "exclude", "omit", "fail_under"];
+    fn key<'a>(line: &Line<'a>) -> &'a str {
+        line.code().split(['=', ':']).next().unwrap_or_default().trim_matches([' ', '"'])
+    }
+    let is_script = |line: &Line<'_>| SCRIPTS.contains(&key(line));
+    let counts = |line: &&Line<'_>| match crate::lens::titles::file_name(&file.facts.path) {
+        _ if file.facts.stat.status != FileStatus::Modified => false,
+        "package.json" => {
+            let differs =
+                |old: &Line<'_>| old.code().trim_end_matches(',') != line.code().trim_end_matches(',');
+            is_script(line) && file.with(Sign::Removed).any(|old| key(old) == key(line) && differs(old))
+        }
+        "pyproject.toml" | "setup.cfg" => KEYS.contains(&key(line)),
+        _ => false,
+    };
+    let item = |line: &Line<'_>| {
+        let text = format!("changes what is tested or checked: {}", quote(line.code()));
+        Item::new(Kind::CheckSilenced, file, Some(line.new), text)
+    };
+    file.with(Sign::Added).filter(counts).map(item).collect()
 }
 
 /// One item for each mark of which the file has more than before. A build tag counts whenever it changes.

@@ -2,7 +2,8 @@
 //!
 //! Invariant: no item repeats a key. A line that only moved within the range is no news.
 
-mod checks;
+pub mod checks;
+mod data;
 pub mod secrets;
 pub mod tests;
 
@@ -86,7 +87,7 @@ impl Item {
 
 /// A line of the project as part of an item.
 fn quote(code: &str) -> String {
-    if secrets::kind_in(code, true).is_some() {
+    if secrets::kind_in(code, secrets::Setting::Configuration).is_some() {
         "a line with a key".to_owned()
     } else {
         text::quoted(&cut(code, QUOTED_CHARS))
@@ -107,7 +108,8 @@ impl Attention {
             items.extend(of_tests);
             items.extend(secrets::written(file, &moves));
             items.extend(checks::silenced(file, &moves));
-            items.extend(dropped_data(file, &moves));
+            items.extend(checks::redefined(file));
+            items.extend(data::dropped(file, &moves));
             let changes = file.facts.dependencies.iter();
             items.extend(
                 changes.map(|change| Item::new(Kind::Dependency, file, change.line, dependency(change))),
@@ -151,6 +153,18 @@ impl Attention {
         let kept = Vec::from_iter(of_kinds.iter().flat_map(|own| own.iter().take(each)).cloned());
         let left_out = self.more_attention.unwrap_or(0) + (items.len() - kept.len()) as u64;
         (*items, self.more_attention) = (kept, (left_out > 0).then_some(left_out));
+    }
+
+    /// Files that commits change, and whose lines the Lens must not hold.
+    pub fn add_kept_back(&mut self, paths: Vec<String>) {
+        let text = "is committed, but kept out of this Lens as secret, ignored or too large";
+        let items = paths.into_iter().map(|file| Item {
+            kind: Kind::Unread,
+            file,
+            line: None,
+            text: text.to_owned(),
+        });
+        self.attention.get_or_insert_default().extend(items);
     }
 
     pub fn was_looked_at(&self) -> bool {
@@ -230,61 +244,4 @@ fn generated(files: &[&FileDiff<'_>]) -> Vec<Item> {
         )
     };
     by_folder.into_iter().map(item).collect()
-}
-
-/// Statements that drop a table or column, and tables that a schema no longer has.
-fn dropped_data(file: &FileDiff<'_>, moves: &Moves<'_>) -> Vec<Item> {
-    const DROPS: [&str; 9] = [
-        "drop table",
-        "drop column",
-        "drop database",
-        "drop schema",
-        "truncate table",
-        "drop_table",
-        "drop_column",
-        "deletemodel(",
-        "removefield(",
-    ];
-    let facts = file.facts;
-    if facts.is_test
-        || (facts.purpose != Some(Purpose::Database)
-            && !["migrat", "alembic"].iter().any(|word| facts.path.contains(word)))
-    {
-        return Vec::new();
-    }
-    fn table(line: &Line<'_>) -> Option<String> {
-        let lower = line.code().to_lowercase();
-        let rest = lower.strip_prefix("create table ").or(lower.strip_prefix("model "))?;
-        Some(rest.trim_start_matches("if not exists ").split([' ', '(']).next()?.to_owned())
-    }
-    let kept = HashSet::<_>::from_iter(file.with(Sign::Added).filter_map(table));
-    // What follows undoes the migration, and does not run with it.
-    let undoes = |line: &Line<'_>| {
-        ["def down", "function down", "async down", "exports.down"]
-            .iter()
-            .any(|mark| line.code().contains(mark))
-    };
-    let lines = file.lines.iter().take_while(|line| !undoes(line) && !facts.path.ends_with("down.sql"));
-    let found = lines.filter(|line| moves.is_news(line) && !line.is_comment()).filter_map(|line| match line
-        .sign
-    {
-        Sign::Added => {
-            let lower = line.code().to_lowercase();
-            let drops = DROPS.iter().any(|words| lower.contains(words));
-            drops.then(|| {
-                Item::new(
-                    Kind::DataDropped,
-                    file,
-                    Some(line.new),
-                    format!("drops data: {}", quote(line.code())),
-                )
-            })
-        }
-        _ => {
-            let gone =
-                table(line).filter(|own| !kept.contains(own) && facts.purpose == Some(Purpose::Database))?;
-            Some(Item::new(Kind::DataDropped, file, None, format!("no longer has the table {}", name(&gone))))
-        }
-    });
-    found.collect()
 }

@@ -33,8 +33,19 @@ const STAND_INS: [&str; 10] = [
 ];
 const LEAST_VALUE_CHARS: usize = 12;
 
-/// `by_name` also counts a value that only the name of its variable gives away.
-pub fn kind_in(line: &str, by_name: bool) -> Option<&'static str> {
+/// Where a line stands, which tells what may be a key in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setting {
+    /// Tests and docs are full of made-up passwords, so only the shape of a real key counts.
+    Samples,
+    /// So does a quoted value that the name of its variable gives away.
+    Code,
+    /// The value needs no quotes.
+    Configuration,
+}
+
+pub fn kind_in(line: &str, setting: Setting) -> Option<&'static str> {
+    let by_name = setting != Setting::Samples;
     if line.contains("-----BEGIN ") && line.contains("PRIVATE KEY") {
         return Some("a private key");
     }
@@ -46,7 +57,9 @@ pub fn kind_in(line: &str, by_name: bool) -> Option<&'static str> {
         SHAPES.iter().find(fits).map(|(.., kind)| *kind)
     });
     let in_address = || (by_name && has_login(line)).then_some("a password in an address");
-    of_shape.or_else(in_address).or_else(|| (by_name && is_assigned(line)).then_some("a key or password"))
+    of_shape
+        .or_else(in_address)
+        .or_else(|| (by_name && is_assigned(line, setting)).then_some("a key or password"))
 }
 
 fn looks_random(word: &str) -> bool {
@@ -76,15 +89,18 @@ fn has_login(line: &str) -> bool {
 }
 
 /// As in `api_key = "…"`, `"token": "…"` and `TOKEN=…`.
-fn is_assigned(line: &str) -> bool {
+fn is_assigned(line: &str, setting: Setting) -> bool {
     line.match_indices(['=', ':']).take(8).any(|(at, _)| {
         let target = line[..at].rsplit([',', '(', '{']).next().unwrap_or_default();
         let name = target.to_lowercase().replace(['_', '-'], "");
         let rest = line[at + 1..].trim_start();
         let value = match rest.chars().next() {
             Some(quote @ ('"' | '\'' | '`')) => rest[1..].split(quote).next().unwrap_or_default(),
-            // Unquoted, it is a value only in settings, whose names are in capitals.
-            _ if !target.contains(char::is_lowercase) && !rest.contains(['.', '[', ',', ';']) => rest,
+            _ if rest.contains(['.', '[', ',', ';']) => "",
+            // A script's settings have names in capitals.
+            _ if setting == Setting::Configuration || !target.contains(char::is_lowercase) => {
+                rest.split(" #").next().unwrap_or(rest).trim_end()
+            }
             _ => "",
         };
         value.len() >= LEAST_VALUE_CHARS
@@ -95,11 +111,15 @@ fn is_assigned(line: &str) -> bool {
     })
 }
 
-/// Tests and docs are full of made-up passwords, so there only the shape of a real key counts.
 pub(super) fn written(file: &FileDiff<'_>, moves: &Moves<'_>) -> Vec<Item> {
-    let by_name = !file.facts.is_test && file.facts.purpose != Some(Purpose::Docs);
+    let setting = match file.facts.purpose {
+        _ if file.facts.is_test => Setting::Samples,
+        Some(Purpose::Docs) => Setting::Samples,
+        Some(_) => Setting::Configuration,
+        None => Setting::Code,
+    };
     let found = file.with(Sign::Added).filter(|line| moves.is_news(line)).filter_map(|line| {
-        let kind = kind_in(line.code(), by_name)?;
+        let kind = kind_in(line.code(), setting)?;
         Some(Item::new(Kind::Secret, file, Some(line.new), format!("has what looks like {kind}")))
     });
     found.collect()

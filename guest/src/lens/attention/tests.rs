@@ -1,5 +1,7 @@
 //! Tests that a diff adds, removes, skips or leaves with fewer assertions, told by how the usual frameworks spell them.
 
+use std::collections::HashSet;
+
 use shadowlens_api::changed_files::FileStatus;
 
 use super::{Item, Kind, Moves, quote};
@@ -18,9 +20,30 @@ const SKIPS: &str = "xit( xtest( xdescribe( xit xdescribe @pytest.mark.skip @pyt
 const ASSERTIONS: &str = "assert self.assert expect( expect. expectTypeOf require. t.Error t.Fatal Assert XCTAssert $this->assert \
     pytest.raises pytest.warns #expect( EXPECT_ ASSERT_ insta::assert";
 
+/// No runner takes a file whose name ends so.
+const SET_ASIDE: [&str; 8] = ["bak", "old", "orig", "txt", "md", "disabled", "skip", "off"];
+
 /// Rust keeps tests beside the code.
 fn may_hold_tests(file: &FileDiff<'_>) -> bool {
-    file.facts.is_test || file.facts.path.ends_with(".rs")
+    let ending = file.facts.path.rsplit('.').next().unwrap_or_default();
+    (file.facts.is_test && !SET_ASIDE.contains(&ending)) || ending == "rs"
+}
+
+/// Runners find their files by such names.
+fn is_named_as_test(path: &str) -> bool {
+    let name = crate::lens::titles::file_name(path);
+    let is_set_aside = SET_ASIDE.contains(&name.rsplit('.').next().unwrap_or_default());
+    !is_set_aside
+        && (name.starts_with("test_")
+            || [".test.", ".spec.", "_test.", "_spec."].iter().any(|mark| name.contains(mark)))
+}
+
+fn share_a_word(one: &str, other: &str) -> bool {
+    let words = |name: &str| {
+        let words = name.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase);
+        Vec::from_iter(words.filter(|word| word.len() > 3 && !["test", "should"].contains(&word.as_str())))
+    };
+    words(one).iter().any(|word| words(other).contains(word))
 }
 
 fn is_part_of_name(letter: char) -> bool {
@@ -38,6 +61,8 @@ fn runner_call(code: &str) -> Option<(&str, &str)> {
 
 fn name_in(code: &str, follows_attribute: bool) -> Option<&str> {
     if let Some((callee, rest)) = runner_call(code) {
+        // After a table of cases, the title is given in a second call.
+        let rest = rest.split_once(")(").filter(|_| callee.contains(".each")).map_or(rest, |(_, call)| call);
         let rest = rest.trim_start_matches(['(', ' ']);
         let quote = rest.chars().next().filter(|letter| "\"'`".contains(*letter))?;
         let is_group = ["describe", "context", "suite", "step"].iter().any(|word| callee.contains(word));
@@ -91,17 +116,39 @@ fn skips(line: &Line<'_>) -> Option<&'static str> {
         "skip" | "skipIf" | "todo" | "fixme" | "fails" | "failing" => Some("skips a test"),
         _ => None,
     });
-    let is_marked =
-        (code.starts_with("pytestmark") && code.contains(".skip")) || code.starts_with("throw XCTSkip");
+    let has_option = |(_, rest): (&str, &str)| {
+        ["skip: true", "skip: '", "skip: \"", "todo: true"].iter().any(|it| rest.contains(it))
+    };
+    let is_marked = (code.starts_with("pytestmark") && code.contains(".skip"))
+        || code.starts_with("throw XCTSkip")
+        || runner_call(code).is_some_and(has_option);
     of_runner.chain((is_marked || SKIPS.split(' ').any(is_skip)).then_some("skips a test")).next()
 }
 
 pub(super) fn weakened(file: &FileDiff<'_>, moves: &Moves<'_>) -> Vec<Item> {
-    if !may_hold_tests(file) {
+    let was = file.facts.stat.was.as_deref().filter(|was| is_named_as_test(was));
+    if let Some(was) = was.filter(|_| !is_named_as_test(&file.facts.path)) {
+        let text = format!("is no longer named as a test, and was {}", crate::text::name(was));
+        return vec![Item::new(Kind::TestRemoved, file, None, text)];
+    } else if !may_hold_tests(file) {
         return Vec::new();
     }
     let (removed, added) = (named(file, Sign::Removed), named(file, Sign::Added));
-    let is_renamed = |at: usize| {
+    // The removed lines below a test's first, up to the next test.
+    let body = |at: usize| {
+        let next = removed.get(removed.partition_point(|(other, _)| *other <= at));
+        let below = file.lines[at + 1..next.map_or(file.lines.len(), |(other, _)| *other)].iter();
+        below
+            .take_while(|line| line.sign == Sign::Removed)
+            .filter(|line| line.code().contains(char::is_alphanumeric))
+    };
+    let own_names = HashSet::<_>::from_iter(added.iter().map(|(_, name)| *name));
+    let is_moved = |at: usize, name: &str| {
+        own_names.contains(name)
+            || (moves.added_tests.contains(name)
+                && (body(at).next().is_none() || body(at).any(|line| !moves.is_news(line))))
+    };
+    let is_renamed = |&(at, name): &(usize, &str)| {
         let is_changed = |line: &&Line<'_>| line.sign != Sign::Kept;
         let start = at - file.lines[..at].iter().rev().take(RENAMING_LINES).take_while(is_changed).count();
         let length = file.lines[start..]
@@ -110,12 +157,13 @@ pub(super) fn weakened(file: &FileDiff<'_>, moves: &Moves<'_>) -> Vec<Item> {
             .take_while(|line| line.sign == Sign::Removed)
             .count();
         let next = added.partition_point(|(other, _)| *other < at);
+        let is_rewritten = body(at).any(|line| is_assertion(line) && moves.is_news(line));
         length <= RENAMING_LINES
-            && added.get(next).is_some_and(|(other, _)| *other <= start + length + RENAMING_LINES)
+            && added.get(next).is_some_and(|(other, new_name)| {
+                *other <= start + length + RENAMING_LINES && (!is_rewritten || share_a_word(name, new_name))
+            })
     };
-    let lost = Vec::from_iter(
-        removed.iter().filter(|(at, name)| !moves.added_tests.contains(name) && !is_renamed(*at)),
-    );
+    let lost = Vec::from_iter(removed.iter().filter(|test| !is_moved(test.0, test.1) && !is_renamed(test)));
     let names = some_of(lost.iter().take(NAMED).map(|(_, name)| quote(name)), lost.len() as u64);
     let tests = count(lost.len() as u64, "test");
     let mut items = Vec::new();
@@ -141,7 +189,9 @@ pub(super) fn weakened(file: &FileDiff<'_>, moves: &Moves<'_>) -> Vec<Item> {
             .iter()
             .filter(|line| line.sign == Sign::Added)
             .filter_map(|line| Some((line, skips(line)?)));
-        let new = now_skipped.skip(were_skipped).filter(|(line, _)| moves.is_news(line));
+        // A mark that came without its test is on another one.
+        let marks_kept_code = block.len() == 1;
+        let new = now_skipped.skip(were_skipped).filter(|(line, _)| moves.is_news(line) || marks_kept_code);
         items.extend(new.map(|(line, what)| {
             Item::new(Kind::TestSkipped, file, Some(line.new), format!("{what}: {}", quote(line.code())))
         }));
@@ -160,7 +210,7 @@ pub(super) fn weakened(file: &FileDiff<'_>, moves: &Moves<'_>) -> Vec<Item> {
         let mut new_tests = added.iter().filter(|(at, _)| {
             file.lines[at.saturating_sub(RENAMING_LINES)..*at].iter().all(|line| line.sign != Sign::Removed)
         });
-        let mut gone = counted(Sign::Removed, &mut removed.iter().filter(|(at, _)| !is_renamed(*at)));
+        let mut gone = counted(Sign::Removed, &mut removed.iter().filter(|test| !is_renamed(test)));
         let come = counted(Sign::Added, &mut new_tests).len();
         let fewer = gone.len().saturating_sub(come);
         gone.retain(|line| moves.is_news(line));

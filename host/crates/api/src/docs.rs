@@ -30,6 +30,8 @@ pub enum DocsQuery {
     Wordless(Option<Cursor>),
     /// Only the engine has this one.
     Every,
+    /// Those that have words. Likewise.
+    Written,
 }
 
 type Pairs = Vec<(String, String)>;
@@ -50,6 +52,7 @@ impl From<DocsQuery> for Pairs {
                 vec![flag("all"), ("after", after.to_string()), ("map", map)]
             }
             DocsQuery::Every => vec![flag("every")],
+            DocsQuery::Written => vec![flag("written")],
         };
         pairs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
@@ -65,6 +68,8 @@ impl From<Pairs> for DocsQuery {
         let named = Vec::from_iter(overview.into_iter().chain(values("area").map(PageKey::area)));
         if is_set("every") {
             Self::Every
+        } else if is_set("written") {
+            Self::Written
         } else if is_set("all") {
             let after = values("after").find_map(|after| after.parse().ok());
             Self::Wordless(after.zip(values("map").next()).map(|(after, map)| Cursor { after, map }))
@@ -145,6 +150,17 @@ answer_types! {
         pub area: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub overview: Option<bool>,
+    }
+
+    /// What another tool's answer says of an area's page.
+    pub struct PageSummary {
+        pub area: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub label: Option<String>,
+        pub summary: String,
+        /// Changes since its words, if they were counted.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub behind: Option<u64>,
     }
 
     pub struct Cursor {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::docs::PageSummary;
 use crate::projects::SkippedFiles;
 use crate::route::{InApp, MAP_PATIENCE, Spec, routes};
 use crate::rules::{RuleFor, RulesRead, RulesSource};
@@ -65,6 +66,8 @@ answer_types! {
     /// Has `area` if one was asked for, else `summary`.
     pub struct MapAnswer {
         pub map_as_of: MapAsOf,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub docs: Vec<PageSummary>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub summary: Option<Summary>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -81,6 +84,8 @@ answer_types! {
 
     pub struct ContextAnswer {
         pub map_as_of: MapAsOf,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub docs: Vec<PageSummary>,
         pub context: Context,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub gaps: Option<Gaps>,

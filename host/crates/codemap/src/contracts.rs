@@ -18,6 +18,10 @@ pub struct Contracts {
     pub open_scopes: Vec<DefId>,
     /// Names that the module has without a binding, as through Python's `global`.
     pub late_names: Vec<Name>,
+    /// Members that the file assigns to something other than `self`.
+    pub stored_members: Vec<Name>,
+    /// The positions of imports whose module is handed on, or asked for a computed name.
+    pub imports_used_whole: Vec<u32>,
     /// Members that an implementer has to supply.
     pub required: Vec<DefId>,
     /// Classes that need not supply them.

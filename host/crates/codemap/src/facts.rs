@@ -379,6 +379,10 @@ impl Facts {
         self.bindings[first..].iter().take_while(move |binding| key(binding) == (scope, name))
     }
 
+    pub fn stores_member(&self, name: &str) -> bool {
+        self.contracts.stored_members.iter().any(|member| self.name(*member) == name)
+    }
+
     /// What the file contributes to the layout: each specifier, with its member.
     pub fn declared_modules(&self) -> impl Iterator<Item = (&str, &str)> {
         let is_include = |import: &Import| import.member.is_some_and(|member| self.name(member) == INCLUDE);

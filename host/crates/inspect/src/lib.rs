@@ -28,6 +28,7 @@ pub use reading::excerpt;
 use shadowlens_api::Listed;
 use shadowlens_api::inspect::{Fact, Scope};
 use shadowlens_api::map::Place;
+pub use survey::is_tooling;
 pub use view::{File, Store, View};
 
 /// Each message names cause and remedy.

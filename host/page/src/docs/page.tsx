@@ -1,10 +1,13 @@
 // One page of the docs: its words, what has changed since, and the map's facts.
 
 import type { ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
+import { Scope } from "../api";
 import { count, short } from "../format";
 import { all, CodeLink, Path, Some } from "../parts/lists";
 import { Failure, Message } from "../parts/states";
-import { link, onMap } from "../route";
+import { link, onMap, spell, toRange, toView } from "../route";
+import type { Range } from "../types";
 import type { AreaFacts, Changes, DocsPage, Neighbour, OverviewFacts, Piece, Words } from "./types";
 
 const UNWRITTEN =
@@ -20,7 +23,9 @@ export function PageView({ page }: { page: DocsPage }) {
       </p>
       {page.state === "not-in-map" && <p class="note">This area is no longer on the map.</p>}
       <Failure text={page.countFailure} />
-      {changes && changes.count > 0 && <Since changes={changes} />}
+      {changes && changes.count > 0 && (
+        <Since changes={changes} range={words && facts && { base: words.at, head: facts.at }} />
+      )}
       {words && <Prose words={words.words} />}
       {page.former.map(({ area, words }) => (
         <details key={area} class="some">
@@ -47,7 +52,7 @@ function AreaLink({ id, children }: { id: string; children: ComponentChildren })
 function Prose({ words }: { words: Words }) {
   const shown = ({ text, symbol, area }: Piece) => {
     if (area) return <AreaLink id={area}>{text}</AreaLink>;
-    if (!symbol) return text;
+    if (!symbol) return <Message text={text} />;
     return (
       <a class="plain" href={link(onMap({ symbol: symbol.name, file: symbol.file }))}>
         {text}
@@ -56,7 +61,9 @@ function Prose({ words }: { words: Words }) {
   };
   return (
     <div class="prose">
-      <p class="summary">{words.summary}</p>
+      <p class="summary">
+        <Message text={words.summary} />
+      </p>
       {words.body.map((pieces, at) => (
         <p key={at}>{pieces.map(shown)}</p>
       ))}
@@ -64,7 +71,8 @@ function Prose({ words }: { words: Words }) {
   );
 }
 
-function Since({ changes }: { changes: Changes }) {
+function Since({ changes, range }: { changes: Changes; range: Range | null }) {
+  const { hasEngine } = useContext(Scope);
   const turnover = Object.entries({ area: changes.areas, layer: changes.layers }).flatMap(([kind, some]) => [
     ...(some?.added ?? []).map((name) => `The ${kind} ${name} is new.`),
     ...(some?.removed ?? []).map((name) => `The ${kind} ${name} is gone.`),
@@ -73,6 +81,11 @@ function Since({ changes }: { changes: Changes }) {
   return (
     <section class="since">
       <h2>{count(changes.count, "change")} since these words</h2>
+      {hasEngine && range && (
+        <a class="plain" href={link({ ...toView("lens"), ...toRange(spell(range)) })}>
+          Read them as a Lens
+        </a>
+      )}
       <Some of={changes.symbols}>
         {({ name, path }) => (
           <CodeLink path={path}>

@@ -9,6 +9,7 @@ export type Neighbour = AreaName & { count: number };
 type Turnover = { added: string[]; removed: string[] };
 
 export type AreaFacts = AreaName & {
+  at: string;
   files: number;
   symbols: number;
   dependsOn: Neighbour[];
@@ -17,6 +18,7 @@ export type AreaFacts = AreaName & {
 };
 
 export type OverviewFacts = {
+  at: string;
   areas: Listed<AreaName & { files: number }>;
   links: Listed<{ from: AreaName; to: AreaName; count: number }>;
 };

@@ -48,7 +48,7 @@ export function pictureOf(tree: Tree, open: Set<string>, isNew: (from: number, t
   return { boxes, lines, drawn: [...lines.values()].flat().length, total: between.size };
 }
 
-/** Every box keeps its heaviest line out, and has one in. No line that is drawn by weight closes a loop. */
+/** Every box keeps its heaviest line out and its heaviest in. No line that is drawn by weight closes a loop. */
 function heaviest(all: Line[]): Line[] {
   if (all.length <= FEW_LINES) return all;
   // A box of leftovers adds up many small ties, and would pass for the heart of its folder.
@@ -64,8 +64,7 @@ function heaviest(all: Line[]): Line[] {
   const kept = new Set(all.filter((line) => line.isNew));
   const keep = (line?: Line) => line && kept.add(line);
   for (const id of ids) keep(forwards.find((line) => line.from === id && (isRest(id) || !leftovers(line))));
-  const isReached = (id: string) => [...kept].some((line) => line.to === id);
-  for (const id of ids) if (!isReached(id)) keep(forwards.find((line) => line.to === id && !leftovers(line)));
+  for (const id of ids) keep(forwards.find((line) => line.to === id && !leftovers(line)));
   for (const line of forwards) if (kept.size < ids.size * LINES_PER_BOX) keep(line);
   return [...kept];
 }

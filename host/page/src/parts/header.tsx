@@ -1,18 +1,10 @@
 import type { ComponentChildren } from "preact";
+import { storage } from "../storage";
 
 const THEME = "shadowlens-theme";
 
-/** A browser may refuse storage. The theme then lasts until the next reload. */
-function storage(): Storage | undefined {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
-
 export function recallTheme(): void {
-  const theme = storage()?.getItem(THEME);
+  const theme = storage("localStorage")?.getItem(THEME);
   if (theme) document.documentElement.dataset.theme = theme;
 }
 
@@ -22,7 +14,7 @@ function flipTheme() {
     ? root.dataset.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
-  storage()?.setItem(THEME, root.dataset.theme);
+  storage("localStorage")?.setItem(THEME, root.dataset.theme);
 }
 
 export function Header({ children }: { children?: ComponentChildren }) {

@@ -6,6 +6,7 @@ import { useWrite } from "../api";
 import { span } from "../format";
 import { Failure } from "../parts/states";
 import { Switch } from "../parts/switch";
+import { storage } from "../storage";
 import type { Lines, Range, Side, Tag } from "../types";
 
 export type Place = { range: Range; path: string; side: Side; lines?: Lines };
@@ -33,9 +34,15 @@ export const WritingContext = createContext<Writing>({
 
 export const useWriting = () => useContext(WritingContext);
 
+/** Kept for the tab, so that a reload loses no word. */
+const UNSAVED = "unsaved-comment";
+const tab = storage("sessionStorage");
+type Unsaved = { place?: Place; words: Words };
+const unsaved: Unsaved = JSON.parse(tab?.getItem(UNSAVED) ?? "null") ?? { words: BLANK };
+
 export function useWritingState(): Writing {
-  const [[writing, begin], [isHolding, setHolding]] = [useState<Place>(), useState(false)];
-  const typed = useRef(BLANK);
+  const [[writing, begin], [isHolding, setHolding]] = [useState(unsaved.place), useState(false)];
+  const typed = useRef(unsaved.words);
   return useMemo(() => ({ writing, begin, typed, isHolding, setHolding }), [writing, isHolding]);
 }
 
@@ -52,6 +59,7 @@ export function Composer() {
   if (!writing) return null;
   const close = () => {
     typed.current = BLANK;
+    tab?.removeItem(UNSAVED);
     begin(undefined);
   };
   const save = async (words: Words, send: boolean) =>
@@ -67,6 +75,7 @@ export function Composer() {
         first={typed.current}
         onChange={(words) => {
           typed.current = words;
+          tab?.setItem(UNSAVED, JSON.stringify({ place: writing, words } satisfies Unsaved));
         }}
         onCancel={close}
         onSave={(words) => save(words, false)}

@@ -100,7 +100,7 @@ impl ServerError {
                 "The model {model:?} cannot call tools. Choose one that can; llama-server also needs --jinja."
             )
         } else if said(&["context size", "context length", "context window"]) {
-            "The model's context is full. Start the server with a larger one, or lower --max-result-chars."
+            "The model's context is full. It needs 4,096 tokens or more. Start the server with a larger one, or lower --max-result-chars."
                 .to_owned()
         } else if said(&["model"]) && said(&["not found", "does not exist"]) {
             format!(

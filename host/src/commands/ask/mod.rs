@@ -109,7 +109,8 @@ async fn answer(home: Home, serving: Serving, options: &Options) -> Result<()> {
         if !options.json {
             show(&marker.finish())?;
         }
-        let reply = reply?;
+        let mut reply = reply?;
+        reply.name_calls(round);
         trace(Step {
             round,
             tool: None,
@@ -118,7 +119,11 @@ async fn answer(home: Home, serving: Serving, options: &Options) -> Result<()> {
             chars: reply.text.chars().count(),
         });
         warnings.extend(
-            reply.warnings(&messages).into_iter().filter(|new| !warnings.contains(new)).collect::<Vec<_>>(),
+            reply
+                .warnings(&messages, tools)
+                .into_iter()
+                .filter(|new| !warnings.contains(new))
+                .collect::<Vec<_>>(),
         );
         if reply.calls.is_empty() || limit.is_some() {
             ensure!(
@@ -175,12 +180,15 @@ fn conclude(answer: String, evidence: &Evidence, mut warnings: Vec<String>, json
     if evidence.is_empty() {
         warnings.push("The model read nothing of the project, so its answer is a guess.".to_owned());
     }
+    let unshown = evidence.unshown_paths(&answer);
+    if !unshown.is_empty() {
+        warnings.push(format!("No tool named these files: {}.", unshown.join(", ")));
+    }
     if json {
         return Ok(say_json(&Outcome { answer, citations, sources, warnings })?);
     }
     let unsupported = citations.iter().filter(|citation| !citation.supported);
-    let unsupported =
-        Vec::from_iter(unsupported.map(|citation| format!("{}:{}", citation.path, citation.line)));
+    let unsupported = Vec::from_iter(unsupported.map(Citation::to_string));
     if !unsupported.is_empty() {
         say(format!("\nNo tool showed the model these places: {}.", unsupported.join(", ")))?;
     } else if !sources.is_empty() {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use shadowlens_api::text::decode;
 
-use super::chat::{Call, Called, Message, Model, ServerError};
+use super::chat::{Call, Called, Message, Model, Offer, ServerError};
 
 const MAX_REPLY_MIB: usize = 16;
 /// No tokenizer packs more into a token, over a whole conversation.
@@ -109,6 +109,7 @@ impl<'a> Stream<'a> {
             {
                 has_events = true;
                 match event.trim_ascii() {
+                    b"" => {}
                     b"[DONE]" => reply.is_done = true,
                     json => take(&mut reply, json)?,
                 }
@@ -130,8 +131,7 @@ impl Reply {
         let is_same =
             |(call, known): (&Call, &Option<u32>)| id.as_ref().map_or(*known == index, |id| *id == call.id);
         let at = self.calls.iter().zip(&self.indexes).rposition(is_same).unwrap_or_else(|| {
-            let id = id.clone().unwrap_or_else(|| format!("call_{}", self.calls.len()));
-            self.calls.push(Call { id, function: Called::default() });
+            self.calls.push(Call { id: id.clone().unwrap_or_default(), function: Called::default() });
             self.indexes.push(index);
             self.calls.len() - 1
         });
@@ -144,12 +144,22 @@ impl Reply {
         }
     }
 
-    /// Ollama drops what does not fit its context, and tells only by its count of tokens.
-    pub fn warnings(&self, sent: &[Message]) -> Vec<String> {
+    /// A result is tied to its call by an id, which some servers leave out.
+    pub fn name_calls(&mut self, round: u32) {
+        for (at, call) in self.calls.iter_mut().enumerate().filter(|(_, call)| call.id.is_empty()) {
+            call.id = format!("call_{round}_{at}");
+        }
+    }
+
+    /// Ollama drops what does not fit its context, and a chat template may drop the tools. Only the count of tokens tells.
+    pub fn warnings(&self, sent: &[Message], tools: &[Offer]) -> Vec<String> {
         let chars: usize =
             sent.iter().map(|message| message.content.split_whitespace().map(str::len).sum::<usize>()).sum();
-        let was_dropped =
-            self.prompt_tokens.is_some_and(|tokens| tokens > 0 && tokens * MAX_CHARS_PER_TOKEN < chars);
+        let lacks = |chars| {
+            self.prompt_tokens.is_some_and(|tokens| tokens > 0 && tokens * MAX_CHARS_PER_TOKEN < chars)
+        };
+        let was_dropped = lacks(chars);
+        let offered: usize = tools.iter().map(|offer| offer.function.description.len()).sum();
         let warnings = [
             (
                 self.finish_reason.as_deref() == Some("length"),
@@ -158,6 +168,10 @@ impl Reply {
             (
                 was_dropped,
                 "The model's context is full, and the server dropped part of the conversation. Start it with a larger one.",
+            ),
+            (
+                !was_dropped && self.calls.is_empty() && lacks(chars + offered),
+                "The server did not show the model its tools. Choose a model whose chat template has them.",
             ),
         ];
         warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()).collect()

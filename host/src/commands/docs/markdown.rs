@@ -6,10 +6,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use shadowlens_api::docs::{AreaFacts, Facts, OverviewFacts, Page, Piece, ROOT_AREA, State};
 use shadowlens_api::text::fenced;
 
-use crate::markup::{code, label, plain};
+use crate::markup::{code, label, plain, prose};
 use crate::output::count;
 
 pub const MARK: &str = "<!-- Written by `shadowlens docs export`, which replaces any edit. -->";
+pub const UNWRITTEN: &str = "Nobody has written about this yet.";
 pub const AREAS_FOLDER: &str = "areas";
 const IN_ADDRESS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 /// More make a diagram unreadable.
@@ -64,7 +65,7 @@ impl<'a> Manual<'a> {
     }
 
     fn words(&self, page: &Page) -> Vec<String> {
-        let Some(version) = &page.words else { return vec!["Nobody has written about this yet.".to_owned()] };
+        let Some(version) = &page.words else { return vec![UNWRITTEN.to_owned()] };
         let warning = (page.state != State::Current)
             .then(|| "> The code may have changed since these words were written.".to_owned());
         let is_area = page.page.area.is_some();
@@ -73,7 +74,7 @@ impl<'a> Manual<'a> {
         };
         warning
             .into_iter()
-            .chain([plain(&version.words.summary)])
+            .chain([prose(&version.words.summary)])
             .chain(version.words.body.iter().map(paragraph))
             .collect()
     }
@@ -81,10 +82,10 @@ impl<'a> Manual<'a> {
     fn piece(&self, Piece { text, symbol, area }: &Piece, from_area: bool) -> String {
         let space = |has_one: bool| if has_one { " " } else { "" };
         let shown = match (symbol, area) {
-            (Some(symbol), _) => self.source_link(plain(text), &symbol.file, from_area),
+            (Some(symbol), _) => self.source_link(prose(text), &symbol.file, from_area),
             (_, Some(id)) => self.area_link(text, id, from_area),
             // Before a link, it would make that an image.
-            _ => plain(text).strip_suffix('!').map_or_else(|| plain(text), |rest| format!("{rest}\\!")),
+            _ => prose(text).strip_suffix('!').map_or_else(|| prose(text), |rest| format!("{rest}\\!")),
         };
         [space(text.starts_with(char::is_whitespace)), &shown, space(text.ends_with(char::is_whitespace))]
             .concat()
@@ -111,7 +112,7 @@ impl<'a> Manual<'a> {
         let arrows = Vec::from_iter(all.links.items.iter().map(|link| (&*link.from.label, &*link.to.label)));
         let areas = self.pages.iter().filter_map(|page| {
             let Facts::Area(area) = page.facts.as_ref()? else { return None };
-            let summary = page.words.as_ref().map(|version| format!(": {}", plain(&version.words.summary)));
+            let summary = page.words.as_ref().map(|version| format!(": {}", prose(&version.words.summary)));
             let link = self.area_link(&area.label, &area.id, false);
             Some(format!("{link} ({}){}", count(area.files, "file"), summary.unwrap_or_default()))
         });

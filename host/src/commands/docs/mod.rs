@@ -18,7 +18,7 @@ use super::project::Chosen;
 use crate::cli::Serving;
 use crate::output::{complain, count, say, say_json};
 use crate::tools::Tools;
-use markdown::{AREAS_FOLDER, MARK, Manual};
+use markdown::{AREAS_FOLDER, MARK, Manual, UNWRITTEN};
 
 const NAMED_CHANGES: usize = 5;
 
@@ -88,6 +88,11 @@ fn check(mut all: Pages, json: bool) -> Result<ExitCode> {
     let in_state =
         |states: &[State]| all.pages.iter().filter(|page| states.contains(&page.state)).count() as u64;
     let (behind, unknown) = (in_state(&[State::Behind, State::NotInMap]), in_state(&[State::NotCounted]));
+    if all.pages.is_empty() {
+        complain(
+            "No page has words on this machine, so nothing was checked. Words are not read from an export.",
+        );
+    }
     if json {
         say_json(&all)?;
     } else {
@@ -147,6 +152,14 @@ fn export(all: &Pages, root: &Path, folder: &Path) -> Result<()> {
         ensure!(
             path.symlink_metadata().is_err() || is_ours(&path),
             "{} was not written by `docs export`, so nothing was written. Choose another folder, or move that file.",
+            paths::display(&path)
+        );
+    }
+    let has_words = |text: &str| !text.lines().any(|line| line == UNWRITTEN);
+    for path in files.iter().filter(|(_, text)| !has_words(text)).map(|(name, _)| folder.join(name)) {
+        ensure!(
+            !fs::read(&path).is_ok_and(|bytes| has_words(&shadowlens_api::text::decode(&bytes))),
+            "{} has words that this machine lacks, so nothing was written. Export where they were written, or delete that file.",
             paths::display(&path)
         );
     }

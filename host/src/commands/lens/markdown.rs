@@ -33,6 +33,7 @@ pub fn describe(shared: &Shared, with_diagram: When, is_full: bool) -> String {
             let titles = lens.quotes.iter().flatten().filter_map(|quote| quote.lines().next());
             blocks.extend(lens.summary.is_none().then(|| bullets(titles.map(plain))));
         }
+        None if !shared.attention.is_empty() => {}
         None => blocks.push(format!("Nothing changed in {} over {range}.", plain(repo))),
     }
     let notes = String::from_iter(shared.notes.iter().map(|note| format!(" {}", plain(note))));

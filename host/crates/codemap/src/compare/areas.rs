@@ -30,7 +30,17 @@ impl Comparison {
 
     fn area_change(&self, SymbolChange { sides, change }: &SymbolChange) -> Option<AreaChange<'_>> {
         let (side, symbol) = Self::newest(sides);
-        if *change <= Change::Comments || symbol.def == TOP || self.maps[side].is_test(symbol) {
+        let areas = [BASE, HEAD].map(|side| self.maps[side].area_id(sides[side]?.file));
+        let is_same = *change <= Change::Comments;
+        let counts = if symbol.def == TOP {
+            let lines = || self.changed_top_level(self.file_at[side][&symbol.file]);
+            !is_same && lines().iter().any(|lines| !lines.is_empty())
+        } else {
+            !is_same
+                || (areas[BASE] != areas[HEAD]
+                    && self.maps[side].facts(symbol.file).def(symbol.def).parent == TOP)
+        };
+        if !counts || self.maps[side].is_test(symbol) {
             return None;
         }
         let code =
@@ -38,12 +48,16 @@ impl Comparison {
         let is_export = matches!(change, Change::Export | Change::Unexported);
         Some(AreaChange {
             symbol: ChangedSymbol {
-                name: self.maps[side].name(symbol),
+                name: if symbol.def == TOP {
+                    "top-level code".to_owned()
+                } else {
+                    self.maps[side].name(symbol)
+                },
                 path: self.maps[side].path(symbol.file).to_owned(),
                 change: if is_export { ChangeKind::Exports } else { ChangeKind::Code },
             },
-            areas: [BASE, HEAD].map(|side| self.maps[side].area_id(sides[side]?.file)),
-            has_only_moved: *change == Change::Moved && code(BASE) == code(HEAD),
+            areas,
+            has_only_moved: is_same || (*change == Change::Moved && code(BASE) == code(HEAD)),
         })
     }
 

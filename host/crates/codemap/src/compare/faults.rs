@@ -13,6 +13,7 @@ use super::unbound::spelling;
 use super::{BASE, HEAD};
 use crate::error::Error;
 use crate::facts::{Expr, How, Import, ImportMode};
+use crate::lang::manifest_syntax_error;
 use crate::link::{Presence, is_unreadable};
 use crate::resolve::Target;
 use crate::tree::{FileId, parent};
@@ -27,9 +28,18 @@ impl Inquiry<'_> {
     pub fn faults(&self, findings: &[Finding]) -> Result<Vec<Fault>, Error> {
         let told =
             FxHashSet::from_iter(findings.iter().map(|finding| (finding.user.from.file, finding.line)));
+        let is_data =
+            Vec::from_iter((0..self.head.facts.len() as FileId).map(|file| is_sample(self.head.path(file))));
+        let of_product = self
+            .head
+            .files()
+            .filter(|file| !is_data[*file as usize] && !self.head.layout.is_test[*file as usize]);
+        // What the product imports is code, whatever its folder is called.
+        let imported = of_product.flat_map(|file| &self.head.links[file as usize].files).map(|link| link.to);
+        let imported = FxHashSet::from_iter(imported.filter(|file| is_data[*file as usize]));
         let files = (0..self.head.facts.len() as FileId)
             .into_par_iter()
-            .filter(|file| !is_sample(self.head.path(*file)));
+            .filter(|file| !is_data[*file as usize] || imported.contains(file));
         let in_files = files.map(|file| {
             let mut found = if is_unreadable(self.head.facts(file)) {
                 Vec::from_iter(self.new_syntax_fault(file)?)
@@ -46,7 +56,25 @@ impl Inquiry<'_> {
             }))
         });
         let in_files: Vec<_> = in_files.collect::<Result<_, Error>>()?;
-        Ok(in_files.into_iter().flatten().chain(self.lost_entry_points()).collect())
+        Ok(in_files
+            .into_iter()
+            .flatten()
+            .chain(self.lost_entry_points())
+            .chain(self.spoilt_manifests())
+            .collect())
+    }
+
+    /// Each at its first line that changed.
+    fn spoilt_manifests(&self) -> Vec<Fault> {
+        let spoilt = self.head.layout.tree.configs.iter().filter_map(|(path, text)| {
+            let before = self.base.layout.tree.configs.get(path).filter(|before| *before != text)?;
+            let message = manifest_syntax_error(path, text).filter(|_| !is_sample(path))?;
+            let kept = text.lines().zip(before.lines()).take_while(|(now, was)| now == was).count();
+            let line = (kept + 1).min(text.lines().count().max(1)) as u32;
+            let fault = Fault { file: path.to_string(), line, cause: Cause::Syntax { message } };
+            manifest_syntax_error(path, before).is_none().then_some(fault)
+        });
+        spoilt.collect()
     }
 
     fn new_syntax_fault(&self, file: FileId) -> Result<Option<(u32, Cause)>, Error> {
@@ -126,7 +154,10 @@ impl Inquiry<'_> {
                     return None;
                 };
                 let (name, path) = (spelling(facts, reference)?, self.head.path(module));
-                if self.may_gain(module, name) || self.was_missing(file, name, module) {
+                if self.may_gain(module, name)
+                    || facts.stores_member(name)
+                    || self.was_missing(file, name, module)
+                {
                     return None;
                 }
                 let module = if traits.folder_is_scope { parent(path) } else { path };

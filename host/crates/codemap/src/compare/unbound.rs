@@ -243,7 +243,9 @@ impl Inquiry<'_> {
                 // The value may be of a subtype that has the name.
                 let lacks_it =
                     |subtype| matches!(evaluator.in_type(subtype, 0, name), Presence::NotInTypes(_));
+                let mut around = types.iter().map(|owner| owner.file).chain([used.file]);
                 was_method
+                    && !around.any(|file| self.head.facts(file).stores_member(name))
                     && used.reference.how == How::CALLS
                     && self.subtypes(types).into_iter().all(lacks_it)
             }

@@ -6,12 +6,16 @@ use super::json::parse_json;
 
 /// Why a manifest cannot be read, if it cannot.
 pub fn manifest_fault(path: &str, text: &str) -> Option<String> {
-    let fault = match path.rsplit_once('.')?.1 {
-        "json" => parse_json::<IgnoredAny>(text).err()?.to_string(),
-        "toml" => toml::from_str::<IgnoredAny>(text).err()?.message().to_owned(),
-        _ => return None,
-    };
+    let fault = manifest_syntax_error(path, text)?;
     Some(format!("it is malformed ({fault}), so imports that rest on it are not followed"))
+}
+
+pub fn manifest_syntax_error(path: &str, text: &str) -> Option<String> {
+    match path.rsplit_once('.')?.1 {
+        "json" => Some(parse_json::<IgnoredAny>(text).err()?.to_string()),
+        "toml" => Some(toml::from_str::<IgnoredAny>(text).err()?.message().to_owned()),
+        _ => None,
+    }
 }
 
 /// Each name that a version follows, and each line of a plain list. It only has to tell a
@@ -40,7 +44,7 @@ pub fn declares(text: &str, package: &str) -> bool {
         None => word.eq_ignore_ascii_case(package),
     };
     let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#') && !line.starts_with("//"));
-    lines.flat_map(|line| line.split(", \"")).any(|entry| {
+    lines.flat_map(|line| line.split(", \"")).flat_map(|part| part.split(",\"")).any(|entry| {
         let mut words = entry.split(|letter| !is_name(letter)).filter(|word| !word.is_empty()).peekable();
         let is_about_itself =
             words.peek().is_some_and(|key| ABOUT_ITSELF.contains(key) || key.starts_with("Framework"));

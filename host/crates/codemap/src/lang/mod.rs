@@ -34,7 +34,7 @@ pub use descriptor::{Ecosystem, Family, Language, Lexeme, Lexemes};
 pub use directives::is_directive;
 pub use framework::{Entry, Framework, Roots};
 pub use generated::{generated_mark, is_generated};
-pub use manifests::{declared_packages, manifest_fault};
+pub use manifests::{declared_packages, manifest_fault, manifest_syntax_error};
 pub use reading::read_source;
 pub use strictness::Members;
 pub use test_paths::{is_surely_test, is_test_folder};

@@ -18,6 +18,8 @@ pub struct Strictness {
     pub inherits_overloads: bool,
     /// A method meets its interface though it leaves out the last parameters.
     pub lets_implementers_take_fewer: bool,
+    /// Members of a promise, which the map takes for the module that it gives.
+    pub of_promised_module: &'static [&'static str],
     /// A macro cannot make a name that is also spelled out.
     pub refuses_namesakes: bool,
     /// Whether this use of a type fails if the type's namespace lacks it.
@@ -47,6 +49,7 @@ impl Strictness {
         doubts_arguments: |_| Some(Doubt::NeedsCompiler),
         inherits_overloads: false,
         lets_implementers_take_fewer: false,
+        of_promised_module: &[],
         refuses_namesakes: false,
         needs_type: |_| false,
         ignores_case: false,

@@ -152,6 +152,7 @@ impl<'a> Evaluator<'a> {
             Value::Module(..) if name.starts_with("__") && (traits.strictness.is_built_in)(name) => {
                 Presence::Present
             }
+            Value::Module(..) if traits.strictness.of_promised_module.contains(&name) => Presence::Present,
             Value::Module(file, def) => self.in_scope(Sym { file: *file, def: *def }, name, &mut Vec::new()),
             Value::Folder(folder, _) if traits.folder_is_scope => self.in_package(*folder, name),
             Value::Type(symbol) | Value::Instance(symbol, _) => self.in_type(*symbol, 0, name),

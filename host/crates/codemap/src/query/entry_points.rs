@@ -7,7 +7,7 @@ use shadowlens_api::text::decode;
 
 use crate::error::Error;
 use crate::facts::{EACH_FILE, Expr, ExprId, Facts, How, Kind, TOP, UNKNOWN};
-use crate::lang::{Entry, Framework};
+use crate::lang::{Entry, Framework, language_name};
 use crate::link::Sym;
 use crate::map::{CodeMap, Sources};
 use crate::tree::FileId;
@@ -21,6 +21,8 @@ pub(crate) const INERT: &str = "ABC Any Deprecated Enum Error Exception Function
 
 /// Each costs a pass over its file, and no file of routes has more.
 const MAX_SYMBOLS_SEARCHED: usize = 1000;
+
+const MAX_HEIRS_SEARCHED: usize = 50;
 
 /// A symbol, as a framework tells its own.
 struct Subject {
@@ -130,24 +132,54 @@ impl CodeMap {
         let is_script = source.starts_with("#!/")
             || language.traits.script_marks.iter().any(|mark| source.contains(mark));
         Ok(known.or_else(|| match &subjects[..] {
-            _ if target.def == TOP => is_script.then(|| entry_point("the command line", "script", true)),
-            [subject] => subject
-                .guess()
-                .or_else(|| self.loader_of(file).filter(|_| subject.is_public && !subject.is_member)),
+            _ if target.def == TOP && is_script => Some(entry_point("the command line", "script", true)),
+            all if target.def == TOP => {
+                let mut guesses = all.iter().filter_map(Subject::guess);
+                guesses
+                    .find(|guess| guess.role == "decorated")
+                    .filter(|_| self.importers(file).next().is_none())
+            }
+            [subject] if subject.is_member => {
+                subject.guess().or_else(|| self.unnamed_caller(target, subject))
+            }
+            [subject] => subject.guess().or_else(|| self.loader_of(file).filter(|_| subject.is_public)),
             _ => None,
         }))
     }
 
-    /// Code that loads a file by a pattern may use any of its exports.
+    /// The language's own library, or a base from outside that an heir mixes it with.
+    fn unnamed_caller(&self, member: Sym, subject: &Subject) -> Option<EntryPoint> {
+        let language = self.layout.language(member.file);
+        if subject.kind == Kind::Method && is_listed(language.testing.implicit, &subject.names[0]) {
+            return Some(entry_point(language_name(self.path(member.file))?, "implicit", false));
+        }
+        let owner = Sym { def: self.facts(member.file).def(member.def).parent, ..member };
+        let users = (owner.def != TOP && subject.is_public).then(|| self.graph().users(owner))?;
+        let heirs = users.iter().filter(|user| user.how.has_any(How::EXTENDS) && user.from.def != TOP);
+        let mut bases = heirs.take(MAX_HEIRS_SEARCHED).flat_map(|heir| self.bases(heir.from));
+        let (base, _) = bases.find(|(name, is_outside)| *is_outside && !is_listed(INERT, name))?;
+        Some(entry_point(&base, "override", false))
+    }
+
+    /// Each with the line of its import.
+    fn importers(&self, file: FileId) -> impl Iterator<Item = (FileId, u32)> {
+        self.files().filter_map(move |other| {
+            let links = &self.links[other as usize].files;
+            Some((other, links[links.binary_search_by_key(&file, |link| link.to).ok()?].line))
+        })
+    }
+
+    /// Code that loads a file by a pattern, or takes it as a whole, may use any of its exports.
     fn loader_of(&self, file: FileId) -> Option<EntryPoint> {
-        let loads_it = |other: &FileId| {
-            let (facts, links) = (self.facts(*other), &self.links[*other as usize].files);
-            let link = links.binary_search_by_key(&file, |link| link.to).ok().map(|at| links[at]);
-            let mut on_its_line =
-                link.iter().flat_map(|link| facts.imports.iter().filter(|import| import.line == link.line));
-            on_its_line.any(|import| import.member.is_some_and(|mark| facts.name(mark) == EACH_FILE))
-        };
-        self.files().find(loads_it).map(|loader| entry_point(self.path(loader), "loaded", false))
+        self.importers(file).find_map(|(importer, line)| {
+            let facts = self.facts(importer);
+            let mut on_its_line = (0..).zip(facts.imports.iter()).filter(|(_, import)| import.line == line);
+            let role = on_its_line.find_map(|(at, import)| match import.member {
+                Some(mark) if facts.name(mark) == EACH_FILE => Some("loaded"),
+                _ => facts.contracts.imports_used_whole.contains(&at).then_some("whole"),
+            });
+            Some(entry_point(self.path(importer), role?, false))
+        })
     }
 
     fn subject(&self, symbol: Sym, lines: &[&str]) -> Subject {

@@ -20,7 +20,8 @@ use crate::tree::{FileId, file_name, parent};
 const MAX_SOUGHT: usize = 100;
 /// As from a partial to a template, to the template that extends it, to code.
 const MAX_HOPS: usize = 4;
-const DOCUMENTS: &str = "*.md *.markdown *.rst *.adoc AUTHORS* CHANGE* COPYING* LICENSE* NOTICE* README*";
+const PROSE: &str = "*.md *.markdown *.rst *.adoc";
+const DOCUMENTS: &str = "AGENTS* CLAUDE* CONTRIBUTING* AUTHORS* CHANGE* COPYING* LICENSE* NOTICE* README*";
 const CONFIGURATION: &str = "*.cfg *.conf *.ini *.json *.properties *.toml *.yaml *.yml";
 
 pub struct Search<'a> {
@@ -50,6 +51,10 @@ fn is_aside(path: &str) -> bool {
     !is_for_tests(path) && (is_in_docs || is_hidden || is_listed(DOCUMENTS, file_name(path)))
 }
 
+fn is_prose(path: &str) -> bool {
+    !is_for_tests(path) && is_listed(PROSE, file_name(path))
+}
+
 impl<'a> Search<'a> {
     pub fn new(map: &'a CodeMap, sources: &'a dyn Sources, texts: &'a Texts, read: &'a ReadText<'a>) -> Self {
         let (data, positions, line_starts) = Default::default();
@@ -76,6 +81,8 @@ impl<'a> Search<'a> {
         let is_setting = |(path, node): &mut (String, Node)| {
             is_unnamed(steps, node) && is_listed(CONFIGURATION, file_name(path))
         };
+        // Prose counts only as the data of some code, such as a prompt.
+        changed.retain(|(path, node)| !is_prose(path) || !is_unnamed(steps, node));
         settings.extend(changed.extract_if(.., is_setting).map(|(path, _)| path));
         Ok(changed)
     }
@@ -149,7 +156,7 @@ impl<'a> Search<'a> {
 
     fn holder(&mut self, place: &Place) -> Result<Option<Node>, Error> {
         let Some(file) = self.map.layout.tree.file(&place.file) else {
-            return Ok((!is_aside(&place.file)).then(|| self.node_of(&place.file)));
+            return Ok((!is_aside(&place.file) && !is_prose(&place.file)).then(|| self.node_of(&place.file)));
         };
         if !self.line_starts.contains_key(&file) {
             let bytes = self.sources.read(self.map.contents[file as usize])?;

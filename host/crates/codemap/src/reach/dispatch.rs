@@ -26,6 +26,7 @@ impl Steps<'_> {
         let is_run_unnamed = (!is_in_module && !matches!(def.kind, Kind::Method | Kind::Function))
             || is_object
             || name == language.traits.constructor
+            || (map.is_test(member) && is_listed("test* Test*", name))
             || is_listed(language.testing.implicit, name)
             || self.is_decorated(member)
             || self.implements_outside_trait(member)

@@ -171,7 +171,8 @@ impl<'a> Steps<'a> {
             return Ok(true);
         }
         let found = self.map.entry_point(Sym { file, def: TOP }, self.sources)?;
-        let is_entry = found.is_some_and(|entry| !UNDRIVEN_ROLES.contains(&entry.role.as_str()));
+        let is_entry =
+            found.is_some_and(|entry| entry.certain && !UNDRIVEN_ROLES.contains(&entry.role.as_str()));
         self.is_entry.insert(file, is_entry);
         Ok(is_entry)
     }

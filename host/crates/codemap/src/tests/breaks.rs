@@ -815,3 +815,63 @@ fn what_was_lost_while_a_file_did_not_parse_shows_when_it_is_mended() {
     let past = comparison.past_syntax_errors(&files, &|_| Ok(vec![sound])).unwrap().unwrap();
     assert_eq!(findings(&past, &files), ["app.py:1 b Unbound"]);
 }
+
+#[test]
+fn a_promise_a_list_or_a_feature_test_is_no_import() {
+    let app = |code: &str| format!("app.ts\nimport * as lib from './lib';\n{code}");
+    check(
+        &format!("\n--- lib.ts\nexport function pay() {{}}\n--- {}", app("")),
+        &[
+            (&app("import('./lib').then((loaded) => loaded.pay()).catch(log);"), &[]),
+            (&app("const loading = import('./lib');\nloading.finally(log);"), &[]),
+            (&app("Object.values(lib).forEach(log);"), &[]),
+            (&app("if (typeof lib.tip === 'function') {\n  lib.tip();\n}"), &[]),
+            (&app("if ('tip' in lib)\n  lib.tip();\nlib.tip?.();\n(lib as any).tip();"), &[]),
+            (&app("lib.tip();"), &["app.ts:2 NoName { name: tip, module: lib.ts }"]),
+        ],
+    );
+}
+
+#[test]
+fn a_member_that_is_declared_in_another_way_stays_public() {
+    check(
+        "\n--- lib.ts\nexport class Till { cents = 1; open() {} }\n--- app.ts\nimport { Till } from './lib';\nnew Till().cents;\nnew Till().open();",
+        &[
+            ("lib.ts\nexport class Till { constructor(readonly cents = 1) {} open() {} }", &[]),
+            ("lib.ts\nexport class Till { cents = 1; }\nexport interface Till { open(): void }", &[]),
+            (
+                "lib.ts\nexport class Till { constructor(private cents = 1) {} open() {} }",
+                &["app.ts:2 Till.cents Private"],
+            ),
+        ],
+    );
+    check(
+        "\n--- Shape.java\ninterface Shape {}\n--- Box.java\nclass Box implements Shape {}",
+        &[("Shape.java\ninterface Shape { boolean equals(Object other); }", &[])],
+    );
+    check(
+        "\n--- lib.py\nclass Till:\n    def open(self): pass\n--- app.py\nimport lib\nlib.Till().open()",
+        &[("app.py\nimport lib\nlib.extra = print\nlib.extra()", &[])],
+    );
+}
+
+#[test]
+fn a_lost_command_a_cut_manifest_and_code_named_like_samples_are_problems() {
+    let base = "\n--- package.json\n{ \"bin\": { \"shop\": \"cli.js\" } }\n--- cli.js\nimport './templates/page.js';\n\
+        --- templates/page.js\nexport const one = 1;\n--- templates/sample.js\nexport const two = 2;";
+    check(
+        base,
+        &[
+            ("cli.js\ngone", &["package.json:1 NoEntryPoint { entry: cli.js, source: cli.js }"]),
+            (
+                "templates/page.js\nimport './lost.js';",
+                &["templates/page.js:1 NoModule { specifier: ./lost.js }"],
+            ),
+            ("templates/sample.js\nimport './lost.js';", &[]),
+        ],
+    );
+    let (comparison, files) = compare(base, "\n--- package.json\n{ \"bin\":");
+    assert!(
+        matches!(&findings(&comparison, &files)[..], [only] if only.starts_with("package.json:1 Syntax"))
+    );
+}

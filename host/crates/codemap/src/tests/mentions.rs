@@ -130,7 +130,21 @@ read(`./locales/${code}.ts`)
 fn a_framework_runs_its_entry_points_only_in_a_project_that_uses_it() {
     let project = r#"
 --- site/package.json
-{ "dependencies": { "next": "15" } }
+{"name":"site","dependencies":{"next":"15"}}
+--- site/steps.ts
+export function trim() {}
+export class Money { toJSON() {} }
+--- site/run.ts
+import * as steps from './steps';
+Object.values(steps).forEach(run);
+--- api/shop/mixins.py
+from lib import View
+class Owned:
+    def get_rows(self): pass
+class Mine(Owned, View): pass
+--- go/start.go
+package main
+func init() {}
 --- site/app/shop/page.tsx
 export default function Shop() {}
 function helper() {}
@@ -193,6 +207,11 @@ fn idle() {}
         ("Cart.fmt", "Display override false"),
         ("greet", "command decorated false"),
         ("idle", ""),
+        ("trim", "site/run.ts whole false"),
+        ("Money.toJSON", "TypeScript implicit false"),
+        ("Owned.get_rows", "View override false"),
+        ("api/shop/parts.py", "plugin decorated false"),
+        ("go/start.go", "Go initializer true"),
         ("PostsController.stale", ""),
     ];
     let found = entries.map(|(asked, _)| {

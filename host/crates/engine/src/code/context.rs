@@ -22,6 +22,7 @@ pub fn map(project: &Project, asked: MapQuery) -> Result<Both<MapAnswer, RulesSo
     let (page, present) = (page(asked.limit, asked.offset), present(project, asked.start_folder.as_deref())?);
     let (query, map_as_of) = (present.query(page), as_of(project, &present)?);
     let first = MapAnswer {
+        docs: Vec::new(),
         summary: asked.area.is_none().then(|| query.summary(&project.listing.name, &map_as_of.snapshot)),
         area: asked.area.as_ref().map(|area| query.area(area)),
         gaps: gaps(&present, page),
@@ -71,6 +72,7 @@ fn answer(project: &Project, asked: ContextQuery, depth: Depth) -> Result<Both<C
     });
     let generated = BTreeSet::from_iter(files.filter(|file| present.map.is_generated_file(file)).cloned());
     let first = ContextAnswer {
+        docs: Vec::new(),
         generated: generated.into_iter().collect(),
         context,
         map_as_of: as_of(project, &present)?,

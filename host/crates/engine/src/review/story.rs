@@ -9,6 +9,8 @@ use shadowlens_api::links::ChangedGroups;
 use shadowlens_codemap::{Story, StoryFile};
 use shadowlens_history::Version;
 
+use shadowlens_inspect::is_tooling;
+
 use super::files::{ChangedFile, Purposes};
 use crate::code::Span;
 use crate::failure::Result;
@@ -86,7 +88,9 @@ fn claim(unclaimed: &mut Unclaimed, StoryFile { paths, importance, top_level }: 
         let version = unclaimed.get_mut(&path)?[side].take()?;
         Some((path, version))
     });
-    ChangedFile { importance, top_level, ..ChangedFile::new(sides) }
+    let file = ChangedFile::new(sides);
+    let is_beside_product = is_tooling(file.path()) || file.path().split('/').any(|name| name == "examples");
+    ChangedFile { importance: if is_beside_product { importance / 8 } else { importance }, top_level, ..file }
 }
 
 /// A file that went and one that came with the same bytes are one that moved. Empty files are all alike.

@@ -1,10 +1,12 @@
 //! Which snapshots a request means when it names none, or names a range in words.
 
+use std::collections::HashSet;
+
 use shadowlens_api::lens::{LensQuery, Range};
 use shadowlens_api::ranges::NewerWork;
 use shadowlens_api::timeline::{Browse, NamedRanges};
 use shadowlens_api::words::Subject;
-use shadowlens_history::{Kind, Snapshot};
+use shadowlens_history::{Kind, Reader, Snapshot};
 
 use super::moments::parse_time;
 use super::turn_names::{current_turn_range, turn_moment};
@@ -99,19 +101,38 @@ pub fn named(project: &Project, asked: Browse) -> Result<NamedRanges> {
     // The log and the status report a sessions file that cannot be read.
     let session = last_session(project, &now).unwrap_or_default();
     let session_end = session.as_ref().and_then(|range| reader.resolve(&range.head).ok());
-    let is_earlier_mark = |snapshot: &Snapshot| {
-        let ends_session = session_end.as_ref().is_some_and(|end| end.id == snapshot.id);
-        snapshot.tree != now.tree && (snapshot.note.kind == Kind::Checkpoint || ends_session)
+    let work_up_to = |end: &Snapshot| {
+        let is_earlier_mark = |snapshot: &Snapshot| {
+            let ends_session = session_end.as_ref().is_some_and(|end| end.id == snapshot.id);
+            snapshot.tree != end.tree && (snapshot.note.kind == Kind::Checkpoint || ends_session)
+        };
+        let is_current = session_end.as_ref().is_some_and(|it| it.tree == end.tree);
+        let named =
+            session.clone().filter(|_| is_current).or_else(|| current_turn_range(project, &reader, end));
+        named.map_or_else(|| since(&is_earlier_mark), Ok)
     };
-    let is_current = session_end.as_ref().is_some_and(|end| end.tree == now.tree);
+    let is_restore = |snapshot: &Snapshot| matches!(snapshot.note.kind, Kind::Restore | Kind::Restored);
+    let reviewed =
+        reader.ancestry(now.clone()).find(|read| !read.as_ref().is_ok_and(is_restore)).transpose()?;
+    let remainder = match reviewed.filter(|reviewed| reviewed.id != now.id) {
+        Some(reviewed) => what_is_left(&reader, work_up_to(&reviewed)?, &reviewed, &now)?,
+        None => None,
+    };
     Ok(NamedRanges {
-        latest: session
-            .clone()
-            .filter(|_| is_current)
-            .or_else(|| current_turn_range(project, &reader, &now))
-            .map_or_else(|| since(&is_earlier_mark), Ok)?,
+        latest: remainder.map_or_else(|| work_up_to(&now), Ok)?,
         checkpoint: since(&|snapshot| snapshot.note.kind == Kind::Checkpoint)?,
         today: since(&|snapshot| snapshot.time < midnight)?,
         session,
     })
+}
+
+/// The work that ended at `end`, up to `now`, if only a part of it was taken back between the two.
+fn what_is_left(reader: &Reader, work: Range, end: &Snapshot, now: &Snapshot) -> Result<Option<Range>> {
+    let Some(base) = work.base.as_deref().and_then(|base| reader.resolve(base).ok()) else { return Ok(None) };
+    let changed = |head: &Snapshot| -> Result<HashSet<_>> {
+        Ok(reader.changes(Some(base.tree), Some(head.tree))?.into_iter().map(|change| change.path).collect())
+    };
+    let left = changed(now)?;
+    let is_part = !left.is_empty() && left.is_subset(&changed(end)?);
+    Ok(is_part.then(|| Range { head: now.id.to_string(), ..work }))
 }

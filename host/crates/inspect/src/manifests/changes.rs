@@ -27,6 +27,14 @@ const SPELLINGS: [(&str, &str); 7] = [
     ),
     ("Package.swift", r#"\.package\([^)]*?url:\s*"(?<name>[^"]+)"(?:[^)"]*"(?<version>[^"]+))?"#),
 ];
+/// The tables that put another version or source in the place of a dependency.
+const OVERRIDES: [(&str, &[&str]); 5] = [
+    ("package.json", &["overrides"]),
+    ("package.json", &["resolutions"]),
+    ("package.json", &["pnpm", "overrides"]),
+    ("pyproject.toml", &["tool", "uv", "sources"]),
+    ("Cargo.toml", &["patch", "crates-io"]),
+];
 const GRADLE: &str =
     r#"(?m)^[ \t]*[a-zA-Z]+[ (]+(?:platform\()?["'](?<name>[\w.-]+:[\w.-]+)(?::(?<version>[^"']+))?["']"#;
 
@@ -97,5 +105,17 @@ fn declared(path: &str, text: &str) -> (Declared, Option<Unread>) {
         manifests.declared.iter().for_each(|(_, entry)| add(&entry.name, &entry.version, entry.line));
         outcome
     };
+    let tables = OVERRIDES.iter().filter(|(name, _)| *name == file_name(path));
+    for (name, keys) in tables {
+        let top = if name.ends_with(".json") { Node::of_json(text) } else { Node::of_toml(text) };
+        for entry in top.iter().flat_map(|top| &keys.iter().fold(top, |node, key| node.at(key)).children) {
+            let parts = entry.children.iter().map(|part| format!("{} {}", part.key, part.text));
+            add(
+                &entry.key,
+                &format!("overridden by {}{}", entry.text, Vec::from_iter(parts).join(" ")),
+                entry.line,
+            );
+        }
+    }
     (all, outcome.err())
 }

@@ -52,6 +52,8 @@ static ROUTE_CALL: LazyLock<Regex> = LazyLock::new(|| {
         r#"|^export const \w+ = create(?:Lazy)?FileRoute()\(["']([^"'\n]+)|^[ \t]*(?:re_)?path()\(\s*r?["']([^"'\n]*)"#,
     ))
 });
+static ROUTER_PREFIX: LazyLock<Regex> =
+    LazyLock::new(|| regex(r#"\b(?:APIRouter|Blueprint)\((?:[^)]*?prefix\s*=\s*["']([^"']*))?"#));
 static ROUTE_DECORATOR: LazyLock<Regex> = LazyLock::new(|| {
     regex(r#"@(?:\w+\.)*(?i:(get|post|put|patch|delete)|route|request)(?:Mapping)?\(\s*["']([^"'\n]*)"#)
 });
@@ -108,14 +110,23 @@ impl View<'_> {
                     Some(("route", route(method, address), index.line(found.get(0)?.start())))
                 }));
             }
+            // With several routers in a file, it is not known which one a route is on.
+            let prefix = match &Vec::from_iter(ROUTER_PREFIX.captures_iter(text))[..] {
+                [only] => only.get(1).map_or("", |prefix| prefix.as_str().trim_end_matches('/')),
+                _ => "",
+            };
             let of_framework =
                 called.get(path).into_iter().flatten().filter(|_| routes.is_empty()).map(|symbol| {
                     let line = (symbol.line as usize).min(lines.len());
                     let above = lines[line.saturating_sub(DECORATOR_LINES)..line].join("\n");
                     let address =
                         ROUTE_DECORATOR.captures_iter(above.rsplit("\n\n").next().unwrap_or_default()).last();
-                    let name = address
-                        .map(|found| route(found.get(1).map_or("", |method| method.as_str()), &found[2]));
+                    let name = address.map(|found| {
+                        route(
+                            found.get(1).map_or("", |method| method.as_str()),
+                            &format!("{prefix}{}", &found[2]),
+                        )
+                    });
                     (symbol.role, name.unwrap_or(symbol.name.clone()), symbol.line)
                 });
             routes.extend(Vec::from_iter(of_framework));

@@ -13,6 +13,8 @@ use shadowlens_api::inspect::{Dependency, Fact};
 use shadowlens_api::pack::{Basis, Counted, Declared, Past, Routes, Survey};
 use shadowlens_codemap::{file_name, language_name, parent};
 
+pub use entries::is_tooling;
+
 use crate::manifests::{Manifests, RUNTIME};
 use crate::view::{File, View, is_aside};
 use crate::{Result, configs, environment, first, place, services};

@@ -35,7 +35,8 @@ const TRAITS: Traits = Traits {
         "Go",
         &[
             Entry::new("program").named("main"),
-            Entry::new("hook").named("init String Error Unwrap ServeHTTP Marshal* Unmarshal*"),
+            Entry::new("initializer").named("init"),
+            Entry::new("hook").named("String Error Unwrap ServeHTTP Marshal* Unmarshal*"),
         ],
     )],
     links_by_reference: true,

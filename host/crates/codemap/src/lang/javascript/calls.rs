@@ -2,6 +2,7 @@
 
 use oxc_ast::ast::{self, Expression as Js};
 use oxc_ast_visit::Visit;
+use oxc_span::GetSpan;
 
 use super::Reader;
 use super::types::NARROWS;
@@ -22,7 +23,34 @@ const EACH: [&str; 11] = [
     "toSorted",
 ];
 
+fn is_cast_to_any(value: &Js<'_>) -> bool {
+    matches!(value.without_parentheses(), Js::TSAsExpression(cast) if matches!(cast.type_annotation, ast::TSType::TSAnyKeyword(_)))
+}
+
+/// As in `typeof a.b === "function"` and `"b" in a`.
+pub(super) fn tests_for_a_member(test: &Js<'_>) -> bool {
+    match test.without_parentheses() {
+        Js::LogicalExpression(both) => is_test_of_member(&both.left) || is_test_of_member(&both.right),
+        single => is_test_of_member(single),
+    }
+}
+
+fn is_test_of_member(test: &Js<'_>) -> bool {
+    let Js::BinaryExpression(test) = test else { return false };
+    let asks_for_function = matches!(&test.left, Js::UnaryExpression(asked) if asked.operator.is_typeof() && asked.argument.is_member_expression())
+        && test.right.is_specific_string_literal("function");
+    asks_for_function || (test.operator.is_in() && test.left.is_string_literal())
+}
+
 impl Reader<'_> {
+    /// Whoever is given a module, or looks a computed name up in it, may use any of its exports.
+    pub(super) fn note_used_whole(&mut self, value: ExprId) {
+        let facts = &mut self.out.facts;
+        if let Expr::Import(import) = *facts.expr(value) {
+            facts.contracts.imports_used_whole.push(import);
+        }
+    }
+
     pub(super) fn call(&mut self, call: &ast::CallExpression<'_>, how: How) -> ExprId {
         if let Some(source) = self.require_call(call) {
             return self.required(source, ImportMode::Eager);
@@ -44,6 +72,9 @@ impl Reader<'_> {
             let reactive = self.reactive(call, named.first().copied(), first);
             return self.out.any(vec![called, hooked, reactive]);
         };
+        if call.optional || is_cast_to_any(method.object()) {
+            self.out.guard(method.span().end.saturating_sub(1)..method.span().end);
+        }
         let name = method.static_property_name().unwrap_or_default();
         let is_indirect = matches!(name, "call" | "apply");
         let of = self.used(method.object(), if is_indirect { how } else { How::VALUE });
@@ -59,7 +90,11 @@ impl Reader<'_> {
         let (called, mapped) =
             (self.out.call(callee), if given == UNKNOWN { UNKNOWN } else { self.out.call(first) });
         let standard = match (method.object().get_identifier_reference().map(|it| &*it.name), name) {
-            (Some("Object"), "freeze" | "assign" | "values" | "create")
+            (Some("Object"), "values") => {
+                let each = self.out.element(first);
+                self.out.container(each)
+            }
+            (Some("Object"), "freeze" | "assign" | "create")
             | (Some("Array"), "from")
             | (Some("Promise"), "resolve" | "all") => first,
             (_, "map") => self.out.container(mapped),
@@ -97,6 +132,7 @@ impl Reader<'_> {
                 expected = self.out.either(expected, callback);
             }
             let value = self.value(value, expected);
+            self.note_used_whole(value);
             first = if position == 0 { value } else { first };
         }
         self.out.held(first)

@@ -15,6 +15,7 @@ pub const STRICTNESS: Strictness = Strictness {
     closes_modules: true,
     members: |path| if is_typescript(path) { Members::Declared } else { Members::Open },
     // Each runtime has its own globals, and a bare name is marked as one.
+    of_promised_module: &["then", "catch", "finally"],
     is_built_in: |name| name.ends_with('!') || matches!(name, "toString" | "valueOf" | "constructor"),
     doubts_arguments: |path| (!is_typescript(path)).then_some(Doubt::Tolerated),
     lets_implementers_take_fewer: true,
@@ -114,9 +115,12 @@ impl Reader<'_> {
             _ => false,
         };
         // An interface that merges with a class declares what the class has.
-        let facts = &mut self.out.facts;
-        let required = def.filter(|def| is_required && facts.def(facts.def(*def).parent).kind != Kind::Class);
-        facts.contracts.required.extend(required);
+        let Some(def) = def else { return };
+        if self.out.facts.def(self.out.facts.def(def).parent).kind == Kind::Class {
+            self.out.def(def).is_exported = true;
+        } else if is_required {
+            self.out.facts.contracts.required.push(def);
+        }
     }
 
     pub(super) fn note_call(

@@ -6,6 +6,7 @@ use oxc_ast::ast::{
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 
+use super::calls::tests_for_a_member;
 use super::outline::kind_of;
 use super::{NO_THIS, Reader, This, key_name};
 use crate::facts::{DefId, Expr, ExprId, How, Kind, TOP, UNKNOWN};
@@ -47,6 +48,10 @@ impl Reader<'_> {
                 let element = self.out.element(container);
                 left.declarations.iter().for_each(|variable| self.pattern(&variable.id, element));
                 self.visit_statement(&each.body);
+            }
+            Statement::IfStatement(branch) if tests_for_a_member(&branch.test) => {
+                walk::walk_statement(self, statement);
+                self.out.guard(branch.span.start..branch.consequent.span().end);
             }
             Statement::TryStatement(attempt) => {
                 // Only a module that is loaded here can fail to be found here.

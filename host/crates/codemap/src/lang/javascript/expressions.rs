@@ -158,6 +158,7 @@ impl Reader<'_> {
             }
             MemberExpression::ComputedMemberExpression(it) => {
                 self.visit_expression(&it.expression);
+                self.note_used_whole(of);
                 self.out.element(of)
             }
         }

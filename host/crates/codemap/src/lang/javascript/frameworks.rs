@@ -14,6 +14,8 @@ pub const ALL: &[&Framework] = &[
     &REACT,
     &STORYBOOK,
     &MIGRATIONS,
+    &STIMULUS,
+    &NETLIFY,
     &TOOLS,
 ];
 
@@ -32,6 +34,7 @@ const NEXT: Framework = Framework::new(
         Entry::new("hook")
             .at("{middleware,proxy,instrumentation,mdx-components}.*")
             .named("default middleware proxy config register onRequestError useMDXComponents"),
+        Entry::new("hook").at("instrumentation-client.*"),
     ],
 );
 
@@ -132,6 +135,16 @@ const MIGRATIONS: Framework = Framework::new(
         Entry::new("migration").at("{migrations,migration,seeds,seeders}/**"),
         Entry::new("migration").at("{migrations,migration,seeds,seeders}/**").named("up down"),
     ],
+);
+
+const STIMULUS: Framework = Framework::of_language(
+    "Stimulus",
+    &[Entry::new("hook").at("controllers/**/*[_-]controller.*").extending("Controller")],
+);
+
+const NETLIFY: Framework = Framework::of_language(
+    "Netlify",
+    &[Entry::new("route").at("netlify/{functions,edge-functions}/**").named("default handler config")],
 );
 
 const TOOLS: Framework = Framework::of_language(

@@ -89,6 +89,8 @@ impl Reader<'_> {
                 (self.this.class, parameter.pattern.get_binding_identifier(), parameter.has_modifier())
             {
                 let def = self.out.define_member(class, &name.name, Kind::Property, name.span.start);
+                self.out.def(def).is_exported =
+                    parameter.accessibility != Some(ast::TSAccessibility::Private);
                 self.out.assign(def, value);
             }
         }

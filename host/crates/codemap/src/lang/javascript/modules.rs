@@ -218,10 +218,14 @@ impl Resolver for Modules {
 
     fn entry_points(&self, tree: &Tree) -> Vec<EntryPoint> {
         let of_each = self.packages.all.iter().flat_map(|package| {
-            package.subpaths().into_iter().map(move |(subpath, written)| EntryPoint {
+            let published =
+                package.subpaths().into_iter().map(|(subpath, written)| (package.entries(subpath), written));
+            let commands =
+                package.bin.paths().into_iter().map(|path| (vec![path.to_owned()], path.to_owned()));
+            published.chain(commands).map(move |(entries, written)| EntryPoint {
                 manifest: join(&package.folder, "package.json"),
                 written,
-                source: self.entry(tree, package, &package.entries(subpath)),
+                source: self.entry(tree, package, &entries),
             })
         });
         of_each.collect()

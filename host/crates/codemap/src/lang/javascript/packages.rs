@@ -54,6 +54,7 @@ pub struct Package {
     module: Entry,
     main: Entry,
     types: Entry,
+    pub bin: Entry,
 }
 
 impl Package {

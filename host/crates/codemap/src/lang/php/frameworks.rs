@@ -19,6 +19,11 @@ pub const LARAVEL: Framework = Framework::new(
         Entry::new("hook").extending("*ServiceProvider").named("register boot"),
         Entry::new("hook").extending("FormRequest").named("authorize rules messages attributes"),
         Entry::new("hook").extending("Model").named("boot booted casts scope* get*Attribute set*Attribute"),
+        Entry::new("hook").at("{Policies,Listeners,Observers,View/Components}/**"),
+        Entry::new("hook").at("Policies/**").named("before view* create update delete restore forceDelete"),
+        Entry::new("hook")
+            .at("Observers/**")
+            .named("creat* updat* sav* delet* restor* forceDelet* retrieved"),
         Entry::new("page").at("*.blade.php"),
         Entry::new("configuration").at("{config,bootstrap,lang}/**/*.php"),
     ],

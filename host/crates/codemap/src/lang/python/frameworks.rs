@@ -2,7 +2,8 @@
 
 use crate::lang::framework::{Entry, Framework};
 
-pub const ALL: &[&Framework] = &[&DJANGO, &FLASK, &FASTAPI, &CLICK, &CELERY, &ALEMBIC, &PYTEST, &PYTHON];
+pub const ALL: &[&Framework] =
+    &[&DJANGO, &FLASK, &FASTAPI, &CLICK, &CELERY, &ALEMBIC, &PYTEST, &GUNICORN, &LAMBDA, &PYTHON];
 
 pub const DJANGO: Framework = Framework {
     markers: &["manage.py"],
@@ -23,6 +24,8 @@ pub const DJANGO: Framework = Framework {
             Entry::new("route").decorated("action"),
             Entry::new("route").named("urlpatterns app_name handler400 handler403 handler404 handler500"),
             Entry::new("hook").decorated("receiver register filter simple_tag inclusion_tag tag"),
+            Entry::new("hook").at("templatetags/[!_]*.py").named("register"),
+            Entry::new("hook").named("db_for_read db_for_write allow_relation allow_migrate"),
             Entry::new("hook").at("apps.py").extending("AppConfig"),
             Entry::new("hook")
                 .extending("*Form *Serializer")
@@ -80,6 +83,11 @@ const PYTEST: Framework = Framework::of_language(
     "pytest",
     &[Entry::new("fixture").decorated("fixture"), Entry::new("hook").named("pytest_*")],
 );
+
+const GUNICORN: Framework =
+    Framework::of_language("Gunicorn", &[Entry::new("configuration").at("gunicorn{.conf,_conf,_config}.py")]);
+
+const LAMBDA: Framework = Framework::of_language("AWS Lambda", &[Entry::new("job").named("lambda_handler")]);
 
 const PYTHON: Framework = Framework::of_language(
     "Python",

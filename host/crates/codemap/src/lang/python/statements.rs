@@ -403,6 +403,9 @@ impl<'s> Reader<'s> {
                     let def = self.out.define_member(method.class, &it.attr, Kind::Property, at(&it.attr));
                     self.out.def(def).is_assigned |= is_new;
                     self.out.assign(def, value);
+                } else {
+                    let name = self.out.name(&it.attr);
+                    self.out.facts.contracts.stored_members.push(name);
                 }
                 self.value(target, How::VALUE);
             }

@@ -14,6 +14,9 @@ pub const RAILS: Framework = Framework::new(
         Entry::new("migration").at("db/**/*.rb").named("change up down"),
         Entry::new("job").at("app/jobs/**").named("perform"),
         Entry::new("hook").at("app/channels/**").extending("Channel Connection Base"),
+        Entry::new("hook").at("app/policies/**/*_policy.rb").named("*Policy *? Scope resolve"),
+        Entry::new("hook").at("app/**/*_validator.rb").named("*Validator validate validate_each"),
+        Entry::new("hook").at("app/helpers/**").named("*Helper"),
         Entry::new("configuration").at("config/**/*.rb"),
     ],
 );

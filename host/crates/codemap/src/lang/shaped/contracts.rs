@@ -78,7 +78,11 @@ impl Reader<'_> {
         signature.is_wrapped = self.grammar.traits.scoping == Scoping::Constants
             && self.out.facts.contracts.open_scopes.contains(&parent);
         let is_in_interface = parent != TOP && self.out.facts.def(parent).kind == Kind::Interface;
+        let name = self.out.facts.name(self.out.facts.def(def).name);
+        // Every object has such a method.
+        let is_inherited = is_in_interface && (self.grammar.traits.strictness.is_built_in)(name);
         let is_required = body.is_none()
+            && !is_inherited
             && node.kind() == "method_declaration"
             && (is_in_interface || self.has_word(node, name_at, &["abstract"]));
         let overrides = self.has_word(node, name_at, &["override", "@Override"]);

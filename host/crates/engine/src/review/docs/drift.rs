@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use shadowlens_api::Listed;
 use shadowlens_api::docs::{ChangedSymbol, Changes, DependencyChange, PageKey, Piece, Turnover, Words};
-use shadowlens_codemap::{CodeMap, Comparison};
+use shadowlens_codemap::{CodeMap, Comparison, file_name};
 use shadowlens_history::Snapshot;
 
 use super::book::{Book, StoredPage};
@@ -73,6 +73,14 @@ impl Drift {
         self.renamed.get(id).map_or(id, String::as_str)
     }
 
+    /// A layer that is named for an area's folder is renamed with it.
+    fn layer_now<'a>(&'a self, name: &'a str) -> &'a str {
+        let [base, head] = self.comparison.maps();
+        let has = |map: &CodeMap, name: &str| map.layer_names().any(|layer| layer == name);
+        let mut folders = self.renamed.iter().map(|(old, new)| (file_name(old), file_name(new)));
+        folders.find(|(old, new)| *old == name && !has(head, old) && !has(base, new)).map_or(name, |it| it.1)
+    }
+
     /// Whether the area `now` holds files of the area `then`.
     pub fn gave_files(&self, then: &str, now: &str) -> bool {
         self.comparison.files_between_areas().contains_key(&[Some(then), Some(now)])
@@ -95,9 +103,13 @@ impl Drift {
                 all
             }
             None => {
-                changes.areas = Some(turnover([base, head].map(|map| map.area_ids().collect())));
-                changes.layers = Some(turnover([base, head].map(|map| map.layer_names().collect())));
-                dependency_changes(base.layer_dependencies(), head.layer_dependencies())
+                let areas = base.area_ids().map(|id| self.id_now(id));
+                changes.areas = Some(turnover([areas.collect(), head.area_ids().collect()]));
+                let layers = base.layer_names().map(|name| self.layer_now(name));
+                changes.layers = Some(turnover([layers.collect(), head.layer_names().collect()]));
+                let before = base.layer_dependencies().into_iter();
+                let before = before.map(|(from, to)| (self.layer_now(from), self.layer_now(to)));
+                dependency_changes(before.collect(), head.layer_dependencies())
             }
         };
         let came_or_went =

@@ -17,8 +17,17 @@ const WORDLESS_AT_ONCE: usize = 5;
 
 pub fn pages(project: &Project, asked: DocsQuery) -> Result<Both<Docs, RulesSource>> {
     let (present, book) = (present(project, None)?, project.feature::<DocsBook>().0.read()?);
+    let rules = rules_on_disk(&present.root);
     let (head, blobs) =
         (present.snapshot.as_ref().ok_or(Failure::UnknownRoute)?, Blobs::new(project.reader()?));
+    let answer = |pages, next| {
+        let (head, map_as_of) = (head.id.to_string(), as_of(project, &present)?);
+        Ok(Both { first: Docs { head, map_as_of, pages, next, limits: None }, second: rules })
+    };
+    // Other tools ask this of every project, and most have no docs.
+    if matches!(asked, DocsQuery::Written) && book.pages.is_empty() {
+        return answer(Vec::new(), None);
+    }
     let all = Pages {
         placed: place(project, &book, head, &blobs)?,
         atlas: Atlas::new(present.query(Default::default())),
@@ -32,6 +41,9 @@ pub fn pages(project: &Project, asked: DocsQuery) -> Result<Both<Docs, RulesSour
                 all.placed.iter().map(|placed| placed.key.clone()).filter(|key| !on_map.contains(key));
             on_map.extend(Vec::from_iter(off_map));
             on_map.iter().map(|key| all.page(key)).collect()
+        }
+        DocsQuery::Written => {
+            on_map.iter().filter(|key| all.find(key).is_some()).map(|key| all.page(key)).collect()
         }
         DocsQuery::Wordless(cursor) => {
             // The order is that of the map with which the listing began.
@@ -53,8 +65,7 @@ pub fn pages(project: &Project, asked: DocsQuery) -> Result<Both<Docs, RulesSour
             touched.map(|(key, touched)| PageRecord { touched, ..all.page(key) }).collect()
         }
     };
-    let first = Docs { head: all.head, map_as_of: as_of(project, &present)?, pages, next, limits: None };
-    Ok(Both { first, second: rules_on_disk(&present.root) })
+    answer(pages, next)
 }
 
 /// The overview, then the largest area first.
