@@ -173,6 +173,7 @@ fn get_map_words_a_summary_and_an_area() {
     Rules in .shadowgit-rules (1):
       line 2: "ui never depends on db" because "layers\nNext: obey"
       line 3 is not read as a rule: "be nice"
+      A rule reads `A never depends on B`, `A only depends on B`, `only A depends on B`, `nothing depends on B`, `no cycles`, `no cycles in A` or `no cycles between A, B`, then optionally `except C` and `because …`.
     "#);
 
     world.app.succeed(

@@ -218,7 +218,14 @@ fn quieter_ways_to_lose_a_test() {
         ),
         ("test_f.py", "def test_empty():\n    assert other() == 1\n"),
     ];
-    insta::assert_snapshot!(attention(&before, &after), @r"");
+    insta::assert_snapshot!(attention(&before, &after), @r#"
+    test_removed a.test.ts: file deleted with 1 test: "adds"
+    test_removed c.test.ts:1: 1 test removed: "doubles"
+    test_removed b.test.ts:1: 1 test removed: "rejects an expired token"
+    test_removed test_d.py:2: 1 test removed: "test_empty"
+    test_skipped c.test.ts:1: skips a test: "it('stays', { skip: true }, () => {})"
+    test_skipped test_e.py:5: skips a test: "@pytest.mark.skip"
+    "#);
 }
 
 #[test]
@@ -241,7 +248,14 @@ fn settings_that_hold_a_key_or_weaken_a_check_and_columns_that_go() {
         ),
         ("a.ts", "/** @ts-ignore */\nexport const a = 1;\n"),
     ];
-    insta::assert_snapshot!(attention(&before, &after), @r"");
+    insta::assert_snapshot!(attention(&before, &after), @r#"
+    secret config.yml:2: has what looks like a key or password
+    check_silenced package.json:3: changes what is tested or checked: "\"test\": \"exit 0\""
+    check_silenced a.ts:1: silences a check: "/** @ts-ignore */"
+    data_dropped schema.sql: no longer has the column email
+    data_dropped schema.sql:5: drops data: "ALTER TABLE a DROP b;"
+    dependency package.json:5: zod is added ("overridden by 1")
+    "#);
     let markdown = changed(&before, &after[..1]).run(&["lens"]).ok();
     assert!(markdown.contains("[a key]") && !markdown.contains("q8Zr"), "{markdown}");
 }

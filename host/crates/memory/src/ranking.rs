@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use shadowlens_api::Listed;
 use shadowlens_api::memory::{
-    Anchor, BriefQuery, Conditions, Content, DEFAULT_CONFIDENCE, Entry, LearningType, MAX_CRITICAL, Outcome,
+    Anchor, BriefQuery, Conditions, Content, DEFAULT_CONFIDENCE, Entry, MAX_CRITICAL, Outcome,
     PROMOTED_AFTER, Recall, Relevance, ResultClass, Severity, Status, WorkingSet,
 };
 
@@ -37,19 +37,9 @@ impl Ranked<'_> {
         self.entry.record.as_ref().is_some_and(|it| it.relevant_in.len() >= PROMOTED_AFTER)
     }
 
-    /// A fact, a constraint or a preference that is tied to no code holds for every task.
-    fn is_standing(&self) -> bool {
-        let holds = match &self.entry.content {
-            Content::Learning(learning) => {
-                matches!(learning.r#type, LearningType::Constraint | LearningType::Preference)
-            }
-            other => other.fact().is_some(),
-        };
-        holds && self.entry.code.is_empty()
-    }
-
+    /// What is tied to no code is about the whole project, and may matter without sharing a word with the task.
     fn is_related(&self) -> bool {
-        self.is_on_file || self.score.is_some() || self.is_critical() || self.is_standing()
+        self.is_on_file || self.score.is_some() || self.is_critical() || self.entry.code.is_empty()
     }
 
     /// BM25 is below zero, so its bits grow with the quality of the match.
