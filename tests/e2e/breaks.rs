@@ -75,7 +75,7 @@ fn a_rename_gives_every_line_and_a_move_only_the_imports() {
     };
     let project = world.tracked("shop", &[("app.ts", app), ("cookie.ts", cookie), ("url.ts", &url("join"))]);
     let mut client = world.serve();
-    project.write("url.ts", &url("merge"));
+    project.write("url.ts", url("merge"));
     std::fs::remove_file(project.root.join("cookie.ts")).unwrap();
     project.write("http/cookie.ts", cookie);
     insta::assert_snapshot!(findings(&mut client), @r#"

@@ -41,7 +41,7 @@ fn remove(project: &Project, file: &str) {
 fn holders(world: &World, text: &str) -> Vec<PathBuf> {
     let holds = |bytes: &[u8]| bytes.windows(text.len()).any(|part| part == text.as_bytes());
     let private = world.state.join("private");
-    let all = private.exists().then(|| contents(&private)).unwrap_or_default();
+    let all = if private.exists() { contents(&private) } else { Default::default() };
     all.into_iter().filter(|(_, bytes)| holds(bytes)).map(|(path, _)| private.join(path)).collect()
 }
 

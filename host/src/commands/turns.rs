@@ -81,7 +81,7 @@ fn say_paths(opening: &str, paths: &[String]) -> io::Result<()> {
         Vec::from_iter(paths.iter().take(FILES_SHOWN).map(|path| quote_path(path.as_bytes()))).join(", ");
     match paths.len() {
         0 => Ok(()),
-        ..=FILES_SHOWN => say(format!("  {opening}{shown}")),
+        1..=FILES_SHOWN => say(format!("  {opening}{shown}")),
         total => say(format!("  {opening}{shown} and {} more", total - FILES_SHOWN)),
     }
 }

@@ -21,7 +21,8 @@ fn mark_in(line: &Line<'_>, marks: &'static str) -> Option<&'static str> {
     if dense.starts_with('#') && dense.contains("[cfg_attr(") {
         dense = dense.replace(",allow(", "#[allow(");
     }
-    let is_outside_strings = |at: usize| marks == IN_SETTINGS || dense[..at].matches('"').count() % 2 == 0;
+    let is_outside_strings =
+        |at: usize| marks == IN_SETTINGS || dense[..at].matches('"').count().is_multiple_of(2);
     marks.split(' ').find(|mark| dense.find(mark).is_some_and(is_outside_strings))
 }
 

@@ -96,7 +96,7 @@ fn the_lens_tells_of_what_is_used_before_its_user() {
         let Project { map, files } = Project::of_files([(base, declares), (user, uses)]);
         let story =
             Comparison::new(Arc::new(CodeMap::default()), Arc::new(map), &files).unwrap().story().unwrap();
-        let told = Vec::from_iter(story.files.iter().flatten().filter_map(|[_, head]| head.as_deref()));
+        let told = Vec::from_iter(story.files.iter().flatten().filter_map(|file| file.paths[1].as_deref()));
         assert_eq!(told, [base, user]);
         assert_eq!(story.lens.flows.len(), 1, "{user}");
     }

@@ -182,8 +182,7 @@ fn reviving<T>(
 /// Running an interrupted restore again finishes it, and its undo still takes all of it back. That holds
 /// only while none of the files that are still to do was edited since it began.
 fn is_resumed(reader: &Reader, last: &Entry, plan: &Plan, now: &Snapshot, to_do: &[Change]) -> bool {
-    let is_same =
-        last.result.is_none() && last.to == plan.target.id.to_string() && last.paths == Entry::paths_of(plan);
+    let is_same = last.result.is_none() && last.to == plan.target.id && last.paths == Entry::paths_of(plan);
     let is_unedited = || {
         let since =
             reader.resolve(&last.undo).and_then(|began| reader.changes(Some(began.tree), Some(now.tree)));

@@ -131,7 +131,7 @@ fn work(
         return Ok(None);
     }
     let is_earlier = |start: &Snapshot| base.as_ref().is_some_and(|base| base.id != start.id);
-    let start = match turn.filter(|turn| turn.head == snapshot.id.to_string()) {
+    let start = match turn.filter(|turn| turn.head == snapshot.id) {
         Some(turn) => Some(reader.resolve(&turn.base)?),
         None => reader.start_of_work(snapshot)?,
     };

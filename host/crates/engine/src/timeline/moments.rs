@@ -18,14 +18,14 @@ pub fn parse_time(text: &str, now: Timestamp, utc_offset: i32) -> Option<i64> {
 }
 
 pub enum Moment {
-    Snapshot(Snapshot),
+    Snapshot(Box<Snapshot>),
     Time(i64),
 }
 
 /// For a time, the newest snapshot that had been taken by then.
 pub fn snapshot_at(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) -> Result<Snapshot> {
     let time = match moment(project, reader, typed, utc_offset)? {
-        Moment::Snapshot(snapshot) => return Ok(snapshot),
+        Moment::Snapshot(snapshot) => return Ok(*snapshot),
         Moment::Time(time) if time > Timestamp::now().as_second() => {
             return Err(Failure::bad_request(format!("{typed:?} is in the future. {FORMS}")));
         }
@@ -44,7 +44,7 @@ pub fn snapshot_at(project: &Project, reader: &Reader, typed: &str, utc_offset: 
 
 pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) -> Result<Moment> {
     if let Some(snapshot) = turn_moment(project, reader, typed)? {
-        return Ok(Moment::Snapshot(snapshot));
+        return Ok(Moment::Snapshot(Box::new(snapshot)));
     }
     let (text, lower) = (typed.trim(), typed.trim().to_lowercase().replace(['-', '_'], " "));
     let sessions = sessions::read(project, |sessions| {
@@ -59,7 +59,7 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
         ["session", "session start", "start of session", "start of the session", "the start of the session"]
             .contains(&lower.as_str());
     if let Some((_, base)) = sessions.iter().rfind(|(id, _)| is_start || id == text) {
-        return Ok(Moment::Snapshot(reader.resolve(base)?));
+        return Ok(Moment::Snapshot(Box::new(reader.resolve(base)?)));
     } else if is_start {
         let cause =
             unread.map_or("This project has had no session.".to_owned(), |failure| failure.to_string());
@@ -68,12 +68,12 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
         )));
     }
     if let Some(earlier) = steps_back(reader, text)? {
-        return Ok(Moment::Snapshot(earlier));
+        return Ok(Moment::Snapshot(Box::new(earlier)));
     }
     let is_hash = text.len() >= 4 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let by_hash = is_hash.then(|| reader.resolve(&lower));
     if let Some(Ok(snapshot)) = by_hash {
-        return Ok(Moment::Snapshot(snapshot));
+        return Ok(Moment::Snapshot(Box::new(snapshot)));
     } else if let Some(time) =
         parse_time(text, Timestamp::now(), utc_offset).filter(|_| text.len() < 7 || !is_hash)
     {
@@ -101,7 +101,7 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
         .join(", ")
     };
     match (back.and_then(|back: usize| all.get(back)), &equal[..], by_hash) {
-        (Some(only), ..) | (_, &[only], _) => Ok(Moment::Snapshot(only.clone())),
+        (Some(only), ..) | (_, &[only], _) => Ok(Moment::Snapshot(Box::new(only.clone()))),
         (_, [_, _, ..], _) => Err(Failure::bad_request(format!(
             "Several checkpoints have that title. Give a hash, newest first: {}.",
             listed(&equal)

@@ -39,7 +39,7 @@ pub fn claim(project: &Project, asked: TypedRestore) -> Result<Claim> {
     let (starts_with_moment, when, target) =
         match first.map(|first| (first, moment(project, &reader, first, asked.utc_offset))) {
             Some((_, Ok(Moment::Snapshot(snapshot)))) => {
-                (true, When::Snapshot(snapshot.id.to_string()), snapshot)
+                (true, When::Snapshot(snapshot.id.to_string()), *snapshot)
             }
             Some((first, Ok(Moment::Time(time)))) => {
                 (true, When::Time(time), snapshot_at(project, &reader, first, asked.utc_offset)?)

@@ -138,7 +138,8 @@ fn admit(index: &mut Index, look: &mut Look, found: Vec<(String, Privacy)>) {
         let count = if is_secret { &mut secrets } else { &mut configs };
         if index.files.contains_key(&path) {
             continue;
-        } else if *count < MAX_FILES {
+        }
+        if *count < MAX_FILES {
             *count += 1;
             index.files.insert(path, KeptFile { is_secret, versions: Vec::new() });
         } else {

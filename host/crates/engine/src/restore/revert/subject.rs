@@ -39,9 +39,8 @@ pub fn find(writer: &mut Writer<'_>, reader: &Reader, asked: &Revert) -> Result<
         None => {
             let head = snapshot_at(project, reader, &asked.what, asked.utc_offset)?;
             // Turns that cannot be read must not keep a checkpoint from being taken back.
-            let ends_here = turns::read(project, |turns| {
-                turns.listed().rfind(|turn| turn.end() == head.id.to_string()).cloned()
-            });
+            let ends_here =
+                turns::read(project, |turns| turns.listed().rfind(|turn| turn.end() == head.id).cloned());
             if let Ok(Some(turn)) = ends_here {
                 return of_turn(reader, &turn);
             }

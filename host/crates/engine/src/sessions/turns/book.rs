@@ -327,12 +327,10 @@ impl TurnBook {
 
     pub fn erase(&self) -> Result<()> {
         *lock(&self.loaded) = None;
-        Ok(self
-            .path
-            .exists()
-            .then(|| std::fs::remove_file(&self.path))
-            .unwrap_or(Ok(()))
-            .map_err(Error::io(&self.path))?)
+        if self.path.exists() {
+            std::fs::remove_file(&self.path).map_err(Error::io(&self.path))?;
+        }
+        Ok(())
     }
 
     fn with<T>(&self, act: impl FnOnce(&mut Turns) -> Result<T>) -> Result<T> {

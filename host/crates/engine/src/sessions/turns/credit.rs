@@ -20,8 +20,7 @@ pub struct Unclaimed {
 
 /// Oldest first. What git or a restore did is never any turn's.
 pub fn unclaimed(book: &TurnBook, reader: &Reader, latest: &Snapshot) -> Result<Vec<Unclaimed>> {
-    let settled =
-        book.read(|turns| turns.settled.clone())?.filter(|settled| *settled != latest.id.to_string());
+    let settled = book.read(|turns| turns.settled.clone())?.filter(|settled| *settled != latest.id);
     // It is gone if it expired, and then nothing after it is recent.
     let Some(settled) = settled.and_then(|settled| reader.resolve(&settled).ok()) else {
         return Ok(Vec::new());
@@ -92,7 +91,7 @@ fn last_change(reader: &Reader, latest: &Snapshot, turn: &Turn, path: &str) -> R
     let (version, mut newer) = (reader.file(latest.tree, path.as_bytes())?, latest.clone());
     for entry in reader.timeline()? {
         let (older, _) = entry?;
-        if newer.time < turn.last_event || newer.id.to_string() == turn.opening.start {
+        if newer.time < turn.last_event || newer.id == turn.opening.start {
             break;
         } else if reader.file(older.tree, path.as_bytes())? != version {
             let (from, to, paths) = (older.id.to_string(), newer.id.to_string(), vec![path.to_owned()]);

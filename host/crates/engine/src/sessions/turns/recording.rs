@@ -307,7 +307,7 @@ impl<'a, 'p> Recorder<'a, 'p> {
     }
 
     fn sum_up(&mut self, turn: &Turn, head: &Snapshot) -> Result<()> {
-        if turn.range.as_ref().is_some_and(|range| range.head == head.id.to_string()) {
+        if turn.range.as_ref().is_some_and(|range| range.head == head.id) {
             return Ok(());
         }
         let range = summary::range(self.writer, &self.reader, turn, head)?;

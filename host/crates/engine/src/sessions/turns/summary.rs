@@ -26,13 +26,11 @@ pub fn range(writer: &mut Writer<'_>, reader: &Reader, turn: &Turn, head: &Snaps
     Ok(TurnRange { base: base.id.to_string(), head: head.id.to_string(), is_empty: base.tree == head.tree })
 }
 
+type EditsByPath = BTreeMap<Vec<u8>, (Option<Version>, Vec<Edit>)>;
+
 /// Each with its version at `head`. Edits that follow on from each other are joined.
-fn edits_by_path(
-    reader: &Reader,
-    turn: &Turn,
-    head: &Snapshot,
-) -> Result<BTreeMap<Vec<u8>, (Option<Version>, Vec<Edit>)>> {
-    let mut files = BTreeMap::<Vec<u8>, (_, Vec<Edit>)>::new();
+fn edits_by_path(reader: &Reader, turn: &Turn, head: &Snapshot) -> Result<EditsByPath> {
+    let mut files = EditsByPath::new();
     for credit in &turn.credits {
         // Snapshots beside `HEAD` expire, but only long after their turn has been closed.
         let (Ok(from), Ok(to)) = (reader.resolve(&credit.from), reader.resolve(&credit.to)) else { continue };
