@@ -242,7 +242,7 @@ mod tests {
         ] {
             assert_eq!(read(line).unread, [UnreadLine { line: 1, text: line.to_owned() }]);
         }
-        let many = read(&"a never depends on b\n".repeat(101));
+        let many = read(&String::from_iter((0..101).map(|at| format!("a never depends on b{at}\n"))));
         assert_eq!((many.rules.len(), many.cut_at), (100, Some(101)));
         assert_eq!(read(&format!("#{}\na never depends on b", "x".repeat(MAX_BYTES))).cut_at, Some(1));
     }

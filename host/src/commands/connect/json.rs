@@ -195,10 +195,12 @@ impl<'a> Parsed<'a> {
         let (before, after) = (text[..member.start].trim_end(), &text[member.end..]);
         let ends_its_line = after.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']);
         let follows_comment = self.tokens.iter().all(|token| token.end() != before.len());
+        let needs_line_break =
+            follows_comment && before.lines().last().is_some_and(|line| line.contains("//"));
         let cut = if earlier.is_empty() && !follows_comment && after.trim_start().starts_with(['}', ']']) {
             // The line break before the bracket came with the first member.
             before.len()..if ends_its_line { text.len() - after.trim_start().len() } else { member.end }
-        } else if ends_its_line || (later.is_empty() && !follows_comment) {
+        } else if ends_its_line || (later.is_empty() && !needs_line_break) {
             before.len()..member.end
         } else {
             member.start..text.len() - after.trim_start().len()
