@@ -36,11 +36,15 @@ fn main() -> ExitCode {
             hook::log(&usage);
             return ExitCode::SUCCESS;
         }
-        Err(usage) => usage.exit(),
+        Err(usage) => cli::help::exit_with(usage),
     };
     if let Some(Command::Hook(options)) = cli.command {
         hook::run_parsed(options, cli.serving);
         return ExitCode::SUCCESS;
+    }
+    output::choose_colour(cli.color);
+    if !cli.no_pager && cli.command.as_ref().is_some_and(Command::is_paged) {
+        output::pager::want();
     }
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build();
@@ -51,13 +55,14 @@ fn main() -> ExitCode {
         runtime.shutdown_timeout(Duration::from_millis(100));
         outcome
     });
+    output::pager::finish();
     outcome.unwrap_or_else(|error| {
         output::complain(&error);
         ExitCode::FAILURE
     })
 }
 
-async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
+async fn run(Cli { serving, command, .. }: Cli) -> anyhow::Result<ExitCode> {
     let home = Home::locate()?;
     if matches!(command, Some(Command::Engine)) {
         logging::to_engine_log(&home)
@@ -65,7 +70,7 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         logging::to_stderr()
     }
     match command {
-        None if std::io::stdin().is_terminal() => Cli::command().print_help()?,
+        None if std::io::stdin().is_terminal() => cli::help::grammar().print_help()?,
         None => mcp::serve(home, &serving).await?,
         Some(Command::Track(options)) => commands::tracking::track(home, &options).await?,
         Some(Command::Untrack { folder, delete: false, .. }) => {
@@ -98,12 +103,15 @@ async fn run(Cli { serving, command }: Cli) -> anyhow::Result<ExitCode> {
         }
         Some(Command::Docs(options)) => return commands::docs::docs(home, serving, options).await,
         Some(Command::Ask(options)) => return commands::ask::ask(home, serving, options).await,
-        Some(Command::Doctor) => return commands::doctor::doctor(home, &serving).await,
+        Some(Command::Doctor { json }) => return commands::doctor::doctor(home, &serving, json).await,
         Some(Command::Status { json }) => commands::status::status(home, json).await?,
         Some(Command::Stop) => commands::tracking::stop(home).await?,
-        Some(Command::Call { tool, arguments, json }) => {
-            commands::call::call(home, &serving, &tool, &arguments, json).await?
+        Some(Command::Call(options)) => commands::call::call(home, &serving, options).await?,
+        Some(Command::Checkpoint(options)) => {
+            commands::shortcuts::checkpoint(home, &serving, options).await?
         }
+        Some(Command::Map(options)) => commands::shortcuts::map(home, &serving, options).await?,
+        Some(Command::Uses(options)) => commands::shortcuts::uses(home, &serving, options).await?,
         Some(Command::Audit(options)) => return commands::audit::audit(home, &serving, &options).await,
         Some(Command::Check(options)) => return Ok(commands::check::check(home, &serving, &options).await),
         Some(Command::Tests(options)) => commands::tests::tests(home, &serving, &options).await?,

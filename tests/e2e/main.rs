@@ -3,6 +3,7 @@
 mod ask;
 mod audit;
 mod breaks;
+mod command_line;
 mod comments;
 mod connect;
 mod contract;

@@ -21,10 +21,7 @@ fn a_tool_whose_needs_exceed_the_policy_is_not_offered() {
     world.write_state("policy.toml", "read_only = true\n[git]\nsubcommands = ['log']");
     let mut client = world.serve();
     assert!(client.tools().iter().all(|tool| tool["annotations"]["readOnlyHint"] == true));
-    assert_contains(
-        &client.call("checkpoint", json!({ "title": "a" })).error(),
-        "No tool named \"checkpoint\" is offered",
-    );
+    assert_contains(&client.call_unknown("checkpoint"), "No tool named \"checkpoint\" is offered");
     client.git("log").ok();
     assert_contains(&client.git("show").error(), "The policy does not allow git show. It allows: log.");
     assert_contains(&world.run(&["--track"]).error(), "the policy is read-only");

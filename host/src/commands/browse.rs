@@ -4,6 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use serde_json::json;
 use shadowlens_api::timeline::{
     Browse, Diff, FileChange, FileChangeKind, FileDiff, GetDiff, GetLog, LineCounts, Logged, SnapshotKind,
     Summary,
@@ -56,6 +57,9 @@ pub struct ShowOptions {
     /// For a checkpoint, all the work since the one before, and not only its last step
     #[arg(long)]
     whole: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     project: Chosen,
 }
@@ -71,6 +75,9 @@ pub struct DiffOptions {
     /// Only list the files
     #[arg(long, visible_alias = "stat")]
     names: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     project: Chosen,
 }
@@ -187,22 +194,26 @@ pub async fn show(home: Home, options: ShowOptions) -> Result<()> {
     let log = project.ask::<GetLog>(asked).await?;
     log.warnings.iter().for_each(complain);
     let row = log.snapshots.first().context("The history is empty. Run `shadowlens track`.")?;
-    let facts = format!("  {}  {} by {}", local_time(row.stamp.time), row.kind, row.author);
-    say_coloured(&[(Colour::Yellow, &format!("{:.8}", row.stamp.snapshot)), (Colour::Dim, &facts)])?;
-    say_coloured(&[(Colour::Bold, title(row))])?;
-    row.message.lines().try_for_each(|line| say(format!("  {line}")))?;
     let (base, summary) = match &row.work {
         // One that only gave a title to the rows before it has no step of its own.
         Some(work) if options.whole || row.files == 0 => (Some(work.base.as_str()), &work.summary),
         _ => (row.base.as_deref(), &row.summary),
     };
+    let diff =
+        project.ask::<GetDiff>(changes_of(row, base, project.paths(&options.paths), options.stat)).await?;
+    if options.json {
+        return Ok(say_json(&json!({ "snapshot": row, "diff": diff }))?);
+    }
+    let facts = format!("  {}  {} by {}", local_time(row.stamp.time), row.kind, row.author);
+    say_coloured(&[(Colour::Yellow, &format!("{:.8}", row.stamp.snapshot)), (Colour::Dim, &facts)])?;
+    say_coloured(&[(Colour::Bold, title(row))])?;
+    row.message.lines().try_for_each(|line| say(format!("  {line}")))?;
     let since = base.map_or("the start".to_owned(), |base| format!("{base:.8}"));
     say_coloured(&[(Colour::Plain, &format!("Since {since}, {}", happened(summary)))])?;
     if let Some(work) = row.work.as_ref().filter(|work| Some(work.base.as_str()) != base) {
         say(format!("That is its last step. --whole shows all its work, in {}.", count(work.files, "file")))?;
     }
-    let asked = changes_of(row, base, project.paths(&options.paths), options.stat);
-    Ok(say_files(&project.ask::<GetDiff>(asked).await?, options.stat)?)
+    Ok(say_files(&diff, options.stat)?)
 }
 
 pub async fn diff(home: Home, options: DiffOptions) -> Result<()> {
@@ -216,6 +227,9 @@ pub async fn diff(home: Home, options: DiffOptions) -> Result<()> {
         ..Browse::default()
     };
     let diff = project.ask::<GetDiff>(asked).await?;
+    if options.json {
+        return Ok(say_json(&diff)?);
+    }
     if diff.files.total == 0 {
         let from = diff.from.as_ref().map_or("", |from| &from.snapshot);
         complain(format!("No file differs from {from:.8}."));

@@ -3,6 +3,8 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde_json::json;
 use shadowlens_api::projects::ListProjects;
 use shadowlens_api::projects::ProjectStatus;
 use shadowlens_api::route::Nothing;
@@ -11,23 +13,28 @@ use shadowlens_home::projects::{Catalog, Owner, Project};
 use shadowlens_home::{EngineClient, Home, paths};
 
 use crate::cli::Serving;
-use crate::output::{Colour, ago, count, say_coloured};
+use crate::output::{Colour, ago, count, say_coloured, say_json};
 use crate::tools::Tools;
 
 const OLDEST_GIT: [u32; 2] = [2, 36];
 const WATCH_LIMIT: &str = "/proc/sys/fs/inotify/max_user_watches";
 const FEW_WATCHES: u64 = 16_384;
 
-pub async fn doctor(home: Home, serving: &Serving) -> Result<ExitCode> {
-    let mut is_well = true;
+#[derive(Serialize)]
+struct Check {
+    part: String,
+    ok: bool,
+    detail: String,
+}
+
+pub async fn doctor(home: Home, serving: &Serving, json: bool) -> Result<ExitCode> {
+    let mut checks = Vec::new();
     let mut report = |part: &str, outcome: Result<String>| {
-        is_well &= outcome.is_ok();
-        let (colour, mark) =
-            if outcome.is_ok() { (Colour::Green, "ok    ") } else { (Colour::Red, "FAULT ") };
-        say_coloured(&[
-            (colour, mark),
-            (Colour::Plain, &format!("{part}: {}", outcome.unwrap_or_else(|error| error.to_string()))),
-        ])
+        let (ok, detail) = (outcome.is_ok(), outcome.unwrap_or_else(|error| error.to_string()));
+        let (colour, mark) = if ok { (Colour::Green, "ok    ") } else { (Colour::Red, "FAULT ") };
+        let line = format!("{part}: {detail}");
+        checks.push(Check { part: part.to_owned(), ok, detail });
+        if json { Ok(()) } else { say_coloured(&[(colour, mark), (Colour::Plain, &line)]) }
     };
     report("git", git())?;
     let tools = Tools::load(home.clone(), serving).await;
@@ -78,7 +85,10 @@ pub async fn doctor(home: Home, serving: &Serving) -> Result<ExitCode> {
     for orphan in super::orphans::describe(&home).unwrap_or_default() {
         report("left behind", Ok(orphan))?;
     }
-    Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if json {
+        say_json(&json!({ "checks": checks }))?;
+    }
+    Ok(if checks.iter().all(|check| check.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn git() -> Result<String> {

@@ -23,6 +23,7 @@ pub mod restore;
 pub mod revert;
 pub mod scratch;
 pub mod service;
+pub mod shortcuts;
 pub mod status;
 pub mod tests;
 pub mod tracking;

@@ -135,7 +135,7 @@ pub async fn explain(engine: &EngineClient, root: &str) -> Result<()> {
     say(format!(
         "Secrets such as .env and small ignored config files stay out of the history. Private copies ({now}) are kept in \
          {} for your own `shadowlens restore`; keep_private_files = false in the settings turns that off.",
-        files.folder
+        shadowlens_home::paths::display(files.folder.as_ref())
     ))?;
     let note = |file: &shadowlens_api::projects::SkippedFile| {
         say(format!("  no private copy of {:?}: {}", file.path, file.reason))

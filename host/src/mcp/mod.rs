@@ -111,7 +111,7 @@ impl ServerHandler for Server {
             return Ok(CallToolResponse::InputRequired(question));
         }
         let caller = Caller { name: client_name(context.client_info()), size_capped: true };
-        let tools = self.tools.clone();
+        let (tools, is_offered) = (self.tools.clone(), self.tools.current().find(&request.name).is_ok());
         // In a task of its own, so that a panic becomes an answer and cancelling drops the work.
         let mut call = tokio::task::JoinSet::new();
         call.spawn(
@@ -140,6 +140,7 @@ impl ServerHandler for Server {
                 result.structured_content = answer.structured.map(Into::into);
                 result
             }
+            Err(message) if !is_offered => return Err(ErrorData::invalid_params(message, None)),
             Err(message) => CallToolResult::error(vec![ContentBlock::text(message)]),
         };
         Ok(result.into())

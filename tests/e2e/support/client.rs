@@ -155,6 +155,15 @@ impl Client {
         reply
     }
 
+    /// The message of the protocol error that a tool gives if it is not offered.
+    #[track_caller]
+    pub fn call_unknown(&mut self, tool: &str) -> String {
+        let id = self.start_call(tool, json!({}));
+        let response = self.message(|message| message["id"] == id);
+        assert_eq!(response["error"]["code"], -32602, "{response}");
+        response["error"]["message"].as_str().unwrap().to_owned()
+    }
+
     #[track_caller]
     pub fn git(&mut self, command: &str) -> Reply {
         self.call("git_command", json!({ "command": command }))

@@ -6,6 +6,7 @@ mod commenting;
 mod counting;
 mod reverting;
 mod speaking;
+mod walking;
 
 use std::io::Write;
 use std::process::Stdio;

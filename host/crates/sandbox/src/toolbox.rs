@@ -136,6 +136,25 @@ impl Toolbox {
         self.offered.iter().map(|offer| &offer.tool)
     }
 
+    /// The error names the tools that there are.
+    pub fn find(&self, name: &str) -> Result<&Tool, String> {
+        self.offer(name).map(|offer| &offer.tool)
+    }
+
+    fn offer(&self, name: &str) -> Result<&Offer, String> {
+        self.offered.iter().find(|offer| offer.tool.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.tools().map(|tool| tool.name.as_str()).collect();
+            let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            let toolset = self.elsewhere.iter().find(|it| it.0 == name).map(|(_, toolset)| {
+                format!(" It comes with --toolsets {},{toolset}.", self.sandbox.policy.toolsets().join(","))
+            });
+            format!(
+                "No tool named {name:?} is offered.{} With these toolsets and this policy, the tools are: {names}.",
+                toolset.unwrap_or_default()
+            )
+        })
+    }
+
     pub fn instructions(&self) -> &str {
         &self.instructions
     }
@@ -151,18 +170,8 @@ impl Toolbox {
         entry.record.tool = Some(name.chars().take(MAX_LOGGED_NAME_CHARS).collect());
         entry.record.client = Some(caller.name.clone());
         entry.record.component = Some(self.digest.clone());
-        let Some(Offer { own_name, grants, .. }) = self.offered.iter().find(|it| it.tool.name == name) else {
-            entry.record.outcome = Outcome::Refused;
-            let names: Vec<_> = self.tools().map(|tool| tool.name.as_str()).collect();
-            let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-            let toolset = self.elsewhere.iter().find(|it| it.0 == name).map(|(_, toolset)| {
-                format!(" It comes with --toolsets {},{toolset}.", self.sandbox.policy.toolsets().join(","))
-            });
-            return Err(format!(
-                "No tool named {name:?} is offered.{} With these toolsets and this policy, the tools are: {names}.",
-                toolset.unwrap_or_default()
-            ));
-        };
+        let Offer { own_name, grants, .. } =
+            self.offer(name).inspect_err(|_| entry.record.outcome = Outcome::Refused)?;
         let arguments = serde_json::to_string(arguments).map_err(|error| error.to_string())?;
         let run = self.run(caller, own_name, grants.clone(), &arguments, entry.ledger.clone());
         match run.instrument(tracing::debug_span!("call", tool = name)).await {

@@ -33,8 +33,11 @@ pub struct Options {
     /// Print rules that the project already keeps, as lines for .shadowgit-rules
     #[arg(long, conflicts_with_all = ["base", "strict"])]
     suggest: bool,
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, default_value = "text", default_value_if("json", "true", "json"))]
     format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

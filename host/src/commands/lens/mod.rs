@@ -19,7 +19,7 @@ use shadowlens_home::projects::{Listing, Owner};
 
 use super::project::{Chosen, moment, utc_offset};
 use crate::cli::Serving;
-use crate::output::{say, say_document};
+use crate::output::{say, say_document, say_json};
 use crate::page::Document;
 use crate::tools::Tools;
 
@@ -34,8 +34,11 @@ pub struct Options {
     /// Take both as commits of your own git, even if a snapshot has that name
     #[arg(long, requires = "base")]
     git: bool,
-    #[arg(long, value_enum, default_value = "markdown")]
+    #[arg(long, value_enum, default_value = "markdown", default_value_if("json", "true", "json"))]
     format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
     /// Whether Markdown has a diagram. By default it does if that shows how the changes fit together
     #[arg(long, value_enum, default_value = "auto")]
     diagram: diagram::When,
@@ -50,6 +53,7 @@ pub struct Options {
 enum Format {
     Markdown,
     Html,
+    Json,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +102,7 @@ pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()
     // An open session may move on while the steps are read.
     arguments["base"] = json!(shared.answer.range.base);
     arguments["head"] = json!(shared.answer.range.head);
-    let needs_code = matches!(options.format, Format::Html);
+    let needs_code = !matches!(options.format, Format::Markdown);
     let steps = shared.answer.lens.iter_mut().flat_map(|lens| &mut lens.steps);
     for step in steps.filter(|step| step.whole.is_some() && (needs_code || step.excerpt.is_some())) {
         arguments["step"] = json!(step.id);
@@ -107,6 +111,7 @@ pub async fn lens(home: Home, serving: &Serving, options: &Options) -> Result<()
     }
     Ok(match options.format {
         Format::Markdown => say(markdown::describe(&shared, options.diagram, options.full)),
+        Format::Json => say_json(&shared),
         Format::Html => say_document(&Document::of_lens(&shared)?.html),
     }?)
 }

@@ -1,8 +1,12 @@
 //! Printing for people and for scripts.
 
+pub mod pager;
+
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 
+use clap::ColorChoice;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -20,7 +24,7 @@ pub fn say_document(text: &str) -> io::Result<()> {
 
 /// A reader that has left, such as `head`, is no error.
 fn write_line(line: &str) -> io::Result<()> {
-    match writeln!(io::stdout(), "{line}") {
+    match pager::write_line(line) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,
     }
@@ -37,20 +41,33 @@ pub enum Colour {
     Cyan = 36,
 }
 
-/// One line. It has colour only on a terminal, and not with `NO_COLOR`.
+static HAS_COLOUR: OnceLock<bool> = OnceLock::new();
+
+pub fn choose_colour(choice: ColorChoice) {
+    let is_wished = || std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let can_show =
+        || io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    HAS_COLOUR.get_or_init(|| {
+        choice == ColorChoice::Always || (choice == ColorChoice::Auto && can_show() && is_wished())
+    });
+}
+
+fn has_colour() -> bool {
+    HAS_COLOUR.get() == Some(&true)
+}
+
+/// One line.
 pub fn say_coloured(parts: &[(Colour, &str)]) -> io::Result<()> {
-    let has_colour =
-        io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let shown = parts.iter().map(|(colour, text)| {
         let text = printable(&text.replace('\n', "\\n"));
-        if has_colour { format!("\x1b[{}m{text}\x1b[0m", *colour as u8) } else { text }
+        if has_colour() { format!("\x1b[{}m{text}\x1b[0m", *colour as u8) } else { text }
     });
     write_line(&shown.collect::<String>())
 }
 
 /// A line of a file's content. Into a pipe or a file it goes unchanged, so that a patch still applies.
 pub fn say_content(colour: Colour, line: &str) -> io::Result<()> {
-    if io::stdout().is_terminal() {
+    if io::stdout().is_terminal() || has_colour() {
         say_coloured(&[(colour, line.trim_end_matches('\r'))])
     } else {
         write_line(line)

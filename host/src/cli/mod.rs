@@ -1,8 +1,10 @@
 //! The command line's grammar.
 
+pub mod help;
+
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use crate::commands;
 
@@ -24,6 +26,19 @@ Examples:
 pub struct Cli {
     #[command(flatten)]
     pub serving: Serving,
+    /// Whether output has colour
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "Output"
+    )]
+    pub color: ColorChoice,
+    /// Do not page long output
+    #[arg(long, global = true, help_heading = "Output")]
+    pub no_pager: bool,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -97,6 +112,15 @@ pub enum Command {
     Turns(commands::turns::Options),
     /// Show which turn wrote each line of a file
     Blame(commands::blame::Options),
+    /// Save the files under a title, and see what the change broke
+    #[command(after_help = "Example:\n  shadowlens checkpoint \"Before the refactor\"")]
+    Checkpoint(commands::shortcuts::CheckpointOptions),
+    /// Show the project's areas and how they depend on each other
+    #[command(after_help = "Examples:\n  shadowlens map\n  shadowlens map billing")]
+    Map(commands::shortcuts::MapOptions),
+    /// Show what depends on a file or symbol
+    #[command(after_help = "Examples:\n  shadowlens uses Cart.total\n  shadowlens uses src/cart.ts")]
+    Uses(commands::shortcuts::UsesOptions),
     /// Take back one turn, checkpoint or session, and keep later work. Exits with 1 on a conflict
     #[command(
         after_help = "Examples:\n  shadowlens revert \"last turn\" --preview\n  shadowlens revert \"turn 7\" src/cart.ts"
@@ -132,7 +156,11 @@ pub enum Command {
     )]
     Ask(commands::ask::Options),
     /// Check the set-up, and say how to mend it
-    Doctor,
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Start the engine at login, or stop doing so
     #[command(subcommand)]
     Service(commands::service::Action),
@@ -146,18 +174,10 @@ pub enum Command {
     Stop,
     /// Call a tool, as an assistant would
     #[command(
-        after_help = "Examples:\n  shadowlens call get_map\n  shadowlens call git_command '{\"command\": \"log -3\"}'"
+        disable_help_flag = true,
+        after_help = "Examples:\n  shadowlens call get_history --help\n  shadowlens call git_command '{\"command\": \"log -3\"}'"
     )]
-    Call {
-        /// Such as get_map. An unknown name lists them all
-        tool: String,
-        /// A JSON object
-        #[arg(value_name = "JSON", default_value = "{}")]
-        arguments: String,
-        /// Print the structured answer, with no size cap
-        #[arg(long)]
-        json: bool,
-    },
+    Call(commands::call::Options),
     /// Check the rules in .shadowgit-rules. Exits with 1 if they name links, and with 2 if it could not check
     #[command(
         after_help = "Examples:\n  shadowlens check\n  shadowlens check --suggest >> .shadowgit-rules\n  shadowlens check --strict --base origin/main --format sarif"
@@ -183,4 +203,21 @@ pub enum Command {
     /// Hold the scratch folder of `bisect`, and remove it when standard input ends
     #[command(hide = true)]
     KeepScratch,
+}
+
+impl Command {
+    /// Whether it only reads, and may print more than a screen.
+    pub fn is_paged(&self) -> bool {
+        matches!(
+            self,
+            Self::Log(_)
+                | Self::Show(_)
+                | Self::Diff(_)
+                | Self::Turns(_)
+                | Self::Blame(_)
+                | Self::Map(_)
+                | Self::Uses(_)
+                | Self::Lens(_)
+        )
+    }
 }

@@ -1,0 +1,114 @@
+//! `shadowlens checkpoint`, `map` and `uses`: tools that a person calls with no JSON.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Map, Value, json};
+use shadowlens_home::{Home, paths};
+
+use super::call::{answer, say_answer};
+use super::project::Chosen;
+use crate::cli::Serving;
+
+#[derive(Args)]
+struct Asking {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    project: Chosen,
+}
+
+#[derive(Args)]
+struct Paging {
+    /// How many items each list shows
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<u32>,
+    /// How many items each list skips
+    #[arg(long, value_name = "N")]
+    offset: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct CheckpointOptions {
+    /// What `log` shows, and `restore` and `revert` take
+    title: String,
+    /// Why the change was made
+    #[arg(long, short)]
+    message: Option<String>,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+#[derive(Args)]
+pub struct MapOptions {
+    /// One area, with its files
+    area: Option<String>,
+    #[command(flatten)]
+    paging: Paging,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+#[derive(Args)]
+pub struct UsesOptions {
+    /// Files, or symbols such as total and Cart.total
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
+    #[command(flatten)]
+    paging: Paging,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+impl Asking {
+    async fn ask<const N: usize>(
+        &self,
+        home: Home,
+        serving: &Serving,
+        tool: &str,
+        arguments: [(&str, Value); N],
+    ) -> Result<()> {
+        let repo = ("repo", json!(self.project.find(&home)?.listing.path));
+        let given = arguments.into_iter().chain([repo]).filter(|(_, value)| !value.is_null());
+        let arguments = Map::from_iter(given.map(|(name, value)| (name.to_owned(), value)));
+        let mut answer = answer(home, serving, tool, &arguments, self.json).await?;
+        // A closing hint tells an assistant which tool to call next.
+        let hint = answer.text.rfind("\n\nNext: ").filter(|at| !answer.text[*at..].trim().contains('\n'));
+        answer.text.truncate(hint.unwrap_or(answer.text.len()));
+        say_answer(answer, self.json)
+    }
+}
+
+pub async fn checkpoint(home: Home, serving: &Serving, options: CheckpointOptions) -> Result<()> {
+    let arguments = [("title", json!(options.title)), ("message", json!(options.message))];
+    options.asking.ask(home, serving, "checkpoint", arguments).await
+}
+
+pub async fn map(home: Home, serving: &Serving, options: MapOptions) -> Result<()> {
+    let Paging { limit, offset } = options.paging;
+    let arguments = [("area", json!(options.area)), ("limit", json!(limit)), ("offset", json!(offset))];
+    options.asking.ask(home, serving, "get_map", arguments).await
+}
+
+/// A name is a file if there is one, from the working directory or from the project's root.
+pub async fn uses(home: Home, serving: &Serving, options: UsesOptions) -> Result<()> {
+    let project = options.asking.project.find(&home)?;
+    let (mut files, mut symbols) = (Vec::new(), Vec::new());
+    for name in &options.names {
+        let places = [paths::real(Path::new(name)), project.listing.root().join(name)];
+        match places.into_iter().find(|place| place.is_file() && place.starts_with(project.listing.root())) {
+            Some(file) => files.push(file.to_string_lossy().into_owned()),
+            None => symbols.push(name),
+        }
+    }
+    let Paging { limit, offset } = options.paging;
+    let arguments = [
+        ("files", json!(files)),
+        ("symbols", json!(symbols)),
+        ("limit", json!(limit)),
+        ("offset", json!(offset)),
+    ];
+    options.asking.ask(home, serving, "get_code_context", arguments).await
+}

@@ -1,0 +1,52 @@
+//! Sends output for a terminal through a pager, as git does.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+enum Pager {
+    Off,
+    /// It starts with the first line, so that progress and errors before that are seen.
+    Wanted,
+    Running(Child),
+}
+
+static PAGER: Mutex<Pager> = Mutex::new(Pager::Off);
+
+fn pager() -> MutexGuard<'static, Pager> {
+    PAGER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn want() {
+    if io::stdout().is_terminal() {
+        *pager() = Pager::Wanted;
+    }
+}
+
+/// `None` if the user chose none, or it is not installed.
+fn start() -> Option<Child> {
+    let chosen = ["SHADOWLENS_PAGER", "PAGER"].into_iter().find_map(|name| std::env::var(name).ok());
+    let words = shlex::split(chosen.as_deref().unwrap_or("less"))?;
+    let (program, arguments) = words.split_first()?;
+    // Quit on a short page and on Ctrl-C, pass colour on, and leave the text on the screen.
+    let options = std::env::var_os("LESS").unwrap_or("FKRX".into());
+    Command::new(program).args(arguments).env("LESS", options).stdin(Stdio::piped()).spawn().ok()
+}
+
+pub fn write_line(line: &str) -> io::Result<()> {
+    let mut pager = pager();
+    if matches!(*pager, Pager::Wanted) {
+        *pager = start().map_or(Pager::Off, Pager::Running);
+    }
+    match &mut *pager {
+        Pager::Running(Child { stdin: Some(input), .. }) => writeln!(input, "{line}"),
+        _ => writeln!(io::stdout(), "{line}"),
+    }
+}
+
+/// Waits until the user has left it.
+pub fn finish() {
+    if let Pager::Running(mut child) = std::mem::replace(&mut *pager(), Pager::Off) {
+        let _ = child.wait();
+    }
+}
