@@ -39,13 +39,20 @@ impl Inquiry<'_> {
                 ..first.clone()
             })
         });
-        findings.extend(Vec::from_iter(later));
+        let later = Vec::from_iter(later);
 
         let imports = findings.iter().filter(|found| found.user.how == How::IMPORTS);
         let imports = FxHashMap::from_iter(imports.map(|import| (import.symbol, import.clone())));
         let source = self.source(HEAD, file)?;
         let lines = Vec::from_iter(source.lines());
-        for found in findings.iter_mut().filter(|found| found.user.how != How::IMPORTS) {
+        let first_count = findings.len();
+        findings.extend(later);
+        // What repeats an import, as `export { name }` does, is a use of it.
+        let uses = findings
+            .iter_mut()
+            .enumerate()
+            .filter(|(at, found)| found.user.how != How::IMPORTS || *at >= first_count);
+        for (_, found) in uses {
             let Some(import) = imports.get(&found.symbol) else { continue };
             let name = self.base.own_name(found.symbol);
             let is_spelled = lines.get(found.line as usize - 1).is_some_and(|line| {

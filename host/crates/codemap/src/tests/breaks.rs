@@ -875,3 +875,36 @@ fn a_lost_command_a_cut_manifest_and_code_named_like_samples_are_problems() {
         matches!(&findings(&comparison, &files)[..], [only] if only.starts_with("package.json:1 Syntax"))
     );
 }
+
+#[test]
+fn a_list_of_exports_has_to_follow_a_rename_but_not_a_move() {
+    let base = "
+--- lib.ts
+export function pay(card: string) { return card.length * 100 + card.length * 3; }
+--- index.ts
+import { pay } from './lib';
+export { pay };
+--- alias.ts
+import { pay as charge } from './lib';
+export { charge };
+--- own.ts
+function tax(sum: number) { return sum * 100 + sum * 3; }
+export { tax };";
+    check(
+        base,
+        &[
+            (
+                "lib.ts\nexport function bill(card: string) { return card.length * 100 + card.length * 3; }",
+                &["alias.ts:1 pay Unbound", "index.ts:1 pay Unbound", "index.ts:2 pay Unbound"],
+            ),
+            (
+                "lib.ts\nexport {}\n--- new.ts\nexport function pay(card: string) { return card.length * 100 + card.length * 3; }",
+                &["alias.ts:1 pay Unbound", "index.ts:1 pay Unbound"],
+            ),
+            (
+                "own.ts\nfunction vat(sum: number) { return sum * 100 + sum * 3; }\nexport { tax };",
+                &["own.ts:2 tax Unbound"],
+            ),
+        ],
+    );
+}

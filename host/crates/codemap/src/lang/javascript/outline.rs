@@ -193,6 +193,7 @@ impl Reader<'_> {
                         continue;
                     };
                     let value = self.meaning(local);
+                    self.out.refer(value, How::IMPORTS, local.span.start);
                     self.export(scope, &specifier.exported.name(), value);
                 }
             }
