@@ -13,6 +13,8 @@ use crate::text::map::symbol;
 use crate::text::{count, listed, name, quoted, say};
 
 const FILES: usize = 40;
+/// A list that is cut cannot be run, so it only shows where the tests lie.
+const SAMPLE: usize = 5;
 const OTHERS: usize = 10;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -53,6 +55,9 @@ impl Picks {
         };
         if host.size_capped() {
             cut(&mut tests, FILES);
+            if tests.files.total > FILES as u64 {
+                tests.files.items.truncate(SAMPLE);
+            }
         }
         let has_news = tests.files.total + tests.unreached.total + tests.unfollowed.total > 0;
         Self { tests: has_news.then_some(tests), tests_failure: None }

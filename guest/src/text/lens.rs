@@ -1,7 +1,7 @@
 //! A Lens as prose.
 
 use shadowlens_api::changed_files::{FileStat, FileStatus};
-use shadowlens_api::lens::{Change, ChangedSymbol, Lens, LensAnswer, Lines, Step};
+use shadowlens_api::lens::{Change, ChangedSymbol, FactKind, Lens, LensAnswer, Lines, Step};
 
 use super::{count, fenced, join, name, names, quoted, rules, say};
 use crate::lens::attention::Attention;
@@ -60,7 +60,13 @@ fn dependencies(text: &mut String, lens: &Lens) {
     for fact in &dependencies.facts {
         let steps =
             if fact.steps.is_empty() { String::new() } else { format!(" (steps {})", names(&fact.steps)) };
-        say!(text, "Dependency: {}{steps}: {}", quoted(&fact.sentence), all_quoted(&fact.evidence));
+        // More links of a known kind are no news that needs proof.
+        let evidence = if fact.kind == FactKind::Count {
+            String::new()
+        } else {
+            format!(": {}", all_quoted(&fact.evidence))
+        };
+        say!(text, "Dependency: {}{steps}{evidence}", quoted(&fact.sentence));
     }
     if dependencies.more > 0 {
         say!(text, "And {} more changes of dependency.", dependencies.more);

@@ -2,6 +2,8 @@
 //!
 //! Invariant: a fault is sure, and was not so at the base. Where there is a doubt, nothing is said.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use shadowlens_api::breaks::{Cause, Fault};
@@ -40,11 +42,14 @@ impl Inquiry<'_> {
         let files = (0..self.head.facts.len() as FileId)
             .into_par_iter()
             .filter(|file| !is_data[*file as usize] || imported.contains(file));
+        let keeps_all_names = self.comparison.keeps_all_names();
+        let may_miss_names = |file| !keeps_all_names || self.comparison.file_at[HEAD].contains_key(&file);
         let in_files = files.map(|file| {
             let mut found = if is_unreadable(self.head.facts(file)) {
                 Vec::from_iter(self.new_syntax_fault(file)?)
             } else {
-                let all = self.dead_imports(file).into_iter().chain(self.missing_names(file));
+                let names = if may_miss_names(file) { self.missing_names(file) } else { Vec::new() };
+                let all = self.dead_imports(file).into_iter().chain(names);
                 all.filter(|(line, _)| !told.contains(&(file, *line))).collect()
             };
             found.sort();
@@ -95,8 +100,14 @@ impl Inquiry<'_> {
 
     fn dead_imports(&self, file: FileId) -> Vec<(u32, Cause)> {
         let (facts, old_file) = (self.head.facts(file), self.comparison.other_file(HEAD, file));
+        // Where an import leads does not rest on what other files hold, while the layout stays.
+        let may_lead_elsewhere = if Arc::ptr_eq(&self.base.layout, &self.head.layout) {
+            self.comparison.file_at[HEAD].contains_key(&file)
+        } else {
+            self.is_affected(HEAD, file)
+        };
         if self.head.links[file as usize].missing.is_empty()
-            && !self.is_affected(HEAD, file)
+            && !may_lead_elsewhere
             && !old_file.is_some_and(|old| self.imported_a_lost_file(old))
         {
             return Vec::new();

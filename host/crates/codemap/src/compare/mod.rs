@@ -35,7 +35,7 @@ use rustc_hash::FxHashMap;
 use shadowlens_api::lens::{Change, ChangedSymbol, Lines};
 
 use crate::error::Error;
-use crate::facts::TOP;
+use crate::facts::{Kind, TOP};
 use crate::link::Sym;
 use crate::map::{CodeMap, Sources, workers};
 use crate::tree::FileId;
@@ -83,7 +83,8 @@ impl Comparison {
                 .map(|file| Ok((file, Digest::of(own, file, sources)?)))
                 .collect::<Result<_, Error>>()
         };
-        let digests = workers()?.install(|| Ok::<_, Error>([digests(BASE)?, digests(HEAD)?]))?;
+        let (of_base, of_head) = workers()?.join(|| digests(BASE), || digests(HEAD));
+        let digests = [of_base?, of_head?];
         let (files, symbols, file_at, symbol_at) = Default::default();
         let mut comparison = Self { maps, files, symbols, file_at, symbol_at, digests };
         comparison.pair_all();
@@ -108,6 +109,32 @@ impl Comparison {
 
     fn change_of(&self, side: usize, symbol: Sym) -> Change {
         self.symbol_at[side].get(&symbol).map_or(Change::Unchanged, |at| self.symbols[*at].change)
+    }
+
+    /// Whether functions and types were only added, or functions only changed inside. No module has then lost a name.
+    fn keeps_all_names(&self) -> bool {
+        let has_same_doubts = |file: &FileChange| {
+            let doubts = |side: usize| {
+                let contracts = &self.maps[side].facts(file.sides[side]?).contracts;
+                Some((contracts.open_scopes.len(), contracts.late_names.len()))
+            };
+            doubts(BASE) == doubts(HEAD)
+        };
+        let is_harmless = |SymbolChange { sides, change }: &SymbolChange| {
+            let (side, symbol) = Self::newest(sides);
+            let Some(def) = self.maps[side].facts(symbol.file).defs.get(symbol.def as usize) else {
+                return false;
+            };
+            let is_function = matches!(def.kind, Kind::Function | Kind::Method);
+            match change {
+                Change::Added => is_function || def.is_type,
+                Change::Code => is_function,
+                _ => *change <= Change::Comments,
+            }
+        };
+        Arc::ptr_eq(&self.maps[BASE].layout, &self.maps[HEAD].layout)
+            && self.files.iter().all(has_same_doubts)
+            && self.symbols.iter().all(is_harmless)
     }
 
     fn lines(&self, side: usize, symbol: Sym) -> Option<Lines> {
