@@ -79,7 +79,7 @@ fn wrong_arguments_name_the_cause() {
     );
     assert_contains(&error("get_lens", json!({ "head": 7, "base": null })), "`head` must be of type string");
     assert_contains(&error("write_lens_words", json!({ "head": "abcdef0" })), "`base` is required");
-    assert_contains(&error("nope", json!({})), "the tools are: list_repos, ");
+    assert_contains(&client.call_unknown("nope"), "the tools are: list_repos, ");
     client.write_line("this is not JSON");
     client.call("git_command", json!({ "command": "log", "unknown": 1, "repo": null })).ok();
 }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::lens::GetChanges;
-use shadowlens_api::lens::{Changes, Range};
+use shadowlens_api::lens::GetRangeRules;
+use shadowlens_api::lens::Range;
 use shadowlens_api::memory::Touched;
 use shadowlens_api::projects::SkippedFiles;
 use shadowlens_api::route::Route;
@@ -70,8 +70,13 @@ impl Tool for Checkpoint {
         is not touched.";
     const IS_ALWAYS_LOADED: bool = true;
     const EFFECT: Effect = Effect::Adds;
-    const NEEDS: &[&str] =
-        &[SaveCheckpoint::GRANT, GetChanges::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
+    const NEEDS: &[&str] = &[
+        SaveCheckpoint::GRANT,
+        GetRangeRules::GRANT,
+        GetMeanings::GRANT,
+        GetLinks::GRANT,
+        GetLinkFacts::GRANT,
+    ];
     const WANTS: &[&str] = &[tied::GRANT];
     const UNKNOWN_KEYS: UnknownKeys = UnknownKeys::Ignored;
     type Input = Input;
@@ -131,13 +136,12 @@ impl Output {
         project: &Project,
         range: &Range,
     ) -> Result<Option<CheckpointRules>, Failure> {
-        let Changes { rules: source, .. } =
-            match app::send::<GetChanges>(host, project, &range.clone().into()) {
-                Err(AppError { cause: Cause::Refused(Response { status: 202, .. }), .. }) => {
-                    return Ok(Some(CheckpointRules::Running { range: range.clone() }));
-                }
-                reply => reply?.read()?,
-            };
+        let source = match app::send::<GetRangeRules>(host, project, &range.clone().into()) {
+            Err(AppError { cause: Cause::Refused(Response { status: 202, .. }), .. }) => {
+                return Ok(Some(CheckpointRules::Running { range: range.clone() }));
+            }
+            reply => reply?.read()?,
+        };
         let touched = Touched {
             range: Some(range.clone()),
             occasion: Some(Checkpoint::NAME.to_owned()),

@@ -16,8 +16,10 @@ routes! {
         Spec::get("/lens").grant("app.lens").in_app(InApp::Yes).patience(MAP_PATIENCE);
     WriteLensWords(WriteWords) -> WordsWritten =
         Spec::post("/lens/words").grant("app.lens.words").writes().in_app(InApp::Yes);
-    /// A checkpoint's check, which must leave time to report the commit.
     GetChanges(LensQuery) -> Changes = Spec::get("/changes").grant("app.changes").patience(Duration::from_secs(15));
+    /// Opens a checkpoint's check, which must leave time to report the commit. It answers once both maps are made.
+    GetRangeRules(LensQuery) -> RulesSource =
+        Spec::get("/changes/rules").grant("app.changes").patience(Duration::from_secs(15));
 }
 
 /// Without `head` it means the latest session.

@@ -349,6 +349,7 @@ pub struct Facts {
 }
 
 impl Facts {
+    #[inline]
     pub fn name(&self, Name(at): Name) -> &str {
         let start = at.checked_sub(1).map_or(0, |before| self.name_ends[before as usize]);
         &self.text[start as usize..self.name_ends[at as usize] as usize]
@@ -359,10 +360,12 @@ impl Facts {
         (0..self.name_ends.len() as u32).map(|at| self.name(Name(at)))
     }
 
+    #[inline]
     pub fn expr(&self, id: ExprId) -> &Expr {
         &self.exprs[id.0 as usize]
     }
 
+    #[inline]
     pub fn def(&self, id: DefId) -> &Def {
         &self.defs[id as usize]
     }

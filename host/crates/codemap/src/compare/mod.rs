@@ -122,12 +122,10 @@ impl Comparison {
         };
         let is_harmless = |SymbolChange { sides, change }: &SymbolChange| {
             let (side, symbol) = Self::newest(sides);
-            let Some(def) = self.maps[side].facts(symbol.file).defs.get(symbol.def as usize) else {
-                return false;
-            };
-            let is_function = matches!(def.kind, Kind::Function | Kind::Method);
+            let def = self.maps[side].facts(symbol.file).defs.get(symbol.def as usize);
+            let is_function = def.is_some_and(|def| matches!(def.kind, Kind::Function | Kind::Method));
             match change {
-                Change::Added => is_function || def.is_type,
+                Change::Added => is_function || def.is_some_and(|def| def.is_type),
                 Change::Code => is_function,
                 _ => *change <= Change::Comments,
             }

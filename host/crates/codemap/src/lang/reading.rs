@@ -41,6 +41,10 @@ pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
 /// A rough look, before a parser that recurses sees the file. Brackets in strings count too, but
 /// no real file has thousands more that open than close.
 fn is_too_deep(source: &[u8]) -> bool {
+    let openers = || memchr::memchr3_iter(b'(', b'[', b'{', source).nth(MAX_NESTING as usize);
+    if source.len() <= MAX_OPERATORS as usize && openers().is_none() {
+        return false;
+    }
     let (mut brackets, mut operators) = (0u32, 0u32);
     source.iter().any(|byte| {
         match byte {

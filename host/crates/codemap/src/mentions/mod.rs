@@ -5,6 +5,7 @@
 
 mod spellings;
 mod texts;
+mod words;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,7 +16,8 @@ use shadowlens_api::map::Place;
 pub use spellings::is_plain_word;
 use spellings::{Form, Spelling};
 pub use texts::{ReadText, Texts};
-use texts::{Text, WordFilter, text_of};
+use texts::{Text, text_of};
+use words::WordFilter;
 
 use crate::error::Error;
 use crate::facts::{Expr, TOP};
@@ -65,7 +67,7 @@ impl Sought {
 
     /// A file that is no code, by its name.
     pub fn data(path: &str) -> Self {
-        let spelling = Spelling { text: file_name(path).to_owned(), form: Form::Name { is_member: true } };
+        let spelling = Spelling::new(file_name(path).to_owned(), Form::Name { is_member: true });
         let own_text = std::iter::once(0..usize::MAX).collect();
         // Code of any language names it in a string, so which one is given here does not matter.
         Self { spellings: vec![spelling], language: crate::lang::ALL[0], home: path.to_owned(), own_text }
@@ -100,11 +102,11 @@ impl CodeMap {
         texts: &Texts,
         read: &ReadText<'_>,
     ) -> Result<Vec<Vec<(Weight, Place)>>, Error> {
-        let may_mention = |text: &Text| {
+        let may_mention = |path: &str, text: &Text| {
             let mut spellings = sought.iter().flat_map(|one| &one.spellings);
-            spellings.any(|spelling| text.words.get().is_none_or(|words| words.may_hold(&spelling.text)))
+            spellings.any(|spelling| text.words.get().is_none_or(|words| spelling.may_be_in(path, words)))
         };
-        let candidates = Vec::from_iter(texts.files.iter().filter(|(_, text)| may_mention(text)));
+        let candidates = Vec::from_iter(texts.files.iter().filter(|(path, text)| may_mention(path, text)));
         let search = |(path, known): &(&std::sync::Arc<str>, &std::sync::Arc<Text>)| {
             let bytes = read(path, known.content)?;
             let text = text_of(&bytes);
@@ -141,7 +143,7 @@ impl Searched<'_> {
     fn lines(&self, sought: &Sought, words: &WordFilter) -> BTreeMap<u32, Weight> {
         let (mut found, text) = (BTreeMap::new(), self.text);
         let source = self.source.filter(|file| self.map.facts(*file).skipped.is_none());
-        for spelling in sought.spellings.iter().filter(|spelling| words.may_hold(&spelling.text)) {
+        for spelling in sought.spellings.iter().filter(|spelling| spelling.may_be_in(self.path, words)) {
             let (mut line, mut counted, mut bound) = (1, 0, None);
             for at in memmem::find_iter(text.as_bytes(), &spelling.text).filter(|_| !spelling.text.is_empty())
             {

@@ -1,6 +1,6 @@
 //! The ways in which text can name a symbol or a file.
 
-use super::texts::is_word_byte;
+use super::words::{COMPUTED, Clue, Mark, WordFilter, is_word_byte, words};
 use crate::facts::{Kind, TOP};
 use crate::link::Sym;
 use crate::map::CodeMap;
@@ -12,6 +12,9 @@ const FOLDER_STEMS: [&str; 4] = ["index", "__init__", "__main__", "mod"];
 pub(super) struct Spelling {
     pub text: String,
     pub form: Form,
+    clues: Vec<Clue>,
+    /// The folder in which its plain words are a clue too.
+    beside: Option<(String, Clue)>,
 }
 
 pub(super) enum Form {
@@ -44,11 +47,11 @@ pub(super) fn of_symbol(map: &CodeMap, symbol: Sym) -> Vec<Spelling> {
     } else if name == map.layout.language(symbol.file).traits.constructor {
         return Vec::new();
     }
-    let mut all = vec![Spelling { text: name.to_owned(), form: Form::Name { is_member } }];
+    let mut all = vec![Spelling::new(name.to_owned(), Form::Name { is_member })];
     let property =
         name.strip_prefix("get").filter(|rest| rest.starts_with(|first: char| first.is_ascii_uppercase()));
     if let Some(property) = property.filter(|_| def.kind == Kind::Method) {
-        all.push(Spelling { text: property[..1].to_lowercase() + &property[1..], form: Form::After('.') });
+        all.push(Spelling::new(property[..1].to_lowercase() + &property[1..], Form::After('.')));
     }
     let tag = heck::ToKebabCase::to_kebab_case(name);
     if !is_member
@@ -56,7 +59,7 @@ pub(super) fn of_symbol(map: &CodeMap, symbol: Sym) -> Vec<Spelling> {
         && name.contains(char::is_lowercase)
         && tag.contains('-')
     {
-        all.push(Spelling { text: tag, form: Form::After('<') });
+        all.push(Spelling::new(tag, Form::After('<')));
     }
     all
 }
@@ -73,17 +76,17 @@ pub(super) fn of_path(map: &CodeMap, file: FileId) -> Vec<Spelling> {
         endings: dialects.flat_map(|(_, endings)| endings.iter().copied()).collect(),
         is_only_one_so_named: !has_namesake,
     };
-    let mut all = vec![Spelling { text: stem.to_owned(), form: Form::Path(form) }];
+    let mut all = vec![Spelling::new(stem.to_owned(), Form::Path(form))];
     let folder = file_name(parent(path)).to_owned();
     if !folder.is_empty() {
-        all.push(Spelling { text: folder.clone(), form: Form::Folder });
+        all.push(Spelling::new(folder.clone(), Form::Folder));
         if FOLDER_STEMS.contains(&stem) {
             let form = PathForm {
                 module: parent(path).to_owned(),
                 endings: Vec::new(),
                 is_only_one_so_named: false,
             };
-            all.push(Spelling { text: folder, form: Form::Path(form) });
+            all.push(Spelling::new(folder, Form::Path(form)));
         }
     }
     all
@@ -95,6 +98,40 @@ pub fn is_plain_word(name: &str) -> bool {
 }
 
 impl Spelling {
+    pub fn new(text: String, form: Form) -> Self {
+        let plain = Clue::from_iter(words(&text).map(|word| Mark::Word(word).sum()));
+        let has_word_ends = |text: &str| {
+            [text.bytes().next(), text.bytes().next_back()].iter().all(|end| end.is_some_and(is_word_byte))
+        };
+        let ends = words(&text).next().zip(words(&text).next_back()).filter(|_| has_word_ends(&text));
+        let with = |mark: Mark<'_>| [&plain[..], &[mark.sum()]].concat();
+        let (clues, beside) = match (&form, ends) {
+            (Form::Folder, Some((_, last))) => (vec![with(Mark::BeforeComputed(last))], None),
+            (Form::Path(path), Some((first, last))) if !path.is_only_one_so_named => {
+                let (folder, mut clues) = (parent(&path.module), vec![with(Mark::AfterSlash(first))]);
+                clues.extend(
+                    path.endings
+                        .iter()
+                        .filter_map(|ending| Some(with(Mark::Joined(last, words(ending).next()?)))),
+                );
+                clues.extend(match words(file_name(folder)).next_back() {
+                    Some(above) if has_word_ends(file_name(folder)) => Some(with(Mark::Joined(above, first))),
+                    _ => (!folder.is_empty()).then(|| plain.clone()),
+                });
+                (clues, Some((folder.to_owned(), plain)))
+            }
+            _ => (vec![plain], None),
+        };
+        Self { text, form, clues, beside }
+    }
+
+    pub fn may_be_in(&self, path: &str, words: &WordFilter) -> bool {
+        let is_beside = |(folder, plain): &(String, Clue)| {
+            words.may_hold(std::slice::from_ref(plain)) && parent(path) == folder
+        };
+        words.may_hold(&self.clues) || self.beside.as_ref().is_some_and(is_beside)
+    }
+
     /// Whether the text between `before` and `after`, in the file at `path`, is this spelling.
     pub fn fits(&self, path: &str, before: &str, after: &str) -> bool {
         let is_word = |byte: Option<u8>| byte.is_some_and(is_word_byte);
@@ -107,9 +144,7 @@ impl Spelling {
             Form::Path(form) => {
                 !before.ends_with('-') && !after.starts_with('-') && form.fits(path, before, after)
             }
-            Form::Folder => {
-                ["/*", "/${", "/#{", "/{", ".{", "/\" +", "/' +"].iter().any(|open| after.starts_with(open))
-            }
+            Form::Folder => COMPUTED.iter().any(|open| after.starts_with(open)),
         }
     }
 }
@@ -146,5 +181,45 @@ impl PathForm {
         is_in_its_folder
             || (is_beside && !written.is_empty())
             || (is_module && (is_beside || self.is_only_one_so_named))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_filter_lets_through_every_text_in_which_a_path_fits() {
+        let parts = [
+            "", "db", "my-db", ".db", "query", "py", "app", ".", "/", "\\", "./", "../", ":", "-m ", " ",
+            "/*", ".{",
+        ];
+        let mut fitting = 0;
+        for module in ["src/db/query", "src/my-db/query", "src/.db/query", "query"] {
+            let form =
+                PathForm { module: module.to_owned(), endings: vec!["py"], is_only_one_so_named: false };
+            for spelling in
+                [Form::Path(form), Form::Folder].map(|form| Spelling::new("query".to_owned(), form))
+            {
+                let pairs =
+                    Vec::from_iter(parts.iter().flat_map(|one| parts.map(|other| format!("{one}{other}"))));
+                for (before, after) in
+                    pairs.iter().flat_map(|before| pairs.iter().step_by(3).map(move |after| (before, after)))
+                {
+                    for path in ["run.sh", "src/db/run.sh", "src/run.sh"]
+                        .into_iter()
+                        .filter(|path| spelling.fits(path, before, after))
+                    {
+                        let text = format!("{before}query{after}");
+                        assert!(
+                            spelling.may_be_in(path, &WordFilter::of(&text)),
+                            "{module} in {path}: {text}"
+                        );
+                        fitting += 1;
+                    }
+                }
+            }
+        }
+        assert!(fitting > 1000, "{fitting}");
     }
 }

@@ -3,12 +3,11 @@
 //! Nothing is read until a search asks. From then on a search reads only the files that may hold its words.
 
 use std::collections::BTreeMap;
-use std::hash::Hasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHasher;
 use shadowlens_api::text::decode;
 
+use super::words::WordFilter;
 use crate::error::Error;
 use crate::lang::{self, Lexemes};
 use crate::map::{ContentId, Edit};
@@ -30,7 +29,6 @@ const DERIVED: [&str; 9] = [
 ];
 /// Where git looks for a zero byte, too.
 const SNIFFED_BYTES: usize = 8000;
-const BITS_FOR_A_WORD: usize = 16;
 
 /// Gives the file at a path. The id is missing for a file that only the disk has.
 pub type ReadText<'a> = dyn Fn(&str, Option<ContentId>) -> Result<Vec<u8>, Error> + Sync + 'a;
@@ -84,42 +82,5 @@ pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         _ if bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0) => "".into(),
         _ => decode(bytes),
-    }
-}
-
-/// Other letters part words here, so that a name is found in prose that has no spaces.
-pub(super) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
-}
-
-fn hashes(text: &str) -> impl Iterator<Item = u64> {
-    text.as_bytes().split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty()).map(|word| {
-        let mut hasher = FxHasher::default();
-        hasher.write(word);
-        hasher.finish()
-    })
-}
-
-/// A Bloom filter of a text's words, whose two bits for a word lie in one cell.
-pub(super) struct WordFilter(Box<[u64]>);
-
-impl WordFilter {
-    pub fn of(text: &str) -> Self {
-        // About one new word comes with each 32 bytes of code.
-        let mut filter = Self(vec![0; 1 + text.len() / 32 * BITS_FOR_A_WORD / 64].into());
-        for hash in hashes(text) {
-            let (cell, bits) = filter.place(hash);
-            filter.0[cell] |= bits;
-        }
-        filter
-    }
-
-    pub fn may_hold(&self, words: &str) -> bool {
-        hashes(words).map(|hash| self.place(hash)).all(|(cell, bits)| self.0[cell] & bits == bits)
-    }
-
-    fn place(&self, hash: u64) -> (usize, u64) {
-        let cell = ((hash >> 32) * self.0.len() as u64) >> 32;
-        (cell as usize, 1 << (hash & 63) | 1 << (hash >> 6 & 63))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use shadowlens_api::Listed;
 use shadowlens_api::breaks::BreakFacts;
 use shadowlens_api::lens::{Changes, Range};
+use shadowlens_api::rules::RulesSource;
 use shadowlens_codemap::Comparison;
 use shadowlens_history::{ObjectId, Reader, Snapshot};
 
@@ -62,6 +63,10 @@ impl<'a> Span<'a> {
         self.project.feature::<Maps>().compare(self.trees(), &self.blobs)
     }
 
+    pub fn rules(&self) -> Result<RulesSource> {
+        rules_file::with_edit(self.project.root(), &self.blobs, self.trees())
+    }
+
     pub fn changes(&self) -> Result<Changes> {
         self.changes_with(&break_facts(self)?)
     }
@@ -72,9 +77,6 @@ impl<'a> Span<'a> {
         let items =
             Vec::from_iter(summaries.filter(|found| found.dependents.total + found.tests.total > 0).cloned());
         let total = breaks.total - (breaks.items.len() - items.len()) as u64;
-        Ok(Changes {
-            breaks: Listed { items, total },
-            rules: rules_file::with_edit(self.project.root(), &self.blobs, self.trees())?,
-        })
+        Ok(Changes { breaks: Listed { items, total }, rules: self.rules()? })
     }
 }

@@ -17,7 +17,7 @@ pub use docs::DocsBook;
 pub use facts::lens_facts;
 pub use parts::lens_parts;
 use shadowlens_api::breaks::GetBreakFacts;
-use shadowlens_api::lens::GetChanges;
+use shadowlens_api::lens::{GetChanges, GetRangeRules};
 use shadowlens_api::picks::GetTestFacts;
 use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
 pub use story::Layout;
@@ -33,6 +33,13 @@ pub fn routes(routes: &mut Routes) {
         let project = call.project()?;
         crate::code::refuse_long_wait(&project)?;
         asked_span(&project, &asked)?.0.changes()
+    });
+    routes.on_call::<GetRangeRules>(|call, asked| {
+        let project = call.project()?;
+        crate::code::refuse_long_wait(&project)?;
+        let (span, _) = asked_span(&project, &asked)?;
+        span.compare()?;
+        span.rules()
     });
     routes.on::<GetBreakFacts>(|project, asked| break_facts(&asked_span(project, &asked)?.0));
     routes.on::<GetLensFacts>(|project, asked| lens_facts(project, asked, Layout::Ranked));

@@ -1,0 +1,90 @@
+//! Tells, without reading a text again, that a spelling is not in it.
+//!
+//! Invariant: a text in which a spelling fits has every mark of at least one of that spelling's clues.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+/// What follows a folder's name where the rest of the path is computed.
+pub(super) const COMPUTED: [&str; 7] = ["/*", "/${", "/#{", "/{", ".{", "/\" +", "/' +"];
+const BITS_FOR_A_MARK: usize = 16;
+
+/// Other letters part words here, so that a name is found in prose that has no spaces.
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &[u8]> {
+    text.as_bytes().split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
+}
+
+/// A word, or a word in the company that a path keeps. Names of files and folders are too common to go by alone.
+#[derive(Hash)]
+pub(super) enum Mark<'a> {
+    Word(&'a [u8]),
+    /// With one dot or slash between them.
+    Joined(&'a [u8], &'a [u8]),
+    AfterSlash(&'a [u8]),
+    BeforeComputed(&'a [u8]),
+}
+
+impl Mark<'_> {
+    pub fn sum(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        self.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+/// The sums of marks that stand together.
+pub(super) type Clue = Vec<u64>;
+
+/// A Bloom filter of a text's marks, whose two bits for a mark lie in one cell.
+pub(super) struct WordFilter(Box<[u64]>);
+
+impl WordFilter {
+    pub fn of(text: &str) -> Self {
+        // About one new mark comes with each 24 bytes of code.
+        let mut filter = Self(vec![0; 1 + text.len() / 24 * BITS_FOR_A_MARK / 64].into());
+        let (mut at, mut word, mut gap, mut previous) = (0, None, &[][..], None);
+        for run in text.as_bytes().chunk_by(|one, next| is_word_byte(*one) == is_word_byte(*next)) {
+            at += run.len();
+            if !is_word_byte(run[0]) {
+                (gap, previous) = (run, word);
+                continue;
+            }
+            word = Some(run);
+            filter.add(&Mark::Word(run));
+            if let (Some(previous), b"." | b"/" | b"\\") = (previous, gap) {
+                filter.add(&Mark::Joined(previous, run));
+            }
+            if matches!(gap.last(), Some(b'/' | b'\\')) {
+                filter.add(&Mark::AfterSlash(run));
+            }
+            if text[at..].starts_with(['/', '.']) && COMPUTED.iter().any(|open| text[at..].starts_with(open))
+            {
+                filter.add(&Mark::BeforeComputed(run));
+            }
+        }
+        filter
+    }
+
+    fn add(&mut self, mark: &Mark<'_>) {
+        let (cell, bits) = self.place(mark.sum());
+        self.0[cell] |= bits;
+    }
+
+    pub fn may_hold(&self, clues: &[Clue]) -> bool {
+        let has = |sum: &u64| {
+            let (cell, bits) = self.place(*sum);
+            self.0[cell] & bits == bits
+        };
+        clues.iter().any(|clue| clue.iter().all(has))
+    }
+
+    fn place(&self, sum: u64) -> (usize, u64) {
+        let cell = ((sum >> 32) * self.0.len() as u64) >> 32;
+        (cell as usize, 1 << (sum & 63) | 1 << (sum >> 6 & 63))
+    }
+}
