@@ -17,6 +17,7 @@ mod error;
 mod extract;
 mod facts;
 mod graph;
+mod interface;
 mod lang;
 mod layout;
 mod link;

@@ -11,6 +11,7 @@ use shadowlens_api::text::decode;
 use crate::error::Error;
 use crate::facts::Facts;
 use crate::graph::Graph;
+use crate::interface::Unseen;
 use crate::lang;
 use crate::layout::Layout;
 use crate::link::{self, Links, Project};
@@ -19,6 +20,8 @@ use crate::tree::{FileId, Tree};
 
 /// Address space only: pages are used as far as the deepest file needs them.
 const STACK_BYTES: usize = 1 << 30;
+/// Among more edited files, some interface that most files rest on has changed anyway.
+const MAX_COMPARED_INTERFACES: usize = 32;
 
 /// Names a file's content, as a git blob id does.
 pub type ContentId = [u8; 20];
@@ -170,13 +173,28 @@ impl CodeMap {
 
     fn with_same_layout(&self, changed: Vec<(FileId, ContentId, Arc<Facts>)>) -> Self {
         let (mut contents, mut facts) = (self.contents.clone(), self.facts.clone());
-        let mut stale = Stale::default();
+        let mut edited = FxHashSet::default();
         for (file, content, new) in changed {
-            stale.add_file(file, &facts[file as usize]);
-            stale.add_extensions(&new);
             (contents[file as usize], facts[file as usize]) = (content, new);
+            edited.insert(file);
         }
-        let still_holds = |file: usize| Some(&self.links[file]).filter(|links| stale.spares(links)).cloned();
+        let (mut stale, mut unseen) = (Stale::default(), Vec::new());
+        for &file in &edited {
+            let between = || Unseen::between(self.facts(file), &facts, file, self.layout.language(file));
+            match (edited.len() <= MAX_COMPARED_INTERFACES).then(between).flatten() {
+                Some(edit) => unseen.push((file, edit)),
+                None => {
+                    stale.add_file(file, self.facts(file));
+                    stale.add_extensions(&facts[file as usize]);
+                }
+            }
+        }
+        let still_holds = |file: usize| {
+            let holds = !edited.contains(&(file as FileId)) && stale.spares(&self.links[file]);
+            let mut links = holds.then(|| self.links[file].clone())?;
+            unseen.iter().for_each(|(file, edit)| edit.renumber(*file, &mut links));
+            Some(links)
+        };
         let mut links = link_all(&self.layout, &facts, still_holds);
         // Most that were linked again come out the same, and the graph then needs no patch for them.
         for (new, old) in links.iter_mut().zip(&self.links) {

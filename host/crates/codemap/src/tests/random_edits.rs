@@ -1,10 +1,12 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{
     Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust,
     split, swift, web_frameworks, without_marks,
 };
 use crate::CodeMap;
+use crate::interface::Unseen;
 
 const PROJECTS: &[&str] = &[
     javascript::BARRELS,
@@ -33,9 +35,39 @@ const PROJECTS: &[&str] = &[
     python_frameworks::SCRIPTS,
 ];
 
+fn function(path: &str, name: &str) -> String {
+    match path.rsplit('.').next().unwrap() {
+        "py" => format!("def {name}(): pass"),
+        "go" | "swift" => format!("func {name}() {{}}"),
+        "rs" => format!("pub fn {name}() {{}}"),
+        "kt" => format!("fun {name}() {{}}"),
+        "rb" => format!("def {name}; end"),
+        "c" | "h" | "cpp" | "hpp" => format!("void {name}(void) {{}}"),
+        "php" => format!("function {name}() {{}}"),
+        _ => format!("export function {name}() {{}}"),
+    }
+}
+
+#[test]
+fn other_files_see_an_edit_only_if_it_changes_what_they_can_reach() {
+    let base = "class Cart:\n    def pay(self):\n        print(1)\ndef make():\n    return Cart()\n";
+    let is_unseen = |edited: String| {
+        let user = "from lib import make, later\nmake().pay()\n".to_owned();
+        let Project { mut files, map } = Project::of_files([("lib.py", base.to_owned()), ("use.py", user)]);
+        let after = map.update(&[files.edit("lib.py", Some(edited.as_bytes()))], &files).unwrap();
+        let facts: &[Arc<_>] = &after.facts;
+        Unseen::between(map.facts(0), facts, 0, map.layout.language(0)).is_some()
+    };
+    assert!(is_unseen(base.replace("print(1)", "# Why\n        log(make(), 2)")));
+    assert!(is_unseen(format!("def fresh(): pass\n{base}")));
+    assert!(!is_unseen(format!("def later(): pass\n{base}")));
+    assert!(!is_unseen(base.replace("return Cart()", "return Cart")));
+    assert!(!is_unseen(base.replace("print(1)", "self.sum = 1")));
+}
+
 #[test]
 fn an_updated_map_equals_one_built_from_nothing() {
-    for seed in 0..8 * PROJECTS.len() as u64 {
+    for seed in 0..10 * PROJECTS.len() as u64 {
         let mut random = fastrand::Rng::with_seed(seed);
         let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
             .into_iter()
@@ -49,7 +81,7 @@ fn an_updated_map_equals_one_built_from_nothing() {
                 let [(path, original), (other, foreign)] =
                     [(); 2].map(|()| random.choice(&originals).unwrap());
                 let text = texts.remove(path).unwrap_or_else(|| original.clone());
-                match random.u8(..8) {
+                match random.u8(..12) {
                     0 => None,
                     1 => texts.insert(other, text),
                     2 => texts.insert(path, original.clone()),
@@ -60,6 +92,21 @@ fn an_updated_map_equals_one_built_from_nothing() {
                             .unwrap_or_default(),
                     ),
                     4 => texts.insert(path, text.chars().filter(|_| random.u8(..) > 2).collect()),
+                    5..=7 => {
+                        let name = random.choice(["fresh_one", "freshTwo", "total", "helper"]).unwrap();
+                        let mut lines = Vec::from_iter(text.split_inclusive('\n').map(str::to_owned));
+                        let starts = (0..=lines.len()).filter(|at| {
+                            lines.get(*at).is_none_or(|line| !line.starts_with([' ', '\t', '}']))
+                        });
+                        let at = random.choice(Vec::from_iter(starts)).unwrap();
+                        lines.insert(at, format!("\n{}\n", function(path, name)));
+                        texts.insert(path, lines.concat())
+                    }
+                    8 => {
+                        let words = Vec::from_iter(text.match_indices(char::is_lowercase).map(|(at, _)| at));
+                        let at = random.choice(words).unwrap_or(0);
+                        texts.insert(path, format!("{}x{}", &text[..at], &text[at..]))
+                    }
                     _ => texts
                         .insert(path, text.split_inclusive('\n').filter(|_| random.u8(..5) > 0).collect()),
                 };
