@@ -84,6 +84,11 @@ impl Clone for Reader {
     }
 }
 
+/// gix sees that a loose object exists and then opens it. If a repack took it in between, it is in a pack by now.
+fn despite_repacking<T>(mut read: impl FnMut() -> Option<T>) -> Option<T> {
+    read().or_else(read)
+}
+
 impl Reader {
     pub fn open(location: &crate::Location) -> Result<Self> {
         Self::of(&Store::open(location)?)
@@ -117,9 +122,8 @@ impl Reader {
     }
 
     pub fn snapshot(&self, id: ObjectId) -> Result<Snapshot> {
-        let mut bytes = Vec::new();
-        let commit = self.objects.find_commit(&id, &mut bytes).map_err(|_| self.missing("commit", id))?;
-        Ok(Snapshot::decode(id, &commit))
+        let read = || Some(Snapshot::decode(id, &self.objects.find_commit(&id, &mut Vec::new()).ok()?));
+        despite_repacking(read).ok_or_else(|| self.missing("commit", id))
     }
 
     /// The snapshot whose hash begins so, or did before a purge.
@@ -127,9 +131,10 @@ impl Reader {
         let unknown = || Error::UnknownSnapshot(hex.to_owned());
         let prefix = gix::hash::Prefix::from_hex(hex).map_err(|_| unknown())?;
         let mut candidates = HashSet::new();
-        self.objects
-            .lookup_prefix(prefix, Some(&mut candidates))
-            .map_err(|error| self.store.damaged(error))?;
+        let mut look = || self.objects.lookup_prefix(prefix, Some(&mut candidates));
+        if !look().is_ok_and(|found| found.is_some()) {
+            look().map_err(|error| self.store.damaged(error))?;
+        }
         let mut snapshots = candidates.into_iter().filter_map(|id| self.snapshot(id).ok());
         match (snapshots.next(), snapshots.next()) {
             (Some(only), None) => Ok(only),
@@ -156,11 +161,7 @@ impl Reader {
     }
 
     pub(crate) fn commit(&self, id: ObjectId) -> Result<gix::objs::Commit> {
-        let mut bytes = Vec::new();
-        self.objects
-            .find_commit(&id, &mut bytes)
-            .ok()
-            .and_then(|it| it.into_owned().ok())
+        despite_repacking(|| self.objects.find_commit(&id, &mut Vec::new()).ok()?.into_owned().ok())
             .ok_or_else(|| self.missing("commit", id))
     }
 
@@ -172,13 +173,13 @@ impl Reader {
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        Ok(self.holder(id).find_blob(&id, &mut bytes).map_err(|_| self.missing("file", id))?.data.to_vec())
+        despite_repacking(|| Some(self.holder(id).find_blob(&id, &mut Vec::new()).ok()?.data.to_vec()))
+            .ok_or_else(|| self.missing("file", id))
     }
 
     /// Without reading it.
     pub fn size(&self, id: ObjectId) -> Result<u64> {
-        let header = gix::objs::FindHeader::try_header(self.holder(id), &id).ok().flatten();
+        let header = despite_repacking(|| gix::objs::FindHeader::try_header(self.holder(id), &id).ok()?);
         header.map(|it| it.size).ok_or_else(|| self.missing("file", id))
     }
 
@@ -187,12 +188,18 @@ impl Reader {
         if prefix.find_iter("/").count() > MAX_DEPTH {
             return Err(self.store.damaged(format!("a snapshot is more than {MAX_DEPTH} folders deep")));
         }
-        let mut bytes = Vec::new();
-        let tree = self.holder(id).find_tree(&id, &mut bytes).map_err(|_| self.missing("folder", id))?;
-        let entries = tree.entries.iter();
-        Ok(entries
-            .map(|it| (it.filename.to_owned(), Version { id: it.oid.to_owned(), kind: it.mode.kind() }))
-            .collect())
+        let read = || {
+            let mut bytes = Vec::new();
+            let entries = self.holder(id).find_tree(&id, &mut bytes).ok()?.entries.into_iter();
+            Some(
+                entries
+                    .map(|it| {
+                        (it.filename.to_owned(), Version { id: it.oid.to_owned(), kind: it.mode.kind() })
+                    })
+                    .collect(),
+            )
+        };
+        despite_repacking(read).ok_or_else(|| self.missing("folder", id))
     }
 
     /// The file or folder at `path`.
@@ -200,14 +207,12 @@ impl Reader {
         let (mut found, mut bytes) = (Some(Version { id: tree, kind: EntryKind::Tree }), Vec::new());
         for name in path.as_ref().split_str("/").filter(|name| !name.is_empty()) {
             let Some(Version { id, kind: EntryKind::Tree }) = found else { return Ok(None) };
-            let mut entries = self
-                .holder(id)
-                .find_tree_iter(&id, &mut bytes)
-                .map_err(|_| self.missing("folder", id))?
-                .flatten();
-            found = entries
-                .find(|it| it.filename == name)
-                .map(|it| Version { id: it.oid.to_owned(), kind: it.mode.kind() });
+            let read = || {
+                let mut entries = self.holder(id).find_tree_iter(&id, &mut bytes).ok()?.flatten();
+                let entry = entries.find(|entry| entry.filename == name);
+                Some(entry.map(|entry| Version { id: entry.oid.to_owned(), kind: entry.mode.kind() }))
+            };
+            found = despite_repacking(read).ok_or_else(|| self.missing("folder", id))?;
         }
         Ok(found)
     }

@@ -1,6 +1,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Project, git};
 use crate::{History, Kind, Limits, Line, Note, Reader, Scope, check_root};
@@ -254,4 +255,30 @@ fn a_snapshot_tells_what_it_changed_in_a_folder() {
         changed(&second),
         [(Modified, "edited".into()), (Removed, "gone".into()), (Added, "new".into())]
     );
+}
+
+#[test]
+fn a_reader_misses_nothing_while_a_repack_takes_loose_objects_away() {
+    let mut project = Project::with(&[("a.txt", "0")]);
+    for round in 1..=40 {
+        project.write("a.txt", round.to_string());
+        let head = project.save().head;
+        let (reader, is_done) =
+            (Reader::open(&crate::Location::in_project(&project.root)).unwrap(), AtomicBool::new(false));
+        std::thread::scope(|threads| {
+            for reader in [reader.clone(), reader.clone(), reader] {
+                let (head, is_done) = (&head, &is_done);
+                threads.spawn(move || {
+                    while !is_done.load(Ordering::Relaxed) {
+                        let file =
+                            reader.find(reader.snapshot(head.id).unwrap().tree, "a.txt").unwrap().unwrap();
+                        assert_eq!(reader.blob(file.id).unwrap(), round.to_string().as_bytes());
+                    }
+                });
+            }
+            let packed = project.history.repacker().and_then(|repacker| repacker.repack_now());
+            is_done.store(true, Ordering::Relaxed);
+            packed.unwrap();
+        });
+    }
 }
