@@ -131,7 +131,9 @@ impl<'a> Trial<'a> {
         let on_other_disk = self.state.path().starts_with(OTHER_DISK);
         let mut kills = Vec::new();
         for (round, &work) in life.iter().enumerate() {
-            let cut_short = self.round(work).with_context(|| format!("kill {round}, during {work:?}"))?;
+            let cut_short = self
+                .round(work)
+                .with_context(|| format!("kill {round}, during {work:?}\n{}", self.evidence()))?;
             kills.push(Kill { work, cut_short, on_other_disk });
             if work == Work::Move && life.get(round + 1) != Some(&Work::Move) {
                 run_command(&mut self.shadowlens(&["track", "--move"]))?;
@@ -208,7 +210,7 @@ impl<'a> Trial<'a> {
         let mut list: Value = serde_json::from_slice(&fs::read(&file)?)?;
         list["projects"][0]["storage"] = json!("inProject");
         fs::write(file, list.to_string())?;
-        self.checkpoint()
+        self.checkpoint().context("after the history was put back")
     }
 
     fn kill_repack(&mut self) -> Result<bool> {
@@ -275,6 +277,15 @@ impl<'a> Trial<'a> {
         let commit = saved["commit"].as_str().or(saved["saved_in"].as_str()).context("no commit")?;
         self.acknowledged.push((commit.to_owned(), self.files()));
         Ok(())
+    }
+
+    /// What git and the engine's log say of a failure, since the folders go with the trial.
+    fn evidence(&self) -> String {
+        let fsck =
+            self.bench.command("git", self.project.path(), &["--git-dir=.shadowgit.git", "fsck"]).output();
+        let fsck = fsck.map(|ran| [ran.stdout, ran.stderr].concat()).unwrap_or_default();
+        let log = fs::read_to_string(self.state.path().join("engine.log")).unwrap_or_default();
+        format!("git fsck:\n{}\nengine.log:\n{log}", String::from_utf8_lossy(&fsck))
     }
 
     /// Plain git judges the history.

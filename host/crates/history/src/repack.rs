@@ -2,6 +2,9 @@
 //!
 //! Git runs in a throwaway directory that only borrows the objects, so it obeys nothing in the store.
 //! The slow part holds no lock, and what was written meanwhile is packed after it.
+//!
+//! Invariant: nothing is removed until the published packs are seen to hold every tip. A sweep can take the
+//! throwaway directory away at any moment.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -128,8 +131,7 @@ impl Repacker {
         let pack = self.pack(&self.tips()?, &BTreeSet::new(), &["--unpacked", "--incremental"], stop)?;
         let _writing = self.store.lock()?;
         let Some(pack) = self.publish(pack)? else { return Ok(()) };
-        let index =
-            PackIndex::at(pack.with_extension("idx"), HASH).map_err(|error| self.store.damaged(error))?;
+        let index = self.index_of(&pack)?;
         let (packed, left): (Vec<_>, Vec<_>) =
             self.loose().into_iter().partition(|(id, _)| index.lookup(id).is_some());
         let names: Vec<_> =
@@ -144,8 +146,14 @@ impl Repacker {
     }
 
     fn keep_only(&self, pack: Packed, packed_tips: &BTreeSet<ObjectId>, stop: &AtomicBool) -> Result<()> {
-        let since = self.pack(&(&self.tips()? - packed_tips), packed_tips, &[], stop)?;
+        let tips = self.tips()?;
+        let since = self.pack(&(&tips - packed_tips), packed_tips, &[], stop)?;
         let kept: Vec<_> = [self.publish(pack)?, self.publish(since)?].into_iter().flatten().collect();
+        let indexes = kept.iter().map(|pack| self.index_of(pack)).collect::<Result<Vec<_>>>()?;
+        if let Some(tip) = tips.iter().find(|tip| indexes.iter().all(|index| index.lookup(tip).is_none())) {
+            let cause = std::io::Error::other(format!("the new packs lack {tip}"));
+            return Err(Error::Repack { store: self.store.dir.clone(), cause });
+        }
         let (reader, objects) = (Reader::of(&self.store)?, self.store.objects());
         reader.refs.replace_all(&reader.refs.all()?)?;
         let mut old = entries(&objects.join("pack"));
@@ -159,6 +167,10 @@ impl Repacker {
         }
         self.mirror.iter().try_for_each(|mirror| mirror.make_equal(&self.store))?;
         self.remove_empty_folders()
+    }
+
+    fn index_of(&self, pack: &Path) -> Result<PackIndex> {
+        PackIndex::at(pack.with_extension("idx"), HASH).map_err(|error| self.store.damaged(error))
     }
 
     fn remove_empty_folders(&self) -> Result<()> {
@@ -214,7 +226,7 @@ impl Repacker {
             git.args(flags)
                 .arg(at("objects/pack/pack"))
                 .stdin(File::open(at("revisions"))?)
-                .stdout(Stdio::null())
+                .stdout(Stdio::piped())
                 .stderr(File::create(at("errors"))?);
             let mut git = git.spawn()?;
             while git.try_wait()?.is_none() {
@@ -223,8 +235,10 @@ impl Repacker {
                 }
                 std::thread::sleep(Duration::from_millis(3));
             }
-            if git.wait()?.success() {
-                Ok(Packed(folder))
+            let ran = git.wait_with_output()?;
+            if ran.status.success() {
+                let name = ran.stdout.lines().next().map(|hash| format!("pack-{}.pack", hash.as_bstr()));
+                Ok(Packed { pack: name.map(|name| at("objects/pack").join(name)), _folder: folder })
             } else {
                 Err(std::io::Error::other(fs::read_to_string(at("errors"))?.trim()))
             }
@@ -233,12 +247,9 @@ impl Repacker {
     }
 
     /// `None` if there was nothing to pack. The index is named last, since that makes readers see it.
-    fn publish(&self, Packed(folder): Packed) -> Result<Option<PathBuf>> {
-        let (made, packs) =
-            (entries(&folder.path().join("objects/pack")), self.store.folder("objects/pack")?);
-        let Some(pack) = made.iter().find(|it| it.extension().is_some_and(|it| it == "pack")) else {
-            return Ok(None);
-        };
+    fn publish(&self, packed: Packed) -> Result<Option<PathBuf>> {
+        let Some(pack) = &packed.pack else { return Ok(None) };
+        let packs = self.store.folder("objects/pack")?;
         let target = packs.join(pack.file_name().unwrap_or_default());
         let publish = |ending| {
             platform::sync_file(&pack.with_extension(ending))
@@ -253,5 +264,29 @@ impl Repacker {
     }
 }
 
-/// The folder in which git has written a pack.
-struct Packed(tempfile::TempDir);
+struct Packed {
+    /// As git named it. `None` if there was nothing to pack.
+    pack: Option<PathBuf>,
+    _folder: tempfile::TempDir,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::Project;
+
+    #[test]
+    fn a_repack_whose_pack_was_swept_away_removes_nothing() {
+        let mut project = Project::with(&[("a.txt", "a")]);
+        project.save();
+        let (repacker, stop) = (project.history.repacker().unwrap(), AtomicBool::new(false));
+        let tips = repacker.tips().unwrap();
+        let swept = repacker.pack(&tips, &BTreeSet::new(), &[], &stop).unwrap();
+        repacker.store.sweep().unwrap();
+        let empty = repacker.pack(&BTreeSet::new(), &BTreeSet::new(), &[], &stop).unwrap();
+        for pack in [swept, empty] {
+            assert!(repacker.keep_only(pack, &tips, &stop).is_err());
+            assert_eq!(project.stored_bytes("a.txt"), b"a");
+        }
+    }
+}
