@@ -1,7 +1,5 @@
 //! Help, colour, the pager, and the commands that stand for a tool.
 
-use std::process::{Command, Stdio};
-
 use serde_json::json;
 
 use crate::support::{Project, World, pluck};
@@ -168,9 +166,7 @@ fn a_terminal_gets_colour_and_the_pager_unless_they_are_turned_off() {
     let on_terminal = |flags: &str| {
         let ours = world.command(&[]);
         let line = format!("'{}' diff --names {flags}", ours.get_program().display());
-        let mut terminal = Command::new("script");
-        terminal.env_clear().envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        terminal.args(["-qec", &line, "/dev/null"]).current_dir(&world.cwd).stdin(Stdio::null());
+        let mut terminal = world.program("script", &["-qec", &line, "/dev/null"]);
         String::from_utf8(terminal.output().unwrap().stdout).unwrap().replace('\r', "")
     };
     let coloured = "\x1b[32m  added    \x1b[0m\x1b[0ma.txt\x1b[0m\x1b[2m\x1b[0m\n";

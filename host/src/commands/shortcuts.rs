@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Map, Value, json};
+use shadowlens_home::projects::Listing;
 use shadowlens_home::{Home, paths};
 
 use super::call::{answer, say_answer};
@@ -67,10 +68,11 @@ impl Asking {
         &self,
         home: Home,
         serving: &Serving,
+        project: &Listing,
         tool: &str,
         arguments: [(&str, Value); N],
     ) -> Result<()> {
-        let repo = ("repo", json!(self.project.find(&home)?.listing.path));
+        let repo = ("repo", json!(project.path));
         let given = arguments.into_iter().chain([repo]).filter(|(_, value)| !value.is_null());
         let arguments = Map::from_iter(given.map(|(name, value)| (name.to_owned(), value)));
         let mut answer = answer(home, serving, tool, &arguments, self.json).await?;
@@ -83,22 +85,24 @@ impl Asking {
 
 pub async fn checkpoint(home: Home, serving: &Serving, options: CheckpointOptions) -> Result<()> {
     let arguments = [("title", json!(options.title)), ("message", json!(options.message))];
-    options.asking.ask(home, serving, "checkpoint", arguments).await
+    let project = options.asking.project.find(&home)?.listing;
+    options.asking.ask(home, serving, &project, "checkpoint", arguments).await
 }
 
 pub async fn map(home: Home, serving: &Serving, options: MapOptions) -> Result<()> {
     let Paging { limit, offset } = options.paging;
     let arguments = [("area", json!(options.area)), ("limit", json!(limit)), ("offset", json!(offset))];
-    options.asking.ask(home, serving, "get_map", arguments).await
+    let project = options.asking.project.find(&home)?.listing;
+    options.asking.ask(home, serving, &project, "get_map", arguments).await
 }
 
 /// A name is a file if there is one, from the working directory or from the project's root.
 pub async fn uses(home: Home, serving: &Serving, options: UsesOptions) -> Result<()> {
-    let project = options.asking.project.find(&home)?;
+    let project = options.asking.project.find(&home)?.listing;
     let (mut files, mut symbols) = (Vec::new(), Vec::new());
     for name in &options.names {
-        let places = [paths::real(Path::new(name)), project.listing.root().join(name)];
-        match places.into_iter().find(|place| place.is_file() && place.starts_with(project.listing.root())) {
+        let places = [paths::real(Path::new(name)), project.root().join(name)];
+        match places.into_iter().find(|place| place.is_file() && place.starts_with(project.root())) {
             Some(file) => files.push(file.to_string_lossy().into_owned()),
             None => symbols.push(name),
         }
@@ -110,5 +114,5 @@ pub async fn uses(home: Home, serving: &Serving, options: UsesOptions) -> Result
         ("limit", json!(limit)),
         ("offset", json!(offset)),
     ];
-    options.asking.ask(home, serving, "get_code_context", arguments).await
+    options.asking.ask(home, serving, &project, "get_code_context", arguments).await
 }

@@ -129,7 +129,12 @@ impl World {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(released_binary().unwrap_or(env!("CARGO_BIN_EXE_shadowlens").into()));
+        self.program(released_binary().unwrap_or(env!("CARGO_BIN_EXE_shadowlens").into()), args)
+    }
+
+    /// Any program, in this world's folder and environment.
+    pub fn program(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).env_clear().envs(&self.env).current_dir(&self.cwd).stdin(Stdio::null());
         command
     }

@@ -5,7 +5,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use regex::Regex;
 
@@ -16,9 +15,7 @@ use crate::support::World;
 fn shell(world: &World, line: &str) -> String {
     let ours = world.command(&[]);
     let script = format!("shadowlens() {{ '{}' \"$@\"; }}; exec 2>&1; {line}", ours.get_program().display());
-    let mut shell = Command::new("sh");
-    shell.env_clear().envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let printed = shell.args(["-c", &script]).current_dir(&world.cwd).output().unwrap().stdout;
+    let printed = world.program("sh", &["-c", &script]).output().unwrap().stdout;
     String::from_utf8(printed).unwrap().replace("~/state", "~/.local/share/shadowlens")
 }
 

@@ -21,19 +21,20 @@ const ASSERTIONS: &str = "assert self.assert expect( expect. expectTypeOf requir
     pytest.raises pytest.warns #expect( EXPECT_ ASSERT_ insta::assert";
 
 /// No runner takes a file whose name ends so.
-const SET_ASIDE: [&str; 8] = ["bak", "old", "orig", "txt", "md", "disabled", "skip", "off"];
+fn is_set_aside(path: &str) -> bool {
+    let ending = path.rsplit('.').next().unwrap_or_default();
+    ["bak", "old", "orig", "txt", "md", "disabled", "skip", "off"].contains(&ending)
+}
 
 /// Rust keeps tests beside the code.
 fn may_hold_tests(file: &FileDiff<'_>) -> bool {
-    let ending = file.facts.path.rsplit('.').next().unwrap_or_default();
-    (file.facts.is_test && !SET_ASIDE.contains(&ending)) || ending == "rs"
+    (file.facts.is_test && !is_set_aside(&file.facts.path)) || file.facts.path.ends_with(".rs")
 }
 
 /// Runners find their files by such names.
 fn is_named_as_test(path: &str) -> bool {
     let name = crate::lens::titles::file_name(path);
-    let is_set_aside = SET_ASIDE.contains(&name.rsplit('.').next().unwrap_or_default());
-    !is_set_aside
+    !is_set_aside(name)
         && (name.starts_with("test_")
             || [".test.", ".spec.", "_test.", "_spec."].iter().any(|mark| name.contains(mark)))
 }

@@ -92,6 +92,14 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Error> {
     write().map_err(Error::io(path))
 }
 
+/// A file that is not there is no error.
+pub fn remove(path: &Path) -> Result<(), Error> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io(path)(error)),
+        _ => Ok(()),
+    }
+}
+
 /// Replaces the folder `path` with one that `fill` has filled. A reader sees the old one or the new.
 pub fn replace_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
     let beside = tempfile::tempdir_in(path.parent().unwrap_or(path)).map_err(Error::io(path))?;

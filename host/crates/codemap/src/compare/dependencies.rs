@@ -16,8 +16,7 @@ impl Comparison {
     fn only_on(&self, side: usize) -> Vec<Link> {
         let (own, other) = (&self.maps[side], &self.maps[1 - side]);
         let same_file = |file| other.layout.tree.file(own.path(file));
-        let is_laid_out_alike =
-            std::sync::Arc::ptr_eq(&own.layout, &other.layout) && own.ruled() == other.ruled();
+        let is_laid_out_alike = self.has_one_layout() && own.ruled() == other.ruled();
         let is_shared = |file: FileId| {
             is_laid_out_alike
                 && std::sync::Arc::ptr_eq(&own.links[file as usize], &other.links[file as usize])

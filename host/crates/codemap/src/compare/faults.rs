@@ -2,8 +2,6 @@
 //!
 //! Invariant: a fault is sure, and was not so at the base. Where there is a doubt, nothing is said.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use shadowlens_api::breaks::{Cause, Fault};
@@ -32,10 +30,7 @@ impl Inquiry<'_> {
             FxHashSet::from_iter(findings.iter().map(|finding| (finding.user.from.file, finding.line)));
         let is_data =
             Vec::from_iter((0..self.head.facts.len() as FileId).map(|file| is_sample(self.head.path(file))));
-        let of_product = self
-            .head
-            .files()
-            .filter(|file| !is_data[*file as usize] && !self.head.layout.is_test[*file as usize]);
+        let of_product = self.head.files().filter(|file| !is_data[*file as usize]);
         // What the product imports is code, whatever its folder is called.
         let imported = of_product.flat_map(|file| &self.head.links[file as usize].files).map(|link| link.to);
         let imported = FxHashSet::from_iter(imported.filter(|file| is_data[*file as usize]));
@@ -101,7 +96,7 @@ impl Inquiry<'_> {
     fn dead_imports(&self, file: FileId) -> Vec<(u32, Cause)> {
         let (facts, old_file) = (self.head.facts(file), self.comparison.other_file(HEAD, file));
         // Where an import leads does not rest on what other files hold, while the layout stays.
-        let may_lead_elsewhere = if Arc::ptr_eq(&self.base.layout, &self.head.layout) {
+        let may_lead_elsewhere = if self.comparison.has_one_layout() {
             self.comparison.file_at[HEAD].contains_key(&file)
         } else {
             self.is_affected(HEAD, file)

@@ -91,11 +91,16 @@ impl Comparison {
         Ok(comparison)
     }
 
+    /// Files then have the same ids on both sides, and imports lead to the same files.
+    fn has_one_layout(&self) -> bool {
+        Arc::ptr_eq(&self.maps[BASE].layout, &self.maps[HEAD].layout)
+    }
+
     /// The file that a file of one side is on the other.
     fn other_file(&self, side: usize, file: FileId) -> Option<FileId> {
         match self.file_at[side].get(&file) {
             Some(at) => self.files[*at].sides[1 - side],
-            None if Arc::ptr_eq(&self.maps[BASE].layout, &self.maps[HEAD].layout) => Some(file),
+            None if self.has_one_layout() => Some(file),
             None => self.maps[1 - side].layout.tree.file(self.maps[side].path(file)),
         }
     }
@@ -130,7 +135,7 @@ impl Comparison {
                 _ => *change <= Change::Comments,
             }
         };
-        Arc::ptr_eq(&self.maps[BASE].layout, &self.maps[HEAD].layout)
+        self.has_one_layout()
             && self.files.iter().all(has_same_doubts)
             && self.symbols.iter().all(is_harmless)
     }

@@ -47,16 +47,15 @@ impl WordFilter {
     pub fn of(text: &str) -> Self {
         // About one new mark comes with each 24 bytes of code.
         let mut filter = Self(vec![0; 1 + text.len() / 24 * BITS_FOR_A_MARK / 64].into());
-        let (mut at, mut word, mut gap, mut previous) = (0, None, &[][..], None);
+        let (mut at, mut gap, mut previous) = (0, &[][..], None);
         for run in text.as_bytes().chunk_by(|one, next| is_word_byte(*one) == is_word_byte(*next)) {
             at += run.len();
             if !is_word_byte(run[0]) {
-                (gap, previous) = (run, word);
+                gap = run;
                 continue;
             }
-            word = Some(run);
             filter.add(&Mark::Word(run));
-            if let (Some(previous), b"." | b"/" | b"\\") = (previous, gap) {
+            if let (Some(previous), b"." | b"/" | b"\\") = (previous.replace(run), gap) {
                 filter.add(&Mark::Joined(previous, run));
             }
             if matches!(gap.last(), Some(b'/' | b'\\')) {

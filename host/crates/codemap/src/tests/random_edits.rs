@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::{
     Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust,
@@ -55,8 +54,7 @@ fn other_files_see_an_edit_only_if_it_changes_what_they_can_reach() {
         let user = "from lib import make, later\nmake().pay()\n".to_owned();
         let Project { mut files, map } = Project::of_files([("lib.py", base.to_owned()), ("use.py", user)]);
         let after = map.update(&[files.edit("lib.py", Some(edited.as_bytes()))], &files).unwrap();
-        let facts: &[Arc<_>] = &after.facts;
-        Unseen::between(map.facts(0), facts, 0, map.layout.language(0)).is_some()
+        Unseen::between(map.facts(0), &after.facts, 0, map.layout.language(0)).is_some()
     };
     assert!(is_unseen(base.replace("print(1)", "# Why\n        log(make(), 2)")));
     assert!(is_unseen(format!("def fresh(): pass\n{base}")));

@@ -57,11 +57,6 @@ impl<T: Stored + Default + Clone> Ledger<T> {
     pub fn erase(&self) -> Result<()> {
         let (mut content, path) = (lock(&self.content), self.path());
         *content = None;
-        match std::fs::remove_file(&path) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-                Err(shadowlens_home::Error::io(&path)(error).into())
-            }
-            _ => Ok(()),
-        }
+        Ok(shadowlens_home::files::remove(&path)?)
     }
 }

@@ -14,8 +14,8 @@ use crate::lang::strictness::{Members, Strictness};
 pub const STRICTNESS: Strictness = Strictness {
     closes_modules: true,
     members: |path| if is_typescript(path) { Members::Declared } else { Members::Open },
-    // Each runtime has its own globals, and a bare name is marked as one.
     of_promised_module: &["then", "catch", "finally"],
+    // Each runtime has its own globals, and a bare name is marked as one.
     is_built_in: |name| name.ends_with('!') || matches!(name, "toString" | "valueOf" | "constructor"),
     doubts_arguments: |path| (!is_typescript(path)).then_some(Doubt::Tolerated),
     lets_implementers_take_fewer: true,

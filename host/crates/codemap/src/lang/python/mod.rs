@@ -2,6 +2,7 @@
 
 mod annotations;
 mod arguments;
+mod assignments;
 mod contracts;
 mod dataclasses;
 mod django;

@@ -18,8 +18,7 @@ const WORDLESS_AT_ONCE: usize = 5;
 pub fn pages(project: &Project, asked: DocsQuery) -> Result<Both<Docs, RulesSource>> {
     let (present, book) = (present(project, None)?, project.feature::<DocsBook>().0.read()?);
     let rules = rules_on_disk(&present.root);
-    let (head, blobs) =
-        (present.snapshot.as_ref().ok_or(Failure::UnknownRoute)?, Blobs::new(project.reader()?));
+    let head = present.snapshot.as_ref().ok_or(Failure::UnknownRoute)?;
     let answer = |pages, next| {
         let (head, map_as_of) = (head.id.to_string(), as_of(project, &present)?);
         Ok(Both { first: Docs { head, map_as_of, pages, next, limits: None }, second: rules })
@@ -28,6 +27,7 @@ pub fn pages(project: &Project, asked: DocsQuery) -> Result<Both<Docs, RulesSour
     if matches!(asked, DocsQuery::Written) && book.pages.is_empty() {
         return answer(Vec::new(), None);
     }
+    let blobs = Blobs::new(project.reader()?);
     let all = Pages {
         placed: place(project, &book, head, &blobs)?,
         atlas: Atlas::new(present.query(Default::default())),

@@ -327,10 +327,7 @@ impl TurnBook {
 
     pub fn erase(&self) -> Result<()> {
         *lock(&self.loaded) = None;
-        if self.path.exists() {
-            std::fs::remove_file(&self.path).map_err(Error::io(&self.path))?;
-        }
-        Ok(())
+        Ok(shadowlens_home::files::remove(&self.path)?)
     }
 
     fn with<T>(&self, act: impl FnOnce(&mut Turns) -> Result<T>) -> Result<T> {
