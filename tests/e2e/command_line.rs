@@ -146,6 +146,14 @@ fn a_plain_command_answers_as_its_tool_does_from_any_folder() {
 }
 
 #[test]
+fn a_person_gets_no_hint_for_an_assistant_after_a_gap_either() {
+    let (world, project) = shop();
+    project.write("src/cut.py", "def cut(:\n");
+    let answer = world.run(&["uses", "tax"]).ok();
+    assert_eq!(answer.lines().last(), Some("Read in part, for syntax errors: src/cut.py"));
+}
+
+#[test]
 fn doctor_check_and_lens_print_json() {
     let (world, project) = shop();
     project.write(".shadowgit-rules", "src/tax.py never depends on src/cart.py\n");

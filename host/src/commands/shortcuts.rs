@@ -77,8 +77,8 @@ impl Asking {
         let arguments = Map::from_iter(given.map(|(name, value)| (name.to_owned(), value)));
         let mut answer = answer(home, serving, tool, &arguments, self.json).await?;
         // A closing hint tells an assistant which tool to call next.
-        let hint = answer.text.rfind("\n\nNext: ").filter(|at| !answer.text[*at..].trim().contains('\n'));
-        answer.text.truncate(hint.unwrap_or(answer.text.len()));
+        let hint = answer.text.rfind("\nNext: ").unwrap_or(answer.text.len());
+        answer.text.truncate(answer.text[..hint].trim_end().len());
         say_answer(answer, self.json)
     }
 }

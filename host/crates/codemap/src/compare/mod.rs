@@ -120,8 +120,9 @@ impl Comparison {
     fn keeps_all_names(&self) -> bool {
         let has_same_doubts = |file: &FileChange| {
             let doubts = |side: usize| {
-                let contracts = &self.maps[side].facts(file.sides[side]?).contracts;
-                Some((contracts.open_scopes.len(), contracts.late_names.len()))
+                let facts = self.maps[side].facts(file.sides[side]?);
+                let late_names = facts.contracts.late_names.iter().map(|name| facts.name(*name));
+                Some((facts.contracts.open_scopes.len(), Vec::from_iter(late_names)))
             };
             doubts(BASE) == doubts(HEAD)
         };

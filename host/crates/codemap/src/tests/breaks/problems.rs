@@ -114,3 +114,12 @@ fn a_lost_command_a_cut_manifest_and_code_named_like_samples_are_problems() {
         matches!(&findings(&comparison, &files)[..], [only] if only.starts_with("package.json:1 Syntax"))
     );
 }
+
+#[test]
+fn a_global_that_a_function_no_longer_makes_is_missed_by_its_importer() {
+    let lib = |name: &str| format!("lib.py\ndef load():\n    global {name}\n    {name} = 1");
+    check(
+        &format!("\n--- {}\n--- app.py\nfrom lib import rate", lib("rate")),
+        &[(&lib("tax"), &["app.py:1 NoName { name: rate, module: lib.py }"])],
+    );
+}
