@@ -1,8 +1,11 @@
-//! Builds the default component, which the binary embeds, and tells the contract tests whether they can run.
+//! Builds and precompiles the default component, which the binary embeds, and tells the contract tests whether they can run.
 
-use std::env;
+#[path = "crates/sandbox/src/code_settings.rs"]
+mod code_settings;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
+use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
@@ -39,9 +42,24 @@ fn main() {
     }
     let component = target_dir.join(TARGET).join("guest/shadowlens_guest.wasm");
     println!("cargo::rustc-env=SHADOWLENS_COMPONENT={}", component.display());
+    let component = fs::read(component).expect("the component was just built");
     // So that a start need not read the component at all.
-    let digest = Sha256::digest(std::fs::read(component).expect("the component was just built"));
-    println!("cargo::rustc-env=SHADOWLENS_COMPONENT_DIGEST={digest:x}");
+    let digest = format!("{:x}", Sha256::digest(&component));
+    println!("cargo::rustc-env=SHADOWLENS_COMPONENT_DIGEST={digest}");
+
+    // With no code, as when building for another kind of processor, the first start compiles it.
+    let code = precompile(&component).unwrap_or_else(|error| {
+        println!("cargo::warning=The component was not precompiled: {error:#}");
+        Vec::new()
+    });
+    fs::write(out_dir.join("component.cwasm"), code).expect("OUT_DIR can be written");
+}
+
+/// Naming the target leaves out this processor's own extensions, so the code runs wherever the program does.
+fn precompile(component: &[u8]) -> wasmtime::Result<Vec<u8>> {
+    let mut settings = code_settings::code_settings();
+    settings.target(&env::var("TARGET")?)?;
+    wasmtime::Engine::new(&settings)?.precompile_component(component)
 }
 
 /// Without ShadowGit's schemas, the tests that need them show as ignored.

@@ -16,18 +16,20 @@ const MAX_MIB: u64 = 64;
 
 pub struct Binary {
     pub(crate) bytes: Cow<'static, [u8]>,
+    /// Machine code for it. Empty, unless it was compiled with this program.
+    pub(crate) precompiled: &'static [u8],
     /// SHA-256, in hex.
     pub digest: String,
 }
 
 impl Binary {
-    pub fn embedded(bytes: &'static [u8], digest: &str) -> Self {
-        Self { bytes: bytes.into(), digest: digest.to_owned() }
+    pub fn embedded(bytes: &'static [u8], precompiled: &'static [u8], digest: &str) -> Self {
+        Self { bytes: bytes.into(), precompiled, digest: digest.to_owned() }
     }
 
     /// Its list of tools is kept once it has been compiled and found sound.
     pub fn is_compiled_in(&self, home: &shadowlens_home::Home) -> bool {
-        home.file("compiled").join(format!("{}.tools", self.digest)).exists()
+        !self.precompiled.is_empty() || home.file("compiled").join(format!("{}.tools", self.digest)).exists()
     }
 
     /// The file is read once, so what is pinned and checked is what runs.
@@ -40,9 +42,11 @@ impl Binary {
         match bytes.as_slice() {
             _ if bytes.len() as u64 > MAX_MIB << 20 => Err(LoadError::TooLarge(MAX_MIB)),
             [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(LoadError::CoreModule),
-            [0, b'a', b's', b'm', ..] => {
-                Ok(Self { digest: shadowlens_home::sha256_hex(&bytes), bytes: bytes.into() })
-            }
+            [0, b'a', b's', b'm', ..] => Ok(Self {
+                digest: shadowlens_home::sha256_hex(&bytes),
+                bytes: bytes.into(),
+                precompiled: &[],
+            }),
             _ => Err(LoadError::NotWasm),
         }
     }

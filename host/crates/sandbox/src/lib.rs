@@ -8,6 +8,7 @@ mod audit;
 mod binary;
 mod bindings;
 mod call;
+mod code_settings;
 mod context;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;

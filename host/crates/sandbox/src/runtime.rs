@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::thread::{self, Thread};
@@ -9,12 +10,13 @@ use std::time::Duration;
 
 use shadowlens_home::{Home, files};
 use shadowlens_platform as platform;
+use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, Linker};
-use wasmtime::{Config, Engine};
 
 use crate::binary::Binary;
 use crate::bindings::Tools;
 use crate::call::CallState;
+use crate::code_settings::code_settings;
 use crate::toolbox::Urgency;
 
 /// How often a running guest yields, so that it can be timed out or cancelled.
@@ -34,9 +36,7 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn new() -> wasmtime::Result<Self> {
-        let mut config = Config::new();
-        config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
-        let engine = Engine::new(&config)?;
+        let engine = Engine::new(&code_settings())?;
         let mut linker = Linker::new(&engine);
         crate::wasi::add_to_linker(&mut linker)?;
         Tools::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
@@ -54,13 +54,19 @@ impl Runtime {
         guard
     }
 
-    /// Loads the compiled code of a component from the cache, or compiles and caches it.
+    /// Loads the compiled code of a component from the cache or from the program, or compiles and caches it.
     pub fn compile(&self, home: &Home, binary: &Binary, urgency: Urgency) -> wasmtime::Result<Component> {
         let mut compiler = DefaultHasher::new();
         self.engine.precompile_compatibility_hash().hash(&mut compiler);
         let cache = home.folder("compiled")?;
         let path = cache.join(format!("{}-{:016x}.cwasm", binary.digest, compiler.finish()));
         if let Some(component) = self.load_cached(&path) {
+            return Ok(component);
+        }
+        if let Some(component) = self.load_precompiled(binary.precompiled) {
+            // Later starts then map the code, and share its pages, in place of copying it.
+            let code = binary.precompiled;
+            thread::spawn(move || keep_unless_busy(&cache, &path, code));
             return Ok(component);
         }
 
@@ -73,19 +79,43 @@ impl Runtime {
         let threads =
             rayon::ThreadPoolBuilder::new().start_handler(move |_| set_priority(urgency)).build()?;
         let component = threads.install(|| Component::from_binary(&self.engine, &binary.bytes))?;
-        prune(&cache);
         // A full disk costs the next start some time, and no more.
-        let _ = files::replace(&path, &component.serialize()?);
+        if turn.is_some() {
+            let _ = keep(&cache, &path, &component.serialize()?);
+        }
         drop(turn);
         Ok(component)
     }
 
     #[expect(unsafe_code, reason = "mapping compiled code is what makes start-up fast")]
     fn load_cached(&self, path: &Path) -> Option<Component> {
-        // SAFETY: only `compile` writes these files, in an owner-only folder, and it replaces
+        // SAFETY: only `keep` writes these files, in an owner-only folder, and it replaces
         // them whole, so a mapped file never changes. Wasmtime refuses another version's code.
         unsafe { Component::deserialize_file(&self.engine, path) }.ok()
     }
+
+    #[expect(unsafe_code, reason = "compiling takes seconds")]
+    fn load_precompiled(&self, code: &'static [u8]) -> Option<Component> {
+        // SAFETY: the build script made these bytes, and they are part of this program.
+        unsafe { Component::deserialize(&self.engine, code) }.ok()
+    }
+}
+
+fn keep_unless_busy(cache: &Path, path: &Path, code: &[u8]) {
+    if let Ok(Some(_turn)) = files::try_lock(&cache.join("lock")) {
+        let _ = keep(cache, path, code);
+    }
+}
+
+/// The caller holds the cache's lock. The process may end at any point, so the draft has a fixed name and cannot pile up.
+fn keep(cache: &Path, path: &Path, code: &[u8]) -> io::Result<()> {
+    prune(cache);
+    let draft = cache.join("draft");
+    let mut file = platform::private_file_options().write(true).create(true).truncate(true).open(&draft)?;
+    file.write_all(code)?;
+    file.sync_all()?;
+    drop(file);
+    platform::rename(&draft, path)
 }
 
 fn set_priority(urgency: Urgency) {
