@@ -15,33 +15,52 @@ defaults:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
-        os: [ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        # Linux builds in Debian 12, so that the binary does not need the runner's newer glibc.
+        include:
+          - { os: ubuntu-24.04, container: "rust:bookworm" }
+          - { os: ubuntu-24.04-arm, container: "rust:bookworm" }
+          - { os: macos-26 }
+          - { os: macos-26-intel }
+          - { os: windows-2025 }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
+    env:
+      RUSTUP_TOOLCHAIN: stable
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
+      # The binary embeds text files, which must be the same on Windows.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
-      - run: rustup update stable && host/package/build && host/package/try target/release/shadowlens
-      - uses: actions/upload-artifact@v4
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: host/package/build
+      - run: host/package/try target/packages/*
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-${{ matrix.os }}
           path: |
             target/packages/*.tar.gz
             target/packages/*.mcpb
 
-  # Last, since its npm package holds every platform's binary. The oldest runner links the oldest glibc.
+  # Last, since its npm package holds every platform's binary.
   gather:
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: target/packages
           merge-multiple: true
-      - run: rustup update stable && host/package/build
-      - run: host/package/try npx --yes "file:$(realpath target/packages/*.tgz)"
+      - run: tar -xzf target/packages/*-linux-x64.tar.gz -C "$RUNNER_TEMP" --strip-components 1
+      - run: host/package/build "$RUNNER_TEMP/shadowlens"
+      - run: host/package/try target/packages/*.tgz
       - if: github.ref_type == 'tag'
         run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/packages/*
         env:
