@@ -1,4 +1,7 @@
-//! Ranks files and symbols for an objective. `docs/inspect.md` gives the formulas.
+//! Ranks files and symbols for an objective.
+//!
+//! A file scores BM25 (k = 1.2, b = 0.5), plus half the weight of each term in its path. Tests, documents and
+//! generated files count for less. A symbol scores the terms in its name, plus its file's score.
 
 use std::collections::HashMap;
 use std::io::Read;

@@ -1,4 +1,6 @@
 //! `settings.toml` in the state folder. It is read at each use, so an edit needs no restart.
+//!
+//! `docs/settings.md` is made from the fields, their one-line comments and their defaults.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -17,25 +19,28 @@ pub struct Settings {
     /// How often edits are looked for and saved.
     #[serde(rename = "interval_seconds", deserialize_with = "seconds")]
     pub interval: Duration,
-    /// A change of this many lines goes to `HEAD` at once.
+    /// A change of this many lines goes to the main line at once.
     pub large_change_lines: u64,
-    /// A smaller one goes there once `HEAD` is this old.
+    /// A smaller one goes there once the main line is this old.
     #[serde(rename = "small_change_seconds", deserialize_with = "seconds")]
     pub small_change_wait: Duration,
+    /// A session ends after this long without activity.
     #[serde(rename = "session_idle_seconds", deserialize_with = "seconds")]
     pub session_idle: Duration,
+    /// A larger file is skipped and listed.
     pub max_file_bytes: u64,
-    /// How long snapshots beside `HEAD` are kept.
+    /// How long snapshots beside the main line are kept.
     #[serde(rename = "keep_aside_seconds", deserialize_with = "seconds")]
     pub keep_aside: Duration,
+    /// This many loose objects set off a repack.
     pub repack_after_objects: usize,
-    /// Off, edits are found by scanning.
+    /// If false, edits are found by scanning.
     pub watch: bool,
-    /// Off, the private copies of secrets and ignored config files are deleted, and none is made.
+    /// If false, private copies are deleted, and none is made.
     pub keep_private_files: bool,
-    /// Off, a turn keeps neither its prompt nor its commands.
+    /// If false, a turn keeps neither its prompt nor its commands.
     pub keep_prompts: bool,
-    /// Off, the stop hook tells the assistant nothing.
+    /// If false, the stop hook tells the assistant nothing.
     pub speak_at_stop: bool,
 }
 
