@@ -117,6 +117,13 @@ async fn whole_answer<T: DeserializeOwned>(toolbox: &Toolbox, tool: &str, argume
 }
 
 impl Tools {
+    /// What the engine is busy with in the project of the start folder.
+    pub async fn job_here(&self) -> Option<shadowlens_api::projects::Job> {
+        let (here, jobs) =
+            (Place::of(&self.sandbox.start_folder().path), self.sandbox.engine().jobs().await?);
+        jobs.jobs.into_iter().find(|job| Place::of(Path::new(&job.repo_path)).holds(&here))
+    }
+
     pub async fn load(home: Home, serving: &Serving) -> Result<Self> {
         Self::in_sandbox(serving.sandbox(home)?, serving).await
     }

@@ -122,7 +122,10 @@ impl ServerHandler for Server {
             let beat = token.clone().map(|token| ProgressNotificationParam::new(token, seconds.into()));
             async move {
                 if let Some(beat) = beat {
-                    let _ = peer.notify_progress(beat.with_message(format!("Working for {seconds} s"))).await;
+                    let job = self.tools.job_here().await;
+                    let message =
+                        job.as_ref().map_or(format!("Working for {seconds} s"), crate::progress::describe);
+                    let _ = peer.notify_progress(beat.with_message(message)).await;
                 }
             }
         });

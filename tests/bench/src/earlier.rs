@@ -21,13 +21,11 @@ const ROUNDS: usize = 5;
 const WARM_ROUNDS: usize = 11;
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let Some(earlier) = std::env::var_os("SHADOWLENS_EARLIER") else {
+    let Some(earlier) = bench.supplies.earlier() else {
         println!("Not run: set SHADOWLENS_EARLIER to the binary to compare with.");
         return Ok(());
     };
-    let mut of_earlier = bench.supplies.clone();
-    of_earlier.binary = earlier.into();
-    let other = Bench::new(&of_earlier)?;
+    let other = Bench::new(&earlier)?;
     let times: [f64; 2 * JOBS.len()] = medians(ROUNDS, |round| {
         let both = [walk(bench, round)?, walk(&other, round)?];
         Ok(std::array::from_fn(|at| both[at / JOBS.len()][at % JOBS.len()]))

@@ -5,9 +5,12 @@
 
 mod accuracy;
 mod bench;
+mod changes;
+mod cost;
 mod earlier;
 mod history;
 mod inspect;
+mod install;
 mod kills;
 mod language_server;
 mod languages;
@@ -35,6 +38,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("earlier", earlier::run),
     ("sandbox", sandbox::run),
     ("map", map::run),
+    ("cost", cost::run),
+    ("install", install::run),
     ("lens", lens::run),
     ("page", page::run),
     ("memory", memory::run),

@@ -19,14 +19,21 @@ pub fn run(bench: &Bench) -> Result<()> {
     let sdk = bench.supplies.npm("node-sdk", "@modelcontextprotocol/sdk")?;
     let project = bench.copy(&bench.supplies.django()?, "django")?;
     run_command(&mut bench.shadowlens(&project, &["track"]))?;
+    run_command(&mut bench.shadowlens(&project, &["audit"]))?;
     let ours = || Client::start(bench.shadowlens(&project, &[]));
     let node = || Client::start(bench.command("node", &sdk, &["--input-type=module", "--eval", NODE_SERVER]));
     let listed = |mut client: Client| client.request("tools/list", json!({})).map(|_| client);
 
-    let uncached = time(|| listed(ours()?))?;
-    let [start, node_start] = medians(21, |_| Ok([time(|| listed(ours()?))?, time(|| listed(node()?))?]))?;
+    let first_ever = |round: usize| {
+        let mut server = bench.shadowlens(bench.home.path(), &[]);
+        server.env("SHADOWLENS_HOME", bench.home.path().join(format!("new-{round}")));
+        listed(Client::start(server)?)
+    };
+    let [uncached, start, node_start] = medians(21, |round| {
+        Ok([time(|| first_ever(round))?, time(|| listed(ours()?))?, time(|| listed(node()?))?])
+    })?;
     row("Start to `tools/list`", "ms", start, ("Node SDK", node_start), Target::Times(20.0));
-    row("The same, the first time ever", "ms", uncached, ("Node SDK", node_start), Target::None);
+    row("The same, the first time ever", "ms", uncached, ("Node SDK", node_start), Target::Times(10.0));
 
     let (mut ours, mut node) = (listed(ours()?)?, listed(node()?)?);
     for _ in 0..100 {

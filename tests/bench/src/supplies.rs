@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::bench::run;
 
@@ -24,10 +24,14 @@ const NINE_MORE: &str = r##"cp -a ../django/django-5.2.7 . && for n in 1 2 3 4 5
     find $copy -name '*.py' -exec sed -i -E -e "s/\b(from|import) django\b/\1 django$n/" -e "\$a# $n" {} +
 done"##;
 
+pub fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate lies in tests/bench")
+}
+
 impl Supplies {
     /// `SHADOWLENS` names a binary to measure in place of a fresh release build.
     pub fn prepare() -> Result<Self> {
-        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no checkout")?;
+        let checkout = checkout();
         let binary = match std::env::var_os("SHADOWLENS") {
             Some(binary) => std::path::absolute(binary)?,
             None => {
@@ -41,6 +45,15 @@ impl Supplies {
 
     pub fn tenfold(&self) -> Self {
         Self { is_tenfold: true, ..self.clone() }
+    }
+
+    /// With the binary that `SHADOWLENS_EARLIER` names.
+    pub fn earlier(&self) -> Option<Self> {
+        Some(Self { binary: std::env::var_os("SHADOWLENS_EARLIER")?.into(), ..self.clone() })
+    }
+
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
     }
 
     pub fn django(&self) -> Result<PathBuf> {
@@ -106,7 +119,7 @@ impl Supplies {
 
     /// The folder in which this script has run.
     pub fn fetch(&self, name: &str, script: &str) -> Result<PathBuf> {
-        let folder = self.dir.join(name);
+        let folder = self.folder(name);
         if !folder.join(".complete").exists() {
             eprintln!("Fetching {name}");
             let _ = fs::remove_dir_all(&folder);

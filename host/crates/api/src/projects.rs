@@ -8,6 +8,7 @@ use crate::route::{Nothing, Scope, Spec, routes};
 routes! {
     ListProjects(Nothing) -> Projects = Spec::get("/projects").grant("app.projects").scope(Scope::List("projects"));
     Health(Nothing) -> Nothing = Spec::get("/health").scope(Scope::Engine);
+    GetProgress(Nothing) -> Jobs = Spec::get("/admin/progress").scope(Scope::Engine);
     Track(Folder) -> Tracked = Spec::post("/admin/track").writes().scope(Scope::Engine);
     Untrack(Folder) -> ProjectStatus = Spec::post("/admin/untrack").writes().scope(Scope::Engine);
     Stop(Nothing) -> Nothing = Spec::post("/admin/stop").writes().scope(Scope::Engine);
@@ -87,4 +88,28 @@ pub struct Tracked {
     pub moved_from: Option<String>,
     /// The history of another project that had this path until now.
     pub earlier_history: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Jobs {
+    pub jobs: Vec<Job>,
+}
+
+/// Work that is going on, counted in files.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Job {
+    pub stage: Stage,
+    pub name: String,
+    pub repo_path: String,
+    pub done: u64,
+    /// A snapshot finds its files as it goes.
+    pub total: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Saving,
+    Mapping,
 }

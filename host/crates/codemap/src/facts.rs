@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::contracts::Contracts;
+use crate::lookups::NameWords;
 
 /// A position in [`Facts::defs`].
 pub type DefId = u32;
@@ -340,6 +341,8 @@ pub struct Facts {
     /// The package that the file says it belongs to.
     pub package: Option<Name>,
     pub contracts: Contracts,
+    #[serde(skip)]
+    pub words: NameWords,
     /// Its language's position in the registry, if its path does not tell.
     pub claimed_by: Option<u8>,
     pub has_syntax_errors: bool,

@@ -6,8 +6,9 @@ use crate::areas::Areas;
 use crate::facts::{How, TOP};
 use crate::lang::Language;
 use crate::link::Sym;
+use crate::lookups::union;
 use crate::map::CodeMap;
-use crate::names::{Names, name_key};
+use crate::names::Names;
 use crate::processes::{self, Process};
 use crate::tree::FileId;
 pub use crate::users::User;
@@ -29,34 +30,33 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(map: &CodeMap) -> Self {
-        Self {
-            users: Users::new(&map.links),
-            symbols_by_name: Names::new(map.files().flat_map(|file| symbol_keys(map, file))),
-            unresolved_by_name: Names::new(map.files().flat_map(|file| unresolved_keys(map, file))),
-            areas: Arc::new(Areas::new(map)),
-            processes: OnceLock::new(),
-        }
+        // Not on a pool: a thread that waits there takes other work, which may wait for this graph.
+        std::thread::scope(|scope| {
+            let users = scope.spawn(|| Users::new(&map.links));
+            Self {
+                symbols_by_name: Names::new(map.files().flat_map(|file| symbol_keys(map, file))),
+                unresolved_by_name: Names::new(map.files().flat_map(|file| unresolved_keys(map, file))),
+                areas: Arc::new(Areas::new(map)),
+                processes: OnceLock::new(),
+                users: users.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            }
+        })
     }
 
     /// From that of `old`, which has the same layout as `new`. `None` if that saves nothing.
     pub fn patched(&self, old: &CodeMap, new: &CodeMap) -> Option<Self> {
-        let is_changed = |file: &FileId| {
-            let at = *file as usize;
-            !Arc::ptr_eq(&old.links[at], &new.links[at]) || !Arc::ptr_eq(&old.facts[at], &new.facts[at])
-        };
-        let changed = Vec::from_iter((0..new.facts.len() as FileId).filter(is_changed));
+        let changed = union(old.links.unshared(&new.links).chain(old.facts.unshared(&new.facts)));
         if changed.len() > ALWAYS_PATCHED.max(new.facts.len() / PATCHED_SHARE) {
             return None;
         }
         let code = || changed.iter().copied().filter(|file| !new.layout.is_test[*file as usize]);
         let symbols = |map| code().flat_map(move |file| symbol_keys(map, file));
         let unresolved = |map| code().flat_map(move |file| unresolved_keys(map, file));
-        let has_same_sizes = code().all(|file| old.symbols(file).count() == new.symbols(file).count());
         Some(Self {
             users: self.users.patched(&old.links, &new.links, &changed),
             symbols_by_name: self.symbols_by_name.patched(symbols(old), symbols(new)),
             unresolved_by_name: self.unresolved_by_name.patched(unresolved(old), unresolved(new)),
-            areas: if has_same_sizes { self.areas.clone() } else { Arc::new(Areas::new(new)) },
+            areas: self.areas.patched(new, code()),
             processes: OnceLock::new(),
         })
     }
@@ -73,11 +73,16 @@ impl Graph {
     }
 }
 
-fn symbol_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (u32, Sym)> {
+/// A Rust field is looked up with a dot before its name.
+fn name_key(name: &str) -> &str {
+    name.trim_start_matches('.')
+}
+
+fn symbol_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (&str, Sym)> {
     map.symbols(file).map(|symbol| (name_key(map.own_name(symbol)), symbol))
 }
 
-fn unresolved_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (u32, FileId)> {
+fn unresolved_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (&str, FileId)> {
     let unresolved = map.links[file as usize].unresolved.iter();
     unresolved.map(move |(name, _)| (name_key(map.facts(file).name(*name)), file))
 }
@@ -98,12 +103,12 @@ impl CodeMap {
 
     pub(crate) fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Sym> {
         let is_named = move |it: &Sym| self.facts(it.file).name(self.facts(it.file).def(it.def).name) == name;
-        self.graph().symbols_by_name.get(name).filter(is_named)
+        self.graph().symbols_by_name.get(name_key(name)).iter().copied().filter(is_named)
     }
 
     /// The files and lines where this name is used on something unknown.
     pub(crate) fn unresolved<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (FileId, u32)> {
-        self.graph().unresolved_by_name.get(name).flat_map(move |file| {
+        self.graph().unresolved_by_name.get(name_key(name)).iter().flat_map(move |&file| {
             let all = self.links[file as usize].unresolved.iter();
             all.filter(move |(used, _)| self.facts(file).name(*used).trim_start_matches('.') == name)
                 .map(move |(_, line)| (file, *line))
@@ -156,11 +161,16 @@ impl CodeMap {
         name: &'a str,
         language: &'a Language,
     ) -> impl Iterator<Item = FileId> {
-        (0..self.facts.len() as FileId).filter(move |&file| {
+        self.facts.naming(&[name]).into_iter().filter(move |&file| {
             let (facts, mut unresolved) = (self.facts(file), self.links[file as usize].unresolved.iter());
             self.layout.language(file).family() == language.family()
                 && unresolved.any(|(used, _)| facts.name(*used).trim_start_matches('.') == name)
         })
+    }
+
+    /// `None` until they have all been found.
+    pub(crate) fn known_processes(&self) -> Option<&[Process]> {
+        self.graph().processes.get().map(Vec::as_slice)
     }
 
     pub(crate) fn processes(&self) -> &[Process] {

@@ -12,6 +12,7 @@ use crate::facts::{
 };
 use crate::lang::Language;
 use crate::link::Links;
+use crate::per_file::PerFile;
 use crate::tree::FileId;
 
 /// Each costs a search through the names of all files.
@@ -21,11 +22,13 @@ const MAX_NEW_FUNCTIONS: usize = 8;
 pub struct Unseen {
     /// Sorted: the new functions, which no other file names.
     added: Vec<DefId>,
+    /// Not all of them come last.
+    moves_symbols: bool,
 }
 
 impl Unseen {
     /// `all` are the facts after the edit, in which the file is `file`.
-    pub fn between(old: &Facts, all: &[Arc<Facts>], file: FileId, language: &Language) -> Option<Self> {
+    pub fn between(old: &Facts, all: &PerFile<Facts>, file: FileId, language: &Language) -> Option<Self> {
         let new = &all[file as usize];
         let count = new.defs.len().checked_sub(old.defs.len()).filter(|count| *count <= MAX_NEW_FUNCTIONS)?;
         let known = FxHashSet::from_iter(old.names().filter(|_| count > 0));
@@ -47,25 +50,24 @@ impl Unseen {
         {
             return None;
         }
-        let is_named_elsewhere = |def: &DefId| {
-            let name = memchr::memmem::Finder::new(new.name(new.def(*def).name));
-            (0..).zip(all).any(|(other, facts)| other != file && name.find(facts.text.as_bytes()).is_some())
-        };
-        (!added.iter().any(is_named_elsewhere)).then_some(Self { added })
+        let names = Vec::from_iter(added.iter().map(|def| new.name(new.def(*def).name)));
+        let moves_symbols = added.first().is_some_and(|first| (*first as usize) < old.defs.len());
+        all.naming(&names).iter().all(|other| *other == file).then_some(Self { added, moves_symbols })
     }
 
-    /// Gives the edges into `file` the ids that its symbols have now.
-    pub fn renumber(&self, file: FileId, links: &mut Arc<Links>) {
+    /// Gives the edges into `file` the ids that its symbols have now. `links` began as a copy of `before`.
+    pub fn renumber(&self, file: FileId, before: &PerFile<Links>, links: &mut PerFile<Links>) {
         let now =
             |old: DefId| self.added.iter().fold(old, |id, added| id + u32::from(id != TOP && *added <= id));
-        if self.added.is_empty()
-            || links.consulted.binary_search(&file).is_err()
-            || links.edges.iter().all(|edge| edge.to.file != file || now(edge.to.def) == edge.to.def)
-        {
-            return;
-        }
-        for edge in Arc::make_mut(links).edges.iter_mut().filter(|edge| edge.to.file == file) {
-            edge.to.def = now(edge.to.def);
+        for user in if self.moves_symbols { before.resting_on(&[file]) } else { Vec::new() } {
+            let known = &links[user as usize];
+            if known.edges.iter().any(|edge| edge.to.file == file && now(edge.to.def) != edge.to.def) {
+                let mut renumbered = Links::clone(known);
+                for edge in renumbered.edges.iter_mut().filter(|edge| edge.to.file == file) {
+                    edge.to.def = now(edge.to.def);
+                }
+                links.set(user, Arc::new(renumbered));
+            }
         }
     }
 }
@@ -111,6 +113,7 @@ impl<'a> Interface<'a> {
             references: _,
             repeats: _,
             contracts: _,
+            words: _,
         } = facts;
         let (tokens, reached, positions) = Default::default();
         let mut all = Self { facts, left_out, tokens, reached, positions };

@@ -21,9 +21,11 @@ mod interface;
 mod lang;
 mod layout;
 mod link;
+mod lookups;
 mod map;
 mod mentions;
 mod names;
+mod per_file;
 mod processes;
 mod query;
 mod reach;
@@ -32,6 +34,7 @@ mod resolve;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod updating;
 mod users;
 
 pub use compare::{AreaChange, CardKey, Comparison, Outline, Story, StoryFile, Surroundings};

@@ -1,53 +1,71 @@
-//! Finds things by the hash of their name. A patched index shares the parts that did not change.
+//! Finds things by a 64-bit hash of their name. A patched index shares the parts that did not change.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-const PARTS: usize = 1024;
+use rustc_hash::FxBuildHasher;
 
-/// Each part is sorted, and has nothing twice.
+const PARTS: usize = 512;
+
+#[derive(Clone, PartialEq)]
+pub struct Names<T>(Vec<Arc<Part<T>>>);
+
+/// Sorted by hash and then by item, with nothing twice.
 #[derive(PartialEq)]
-pub struct Names<T>(Vec<Arc<Vec<(u32, T)>>>);
-
-/// A Rust field is looked up with a dot before its name.
-pub fn name_key(name: &str) -> u32 {
-    crate::link::extension_key(name.trim_start_matches('.'))
+struct Part<T> {
+    hashes: Box<[u64]>,
+    items: Box<[T]>,
 }
 
-fn part_of(key: u32) -> usize {
-    key as usize % PARTS
+impl<T: Copy + Ord> Part<T> {
+    fn new(mut entries: Vec<(u64, T)>) -> Arc<Self> {
+        entries.sort_unstable();
+        entries.dedup();
+        let (hashes, items) = (entries.iter().map(|entry| entry.0), entries.iter().map(|entry| entry.1));
+        Arc::new(Self { hashes: hashes.collect(), items: items.collect() })
+    }
+}
+
+fn hashed<T>((name, item): (&str, T)) -> (u64, T) {
+    (FxBuildHasher.hash_one(name), item)
+}
+
+fn part_of(hash: u64) -> usize {
+    hash as usize % PARTS
 }
 
 impl<T: Copy + Ord> Names<T> {
-    pub fn new(entries: impl Iterator<Item = (u32, T)>) -> Self {
+    pub fn new<'a>(entries: impl Iterator<Item = (&'a str, T)>) -> Self {
         let mut parts = vec![Vec::new(); PARTS];
-        entries.for_each(|entry| parts[part_of(entry.0)].push(entry));
-        let finish = |mut part: Vec<_>| {
-            part.sort_unstable();
-            part.dedup();
-            part.shrink_to_fit();
-            Arc::new(part)
-        };
-        Self(parts.into_iter().map(finish).collect())
+        entries.map(hashed).for_each(|entry| parts[part_of(entry.0)].push(entry));
+        Self(parts.into_iter().map(Part::new).collect())
     }
 
     /// With the entries `new` in the place of `old`.
-    pub fn patched(&self, old: impl Iterator<Item = (u32, T)>, new: impl Iterator<Item = (u32, T)>) -> Self {
-        let (old, new, mut parts) = (BTreeSet::from_iter(old), BTreeSet::from_iter(new), self.0.clone());
-        new.difference(&old).for_each(|entry| Arc::make_mut(&mut parts[part_of(entry.0)]).push(*entry));
-        for at in BTreeSet::from_iter(old.symmetric_difference(&new).map(|entry| part_of(entry.0))) {
-            let part = Arc::make_mut(&mut parts[at]);
-            part.retain(|entry| !old.contains(entry) || new.contains(entry));
-            part.sort();
+    pub fn patched<'a>(
+        &self,
+        old: impl Iterator<Item = (&'a str, T)>,
+        new: impl Iterator<Item = (&'a str, T)>,
+    ) -> Self {
+        let (old, new) = (BTreeSet::from_iter(old.map(hashed)), BTreeSet::from_iter(new.map(hashed)));
+        let mut differing = Vec::from_iter(old.symmetric_difference(&new).copied());
+        differing.sort_by_key(|entry| part_of(entry.0));
+        let mut parts = self.0.clone();
+        for entries in differing.chunk_by(|one, other| part_of(one.0) == part_of(other.0)) {
+            let part = &mut parts[part_of(entries[0].0)];
+            let known = part.hashes.iter().copied().zip(part.items.iter().copied());
+            let kept = known.filter(|entry| entries.binary_search(entry).is_err());
+            *part =
+                Part::new(kept.chain(entries.iter().copied().filter(|entry| new.contains(entry))).collect());
         }
         Self(parts)
     }
 
-    /// Those with the name, and by chance a few others.
-    pub fn get(&self, name: &str) -> impl Iterator<Item = T> {
-        let key = name_key(name);
-        let part = &self.0[part_of(key)];
-        let from_first = part[part.partition_point(|(listed, _)| *listed < key)..].iter();
-        from_first.take_while(move |(listed, _)| *listed == key).map(|(_, item)| *item)
+    pub fn get(&self, name: &str) -> &[T] {
+        let (hash, ()) = hashed((name, ()));
+        let Part { hashes, items } = &*self.0[part_of(hash)];
+        let first = hashes.partition_point(|listed| *listed < hash);
+        &items[first..][..hashes[first..].partition_point(|listed| *listed == hash)]
     }
 }

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::facts::Facts;
 use crate::lang::{self, Language};
 use crate::layout::Layout;
 use crate::link::Links;
+use crate::lookups::{intersect, union};
+use crate::map::CodeMap;
 use crate::resolve::{Reach, Target};
 use crate::tree::{FileId, Tree, folders_above, parent};
+use crate::updating::keys_of;
 
 /// With more words than this, looking for them costs more than asking about every import.
 const MAX_WORDS: usize = 32;
 
 pub struct Reshaping<'a> {
+    map: &'a CodeMap,
     old: &'a Layout,
     new: &'a Layout,
     /// For each file of the old layout, its id in the new.
@@ -36,11 +39,20 @@ enum Question<'a> {
 
 impl<'a> Reshaping<'a> {
     /// Both have the same manifests.
-    pub fn new(old: &'a Layout, new: &'a Layout) -> Self {
-        let new_ids = Vec::from_iter(old.tree.paths.iter().map(|path| new.tree.file(path)));
-        let gone = old.tree.paths.iter().zip(&new_ids).filter(|(_, id)| id.is_none()).map(|(path, _)| path);
-        let come = new.tree.paths.iter().filter(|path| old.tree.file(path).is_none());
-        let paths = Vec::from_iter(gone.chain(come).map(|path| &**path));
+    pub fn new(map: &'a CodeMap, new: &'a Layout) -> Self {
+        let (old, mut paths) = (&*map.layout, Vec::new());
+        let mut coming = (0..).zip(new.tree.paths.iter()).peekable();
+        let new_ids = old.tree.paths.iter().map(|path| {
+            let is_same = |(_, other): &(FileId, &Arc<str>)| Arc::ptr_eq(other, path) || *other == path;
+            while let Some((_, come)) = coming.next_if(|other| !is_same(other) && other.1 < path) {
+                paths.push(&**come);
+            }
+            let kept = coming.next_if(is_same);
+            paths.extend(kept.is_none().then_some(&**path));
+            kept.map(|(id, _)| id)
+        });
+        let new_ids = Vec::from_iter(new_ids);
+        paths.extend(coming.map(|(_, path)| &**path));
         let (mut above, mut packages_around) = (FxHashSet::default(), FxHashSet::default());
         for path in &paths {
             above.extend(folders_above(path));
@@ -52,36 +64,58 @@ impl<'a> Reshaping<'a> {
             }
         }
         let questions = lang::ALL.iter().map(|language| question([old, new], language, &paths));
-        Self { old, new, new_ids, folders_above: above, packages_around, questions: questions.collect() }
+        Self { map, old, new, new_ids, folders_above: above, packages_around, questions: questions.collect() }
     }
 
-    /// By their old ids: the files that are gone, and those that see the project otherwise now.
-    pub fn shaken(&self, old_facts: &[Arc<Facts>]) -> Vec<FileId> {
-        let is_shaken = |old: &FileId| {
-            self.new_ids[*old as usize].is_none_or(|new| self.is_shaken(*old, new, &old_facts[*old as usize]))
+    /// By their new ids, the links that still hold. `stale` has keys that none may rest on.
+    pub fn carried_over(&self, mut stale: Vec<u32>) -> Vec<Option<Arc<Links>>> {
+        let words = self.questions.iter().flat_map(|question| match question {
+            Question::ImportsNaming(words) => &words[..],
+            _ => &[],
+        });
+        let words = Vec::from_iter(FxHashSet::from_iter(words.copied()));
+        let naming = self.map.facts.naming(&words);
+        let is_shaken = |old: &FileId| self.new_id(*old).is_none_or(|new| self.is_shaken(*old, new, &naming));
+        let shaken: Vec<_> = (0..self.new_ids.len() as FileId).into_par_iter().filter(is_shaken).collect();
+        stale.extend(shaken.into_iter().flat_map(|file| keys_of(file, self.map.facts(file))));
+
+        let around = self.packages_around.iter().flat_map(|folder| files_in(&self.old.tree, folder));
+        let is_root = |file: &&FileId| self.old.resolver(**file).is_package_root(&self.old.tree, **file);
+        let (stale, roots) = (union(stale), union(around.filter(is_root).copied()));
+        let carry = |old: usize| {
+            let (new, links) = (self.new_ids[old]?, &self.map.links[old]);
+            // A package has a new module only for code that says its name.
+            let may_find_module = intersect(&roots, &links.consulted) && intersect(&naming, &links.consulted);
+            let is_naming = naming.binary_search(&(old as FileId)).is_ok();
+            let holds = !may_find_module && !is_naming && !intersect(&stale, &links.consulted);
+            Some((new, holds.then(|| self.renumbered(links))??))
         };
-        (0..old_facts.len() as FileId).into_par_iter().filter(is_shaken).collect()
+        let mut kept = vec![None; self.new.tree.paths.len()];
+        for (file, links) in (0..self.new_ids.len()).into_par_iter().filter_map(carry).collect::<Vec<_>>() {
+            kept[file as usize] = Some(links);
+        }
+        kept
     }
 
-    fn is_shaken(&self, old: FileId, new: FileId, facts: &Facts) -> bool {
-        let (language, path) = (self.new.language(new), self.new.tree.path(new));
+    /// Whether it sees the project otherwise now. `naming` are the files with a word of the questions.
+    fn is_shaken(&self, old: FileId, new: FileId, naming: &[FileId]) -> bool {
+        let (language, path, facts) = (self.new.language(new), self.new.tree.path(new), self.map.facts(old));
         let (before, now) = (self.old.resolver(old), self.new.resolver(new));
-        let words = match &self.questions[self.new.registry_position(new)] {
+        let goes_by_words = match &self.questions[self.new.registry_position(new)] {
             Question::Everything => return true,
-            Question::Imports => None,
-            Question::ImportsNaming(words) => Some(words),
+            Question::Imports => false,
+            Question::ImportsNaming(_) => true,
         };
         let names_its_neighbours =
-            || language.traits.folder_is_scope || now.is_package_root(&self.new.tree, new);
+            language.traits.folder_is_scope || (!goes_by_words && now.is_package_root(&self.new.tree, new));
         if self.old.is_test[old as usize] != self.new.is_test[new as usize]
             || self.old.has_framework(old) != self.new.has_framework(new)
-            || (self.packages_around.contains(parent(path)) && names_its_neighbours())
+            || (names_its_neighbours && self.packages_around.contains(parent(path)))
         {
             return true;
         }
         let (old_tree, new_tree) = (&self.old.tree, &self.new.tree);
-        let is_named = |word: &&str| facts.text.contains(word);
-        words.is_none_or(|words| words.iter().any(is_named))
+        (!goes_by_words || naming.binary_search(&old).is_ok())
             && facts.imports.iter().any(|import| {
                 let specifier = facts.name(import.specifier);
                 let (was, is) =
@@ -117,15 +151,20 @@ impl<'a> Reshaping<'a> {
     }
 
     /// Ids keep their order, so whatever was sorted stays so. `None` if a file that they name is gone.
-    pub fn carry_over(&self, links: &Links) -> Option<Links> {
-        let mut links = links.clone();
+    fn renumbered(&self, links: &Arc<Links>) -> Option<Arc<Links>> {
+        let named = links.edges.iter().map(|edge| edge.to.file).chain(links.files.iter().map(|link| link.to));
+        let mut named = named.chain(links.consulted.iter().copied());
+        if named.all(|key| self.new_ids.get(key as usize).is_none_or(|new| *new == Some(key))) {
+            return Some(links.clone());
+        }
+        let mut links = Links::clone(links);
         let used = links.edges.iter_mut().map(|edge| &mut edge.to.file);
         let imported = links.files.iter_mut().map(|link| &mut link.to);
         let consulted = links.consulted.iter_mut().filter(|key| (**key as usize) < self.new_ids.len());
         for file in used.chain(imported).chain(consulted) {
             *file = self.new_id(*file)?;
         }
-        Some(links)
+        Some(Arc::new(links))
     }
 }
 

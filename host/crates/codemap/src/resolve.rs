@@ -1,8 +1,7 @@
 //! From what an import says to the file that it means. Each language has its own rules.
 
-use std::sync::Arc;
-
 use crate::facts::{DefId, Facts};
+use crate::per_file::PerFile;
 use crate::tree::{FileId, FolderId, Tree};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,7 +57,7 @@ pub trait Resolver: Send + Sync {
     fn expected_at(
         &self,
         _tree: &Tree,
-        _facts: &[Arc<Facts>],
+        _facts: &PerFile<Facts>,
         _from: FileId,
         _specifier: &str,
     ) -> Vec<String> {

@@ -1,9 +1,11 @@
 //! The paths of a project's sources and the text of its manifests, as resolvers see them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+
+use crate::names::Names;
 
 /// A source file's position among all, by path.
 pub type FileId = u32;
@@ -18,6 +20,7 @@ pub struct Tree {
     pub folders: Vec<Folder>,
     files: FxHashMap<Arc<str>, FileId>,
     folder_ids: FxHashMap<Box<str>, FolderId>,
+    folders_by_name: OnceLock<Names<FolderId>>,
 }
 
 pub struct Folder {
@@ -29,6 +32,7 @@ pub struct Folder {
 impl Tree {
     pub fn new(paths: Vec<Arc<str>>, configs: BTreeMap<Arc<str>, Arc<str>>) -> Self {
         let mut tree = Self { configs, ..Self::default() };
+        tree.files.reserve(paths.len());
         for (id, path) in (0..).zip(&paths) {
             tree.files.insert(path.clone(), id);
             for folder in folders_above(path) {
@@ -53,6 +57,13 @@ impl Tree {
 
     pub fn folder(&self, path: &str) -> Option<FolderId> {
         self.folder_ids.get(path).copied()
+    }
+
+    /// The paths of the folders with this name.
+    pub fn folders_named(&self, name: &str) -> impl Iterator<Item = &str> {
+        let all = self.folders.iter().map(|folder| file_name(&folder.path)).zip(0..);
+        let named = self.folders_by_name.get_or_init(|| Names::new(all)).get(name);
+        named.iter().map(|folder| &*self.folders[*folder as usize].path)
     }
 
     /// In the folder and all below it.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::facts::{DefId, How};
 use crate::link::{Links, Sym};
+use crate::per_file::{Noted, PerFile};
 use crate::tree::FileId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,8 +17,8 @@ pub struct User {
 }
 
 /// By the file that is used.
-#[derive(PartialEq)]
-pub struct Users(Vec<Arc<OfFile>>);
+#[cfg_attr(test, derive(PartialEq))]
+pub struct Users(PerFile<OfFile>);
 
 /// Each user beside the symbol that it uses, sorted by that and then by the user.
 #[derive(PartialEq)]
@@ -27,15 +27,19 @@ struct OfFile {
     users: Vec<User>,
 }
 
+impl Noted for OfFile {
+    type Notes = ();
+}
+
 impl OfFile {
     fn new(mut uses: Vec<(DefId, User)>) -> Arc<Self> {
-        uses.sort_by_key(|(used, user)| (*used, user.from));
+        uses.sort_unstable_by_key(|(used, user)| (*used, user.from));
         let (used, users) = uses.into_iter().unzip();
         Arc::new(Self { used, users })
     }
 }
 
-fn uses(links: &[Arc<Links>], file: FileId) -> impl Iterator<Item = (FileId, (DefId, User))> {
+fn uses(links: &PerFile<Links>, file: FileId) -> impl Iterator<Item = (FileId, (DefId, User))> {
     links[file as usize].edges.iter().map(move |edge| {
         let user = User { from: Sym { file, def: edge.from }, how: edge.how, line: edge.line };
         (edge.to.file, (edge.to.def, user))
@@ -43,18 +47,18 @@ fn uses(links: &[Arc<Links>], file: FileId) -> impl Iterator<Item = (FileId, (De
 }
 
 impl Users {
-    pub fn new(links: &[Arc<Links>]) -> Self {
+    pub fn new(links: &PerFile<Links>) -> Self {
         let mut counts = vec![0; links.len()];
         links.iter().flat_map(|links| &links.edges).for_each(|edge| counts[edge.to.file as usize] += 1);
         let mut by_file = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
         for (used, entry) in (0..links.len() as FileId).flat_map(|file| uses(links, file)) {
             by_file[used as usize].push(entry);
         }
-        Self(by_file.into_par_iter().map(OfFile::new).collect())
+        Self(by_file.into_iter().map(OfFile::new).collect::<Vec<_>>().into())
     }
 
     /// `changed` is sorted, and has every file whose links differ.
-    pub fn patched(&self, old: &[Arc<Links>], new: &[Arc<Links>], changed: &[FileId]) -> Self {
+    pub fn patched(&self, old: &PerFile<Links>, new: &PerFile<Links>, changed: &[FileId]) -> Self {
         let mut by_file = FxHashMap::<FileId, [Vec<_>; 2]>::default();
         for (side, links) in [old, new].into_iter().enumerate() {
             for (used, entry) in changed.iter().flat_map(|file| uses(links, *file)) {
@@ -66,7 +70,7 @@ impl Users {
             let known = &self.0[file as usize];
             let all = known.used.iter().copied().zip(known.users.iter().copied());
             let kept = all.filter(|(_, user)| changed.binary_search(&user.from.file).is_err());
-            files[file as usize] = OfFile::new(kept.chain(now).collect());
+            files.set(file, OfFile::new(kept.chain(now).collect()));
         }
         Self(files)
     }

@@ -23,5 +23,6 @@ mod sessions;
 mod timeline;
 
 pub use failure::Failure;
+pub use project::progress::jobs;
 pub use project::{location, moved_to, status_on_disk, to_delete};
 pub use rooms::{keep_for_later, run, serve_checkout, serve_commits};

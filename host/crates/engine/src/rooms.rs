@@ -44,6 +44,7 @@ fn features(home: &Home, listing: &Listing, origin: &Origin) -> Vec<Box<dyn Feat
         Box::new(memory::ToldEntries::default()),
         Box::new(memory::MinedSteps::default()),
         Box::new(code::LastTexts::default()),
+        Box::new(code::RecentFiles::default()),
         Box::new(inspect::LastListing::default()),
         Box::new(inspect::Packs::new(home, listing)),
     ]

@@ -126,10 +126,7 @@ fn collect_gitignores(
     found.extend(folder.rules.as_ref().and_then(|(rules, _)| rules.gitignore_text(prefix)));
     for (name, node) in &folder.entries {
         if let Node::Folder(inner) = node {
-            let noted = match noted.and_then(|noted| noted.entry(name)) {
-                Some(Node::Folder(noted)) => Some(noted.as_ref()),
-                _ => None,
-            };
+            let noted = noted.and_then(|noted| noted.folder(name));
             collect_gitignores(inner, noted, &[prefix, name, b"/"].concat(), found);
         }
     }
@@ -237,7 +234,7 @@ impl Filter {
     /// `path` is from the project's root, and `within` is the verdict on its folder.
     pub(crate) fn judge(&self, level: &Level<'_>, within: Verdict, path: &[u8], is_folder: bool) -> Verdict {
         if path.rsplit_str("/").next().is_some_and(|name| {
-            name == b".git" || name == STORE_DIR.as_bytes() || crate::restore::is_staged(name)
+            name == b".git" || name == STORE_DIR.as_bytes() || crate::scan::is_passing(name)
         }) {
             return Verdict::LeftOut;
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use gix::ObjectId;
@@ -38,6 +39,8 @@ pub struct History {
     pub limits: Limits,
     /// For the next snapshot only.
     pub versions: Versions,
+    /// For the next snapshot only, which counts here the files that it looks at.
+    pub files_seen: Arc<AtomicU64>,
     thinning: Thinning,
     /// Dropped whenever a snapshot fails, so that nothing unsaved is ever taken for saved.
     seen: Option<Seen>,
@@ -65,6 +68,7 @@ impl History {
             location: location.clone(),
             limits,
             versions: Versions::Present,
+            files_seen: Arc::default(),
             thinning: Thinning::default(),
             seen: None,
             index: SplitIndex::default(),
@@ -139,13 +143,9 @@ impl History {
         Store::create(&self.location).map(drop)
     }
 
-    /// Adds to `scope` the known files that were written in a way that no watcher reports, such as
-    /// through a hard link or a memory map. It costs a fraction of a full scan.
-    pub fn add_unreported(&self, scope: &mut Scope) {
-        let touched = self.seen.iter().flat_map(|seen| seen.tree.touched(&self.root));
-        touched.for_each(|path| scope.add(path.strip_prefix(&self.root).unwrap_or(Path::new(""))));
-        // What the project's own repository tracks or excludes may have changed too.
-        scope.add(Path::new(".git"));
+    /// `None` if the next snapshot looks at every file anyway.
+    pub fn known_files(&self) -> Option<crate::KnownFiles> {
+        self.seen.as_ref().map(|seen| crate::KnownFiles { root: self.root.clone(), tree: seen.tree.clone() })
     }
 
     /// Whether such a snapshot would save a file that thinning has held back.
@@ -174,7 +174,7 @@ impl History {
         note: &Note,
     ) -> Result<Recorded> {
         let (seen, versions) = (self.seen.take(), std::mem::replace(&mut self.versions, Versions::Present));
-        let store = self.store()?;
+        let (files_seen, store) = (&*std::mem::take(&mut self.files_seen), self.store()?);
         let _writing = store.lock()?;
         let is_current = |seen: &Seen| {
             Reader::of(&store)
@@ -206,8 +206,16 @@ impl History {
                 // At each scan, since `git init` may come after tracking.
                 crate::exclude_store(&self.root);
                 let (limits, thinning, left_out) = (self.limits, &self.thinning, &self.left_out);
-                let scan =
-                    Scan { filter: &filter, limits, sink: &sink, thinning, versions, left_out, on_folder };
+                let scan = Scan {
+                    filter: &filter,
+                    limits,
+                    sink: &sink,
+                    thinning,
+                    versions,
+                    left_out,
+                    on_folder,
+                    files_seen,
+                };
                 let (folder, known) = (self.root.as_path(), known.as_deref());
                 let verdict = Verdict::Stored;
                 Arc::new(scan.root(Visit {
@@ -233,7 +241,7 @@ impl History {
             // The snapshot is saved whatever becomes of this. A stale index is mended at the next start.
             let _ = self.index.write(&store, &tree);
         }
-        self.note_empty_folders(&store, &tree);
+        self.note_empty_folders(&store, &tree, known.as_deref());
         self.seen = Some(Seen { latest: recorded.latest.id, tree, filter, checkout: git.now });
         self.update_mirror(&store);
         Ok(recorded)

@@ -9,6 +9,7 @@ use std::fs::{self, DirEntry, Metadata, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Instant, SystemTime};
 
 use gix::bstr::{BString, ByteSlice};
@@ -79,6 +80,7 @@ pub(crate) struct Scan<'a> {
     pub left_out: &'a crate::LeftOut,
     /// Called before a folder is listed, so that a watch set there misses nothing.
     pub on_folder: &'a (dyn Fn(&Path) + Sync),
+    pub files_seen: &'a AtomicU64,
 }
 
 /// A folder that is about to be listed.
@@ -191,7 +193,7 @@ impl Scan<'_> {
         let Ok(kind) = entry.file_type() else {
             return Ok(Found::Skipped("its type cannot be read".to_owned()));
         };
-        if crate::restore::is_staged(name.as_encoded_bytes()) {
+        if is_passing(name.as_encoded_bytes()) {
             crate::restore::remove_if_left_over(&entry.path());
             return Ok(Found::Nothing);
         }
@@ -225,8 +227,9 @@ impl Scan<'_> {
             }
         };
         if !kind.is_dir() {
-            let known = if let Some(Node::File(file)) = known { Some(file) } else { None };
-            return self.file(entry, known);
+            self.files_seen.fetch_add(1, Ordering::Relaxed);
+            let is_reported = matches!(visit.scope, Scope::Within(entries) if entries.contains_key(name));
+            return self.file(entry, known.and_then(Node::as_file), is_reported);
         }
 
         let known = if let Some(Node::Folder(folder)) = known { Some(folder) } else { None };
@@ -279,7 +282,7 @@ impl Scan<'_> {
         }
     }
 
-    fn file(&self, entry: &DirEntry, known: Option<&File>) -> Result<Found> {
+    fn file(&self, entry: &DirEntry, known: Option<&File>, is_reported: bool) -> Result<Found> {
         let found = match if_present(entry.metadata()) {
             Ok(Some(found)) => found,
             Ok(None) => return Ok(Found::Nothing),
@@ -294,8 +297,11 @@ impl Scan<'_> {
         if found.len() > limit {
             return Ok(too_large());
         }
-        let stamp = Stamp::of(&found);
-        if let Some(file) = known.filter(|file| file.stamp == Some(stamp) && file.kind == kind) {
+        // Of the writes through a memory map, only the first to a page moves the file's time. So a small
+        // file is read whenever it is reported, and for as long as a program has it open for writing.
+        let (stamp, is_small) = (Stamp::of(&found), found.len() < thinning::LARGE_BYTES);
+        let same = known.filter(|file| file.stamp == Some(stamp) && file.kind == kind);
+        if let Some(file) = same.filter(|_| !(is_reported && is_small)) {
             return Ok(Found::Node(Node::File(*file)));
         }
 
@@ -308,8 +314,10 @@ impl Scan<'_> {
         }
 
         // The stamp is from before the read, so a write during it shows at the next snapshot.
-        let stamp = stamp.if_settled(SystemTime::now());
-        let content = match if_present(read(&path, &found, limit)) {
+        let mut stamp = stamp.if_settled(SystemTime::now());
+        let note_writer =
+            |file: &fs::File| _ = stamp.take_if(|_| is_small && platform::has_writer(file) == Some(true));
+        let content = match if_present(read_after(note_writer, &path, &found, limit)) {
             Ok(Some(content)) if content.len() as u64 > limit => return Ok(too_large()),
             Ok(Some(content)) => content,
             Ok(None) => return Ok(Found::Nothing),
@@ -328,6 +336,11 @@ impl Scan<'_> {
     }
 }
 
+/// Shadowlens puts such a file into the project for a moment.
+pub(crate) fn is_passing(name: &[u8]) -> bool {
+    crate::restore::is_staged(name) || platform::is_cookie(name)
+}
+
 pub(crate) fn is_valid_name(name: &gix::bstr::BStr, is_link: bool) -> bool {
     gix::validate::path::component(name, is_link.then_some(Mode::Symlink), NAMES).is_ok()
 }
@@ -343,11 +356,21 @@ pub(crate) fn kind_of(file: &Metadata) -> Option<EntryKind> {
 
 /// A file's bytes or a link's target. Reads one byte past the limit, to show that it grew.
 pub(crate) fn read(path: &Path, found: &Metadata, limit: u64) -> io::Result<Vec<u8>> {
+    read_after(|_| {}, path, found, limit)
+}
+
+fn read_after(
+    look: impl FnOnce(&fs::File),
+    path: &Path,
+    found: &Metadata,
+    limit: u64,
+) -> io::Result<Vec<u8>> {
     if found.is_symlink() {
         return Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes());
     }
     let mut content = Vec::with_capacity(found.len() as usize + 1);
     let file = platform::without_following(OpenOptions::new().read(true)).open(path)?;
+    look(&file);
     file.take(limit.saturating_add(1)).read_to_end(&mut content)?;
     Ok(content)
 }

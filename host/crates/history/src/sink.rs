@@ -2,7 +2,7 @@
 //!
 //! A few become loose files. Many go into one pack, which costs two syncs however many they are.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -72,12 +72,7 @@ impl Sink {
     pub fn finish(self) -> Result<()> {
         let State { loose, pack, .. } = std::mem::take(&mut *self.state());
         let Some(mut pack) = pack else {
-            loose.par_iter().try_for_each(|(id, kind, content)| self.write_loose(*id, *kind, content))?;
-            return if loose.is_empty() {
-                Ok(())
-            } else {
-                platform::sync_names(&self.store.objects()).map_err(|error| self.failed(error))
-            };
+            return if loose.is_empty() { Ok(()) } else { self.write_loose(&loose) };
         };
         let added = loose
             .iter()
@@ -91,16 +86,31 @@ impl Sink {
         Error::Io { path: self.store.dir.clone(), cause }
     }
 
-    fn write_loose(&self, id: ObjectId, kind: Kind, content: &[u8]) -> Result<()> {
-        let folder = self.store.folder(&format!("objects/{:02x}", id.first_byte()))?;
-        let write = || {
-            let header = gix::objs::encode::loose_header(kind, content.len() as u64);
-            let mut file = store::temporary_in(&folder)?;
-            file.write_all(&pack::deflate(Vec::new(), &[&header, content])?)?;
-            self.store.note_written(&self.loose_path(id));
-            store::publish(file, &self.loose_path(id)).and_then(|()| platform::sync_names(&folder))
+    /// Each step is done for all before the next, so that the first sync of a step leaves little to the others.
+    fn write_loose(&self, objects: &[(ObjectId, Kind, Vec<u8>)]) -> Result<()> {
+        let draft = |(id, kind, content): &(ObjectId, Kind, Vec<u8>)| {
+            let folder = self.store.folder(&format!("objects/{:02x}", id.first_byte()))?;
+            let write = || {
+                let header = gix::objs::encode::loose_header(*kind, content.len() as u64);
+                let mut file = store::temporary_in(&folder)?;
+                file.write_all(&pack::deflate(Vec::new(), &[&header, content])?)?;
+                platform::start_writing_out(file.as_file());
+                Ok((file, self.loose_path(*id)))
+            };
+            write().map_err(|error| self.failed(error))
         };
-        write().map_err(|error| self.failed(error))
+        let drafts: Vec<_> = objects.par_iter().map(draft).collect::<Result<_>>()?;
+        let publish = || {
+            drafts.iter().try_for_each(|(file, _)| platform::sync_content(file.as_file()))?;
+            let mut folders = BTreeSet::from([self.store.objects()]);
+            for (file, path) in drafts {
+                self.store.note_written(&path);
+                platform::persist(file, &path)?;
+                folders.extend(path.parent().map(PathBuf::from));
+            }
+            folders.iter().try_for_each(|folder| platform::sync_names(folder))
+        };
+        publish().map_err(|error| self.failed(error))
     }
 
     /// An empty file is what a crash leaves of an object, and is written again.

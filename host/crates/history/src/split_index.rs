@@ -13,7 +13,7 @@ use gix_bitmap::ewah;
 
 use crate::index::{self, SHARED};
 use crate::store::Store;
-use crate::tree::{File, Folder, Node};
+use crate::tree::{Folder, Node};
 use crate::{Error, HASH, Result};
 
 /// A smaller project keeps a plain index, which libgit2 can read too. Tests have few files.
@@ -85,7 +85,7 @@ impl Difference {
                 (Node::Folder(before), Some(Node::Folder(after))) => {
                     self.compare(before, after, &path_of(prefix, name, node), position)
                 }
-                (Node::File(before), Some(Node::File(after))) if is_same(before, after) => {}
+                (Node::File(before), Some(Node::File(after))) if before == after => {}
                 _ => self.deleted.extend(position..end),
             }
             position = end;
@@ -93,7 +93,7 @@ impl Difference {
         for (name, node) in &now.entries {
             match (whole.entry(name), node) {
                 (Some(Node::Folder(_)), Node::Folder(_)) => {}
-                (Some(Node::File(before)), Node::File(after)) if is_same(before, after) => {}
+                (Some(Node::File(before)), Node::File(after)) if before == after => {}
                 (_, Node::File(file)) => index::push(&mut self.added, &path_of(prefix, name, node), file),
                 (_, Node::Folder(folder)) => folder
                     .each_file(&mut path_of(prefix, name, node), &mut |path, file| {
@@ -129,8 +129,4 @@ fn with_link(mut index: Vec<u8>, whole: ObjectId, is_deleted: &[bool]) -> io::Re
 /// A folder's ends with a slash, which is also how git orders it.
 fn path_of(prefix: &[u8], name: &BString, node: &Node) -> Vec<u8> {
     [prefix, name, if matches!(node, Node::Folder(_)) { b"/" } else { b"" }].concat()
-}
-
-fn is_same(one: &File, other: &File) -> bool {
-    (one.id, one.kind, one.stamp) == (other.id, other.kind, other.stamp)
 }

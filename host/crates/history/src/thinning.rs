@@ -16,7 +16,7 @@ use crate::{Scope, Skipped};
 pub(crate) const REASON: &str = "it is large and keeps being rewritten, so automatic snapshots save it \
     less and less often; a checkpoint saves it at once, and a line in .shadowgit-ignore leaves it out";
 
-const LARGE_BYTES: u64 = 1 << 20;
+pub(crate) const LARGE_BYTES: u64 = 1 << 20;
 /// A file is thinned once its rewrites have passed both.
 const FREE_BYTES: u64 = 32 << 20;
 const FREE_REWRITES: u32 = 2;

@@ -2,13 +2,11 @@
 //!
 //! Invariant: every id in a kept tree is reachable from a ref.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::BString;
 use gix::objs::tree::EntryKind;
-use rayon::prelude::*;
 
 use crate::filter::{GitRules, Verdict};
 use crate::snapshot::Skipped;
@@ -20,7 +18,7 @@ pub(crate) enum Node {
     Folder(Arc<Folder>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct File {
     pub id: ObjectId,
     pub kind: EntryKind,
@@ -46,18 +44,8 @@ impl Folder {
         found.ok().map(|at| &self.entries[at].1)
     }
 
-    /// The files here and below that no longer match their stamps.
-    pub fn touched(&self, folder: &Path) -> Vec<PathBuf> {
-        let touched = self.entries.par_iter().flat_map_iter(|(name, node)| {
-            let path = folder.join(name.to_path_lossy());
-            let is_same = |stamp| path.symlink_metadata().is_ok_and(|found| Stamp::of(&found) == stamp);
-            match node {
-                Node::Folder(inner) => inner.touched(&path),
-                Node::File(file) if file.stamp.is_some_and(is_same) => Vec::new(),
-                Node::File(_) => vec![path],
-            }
-        });
-        touched.collect()
+    pub fn folder(&self, name: &[u8]) -> Option<&Self> {
+        if let Node::Folder(folder) = self.entry(name)? { Some(folder) } else { None }
     }
 
     /// Calls `visit` with each file and its path from this folder.
@@ -78,6 +66,10 @@ impl Folder {
 }
 
 impl Node {
+    pub fn as_file(&self) -> Option<&File> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+
     pub fn files(&self) -> u64 {
         match self {
             Self::File(_) => 1,

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shadowlens_api::projects::Stop;
+use shadowlens_api::projects::{GetProgress, Jobs, Stop};
 use shadowlens_api::route::{InProject, Method, Route, Scope, Spec};
 use shadowlens_api::text::decode;
 use shadowlens_api::{Both, Failure};
@@ -23,6 +23,7 @@ use crate::{Error, Home, RotatedLog, files};
 
 /// An engine saves pending edits before it stops, which can take this long in a huge project.
 const PATIENCE: Duration = Duration::from_secs(50);
+const GLANCE: Duration = Duration::from_millis(300);
 const RETRY: Duration = Duration::from_millis(2);
 
 /// An HTTP client that uses no proxy, follows no redirect and asks no name server for `localhost`.
@@ -93,6 +94,12 @@ impl EngineClient {
         const { assert!(matches!(R::SPEC.scope, Scope::Project), "this route spans projects") };
         self.exchange(&R::SPEC, &Both { first: InProject { repo_path: path.to_owned() }, second: request })
             .await
+    }
+
+    /// What a running engine is busy with. It starts none, and does not wait long.
+    pub async fn jobs(&self) -> Option<Jobs> {
+        let request = self.request(&Endpoint::current(&self.home).ok()??, &GetProgress::SPEC);
+        request.timeout(GLANCE).send().await.ok()?.json().await.ok()
     }
 
     async fn exchange<T: DeserializeOwned>(&self, route: &Spec, fields: &impl Serialize) -> Result<T, Error> {

@@ -10,6 +10,7 @@ mod process;
 mod regular;
 mod rename;
 mod sync;
+mod watching;
 
 pub use access::{
     belongs_to_another_user, is_executable, is_private, make_private, private_file_options,
@@ -26,7 +27,10 @@ pub use regular::{
     is_special, open_regular, open_regular_with, read_regular, read_regular_text, without_waiting,
 };
 pub use rename::{persist, rename, retry_while_in_use};
-pub use sync::{order_writes, sync_content, sync_file, sync_folder, sync_names};
+pub use sync::{order_writes, start_writing_out, sync_content, sync_file, sync_folder, sync_names};
+#[cfg(feature = "cookies")]
+pub use watching::watch_with_cookies;
+pub use watching::{Report, Tripwires, Watcher, has_writer, is_cookie, watch};
 
 /// Whether disks usually take `a` and `A` for one name.
 pub const IGNORES_CASE: bool = !cfg!(target_os = "linux");
@@ -36,8 +40,6 @@ pub const HAS_WINDOWS_PATHS: bool = cfg!(windows);
 pub const HAS_EXECUTABLE_BIT: bool = cfg!(unix);
 /// Whether any user may make a symbolic link.
 pub const HAS_LINKS: bool = cfg!(unix);
-/// Elsewhere one recursive watch is the cheap kind.
-pub const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
 /// Elsewhere the ShadowGit app keeps its files in the folder for local data.
 pub const SHADOWGIT_LIVES_IN_HOME: bool = cfg!(target_os = "macos");
 

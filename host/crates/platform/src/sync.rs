@@ -17,6 +17,14 @@ pub fn sync_content(file: &File) -> io::Result<()> {
     })
 }
 
+/// Lets the disk work on several files at once, and one commit of its journal cover them. Each still needs its sync.
+pub fn start_writing_out(file: &File) {
+    let _ = cfg_select! {
+        target_os = "linux" => rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed),
+        _ => file,
+    };
+}
+
 /// A plain sync of a file that may be read-only, which only Unix can sync.
 pub fn sync_file(path: &Path) -> io::Result<()> {
     if cfg!(unix) { sync_content(&File::open(path)?) } else { Ok(()) }

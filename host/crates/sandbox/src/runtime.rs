@@ -4,8 +4,8 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Weak};
-use std::thread::{self, Thread};
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread::{self, JoinHandle, Thread};
 use std::time::Duration;
 
 use shadowlens_home::{Home, files};
@@ -32,6 +32,14 @@ pub struct Runtime {
     ticker: Thread,
     /// Cloned by each running call. The ticker sleeps while there is none.
     running: Arc<()>,
+    /// Writes the program's own compiled code to the cache.
+    keeper: OnceLock<JoinHandle<()>>,
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.keeper.take().map(JoinHandle::join);
+    }
 }
 
 impl Runtime {
@@ -44,7 +52,7 @@ impl Runtime {
         let running = Arc::new(());
         let (clock, calls) = (engine.clone(), Arc::downgrade(&running));
         let ticker = thread::Builder::new().name("epoch".to_owned()).spawn(move || tick(&clock, &calls))?;
-        Ok(Self { engine, linker, ticker: ticker.thread().clone(), running })
+        Ok(Self { engine, linker, ticker: ticker.thread().clone(), running, keeper: OnceLock::new() })
     }
 
     /// Guests are interrupted for as long as the result is held.
@@ -66,7 +74,7 @@ impl Runtime {
         if let Some(component) = self.load_precompiled(binary.precompiled) {
             // Later starts then map the code, and share its pages, in place of copying it.
             let code = binary.precompiled;
-            thread::spawn(move || keep_unless_busy(&cache, &path, code));
+            self.keeper.get_or_init(|| thread::spawn(move || keep_unless_busy(&cache, &path, code)));
             return Ok(component);
         }
 

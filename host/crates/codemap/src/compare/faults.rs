@@ -28,23 +28,23 @@ impl Inquiry<'_> {
     pub fn faults(&self, findings: &[Finding]) -> Result<Vec<Fault>, Error> {
         let told =
             FxHashSet::from_iter(findings.iter().map(|finding| (finding.user.from.file, finding.line)));
-        let is_data =
-            Vec::from_iter((0..self.head.facts.len() as FileId).map(|file| is_sample(self.head.path(file))));
-        let of_product = self.head.files().filter(|file| !is_data[*file as usize]);
+        let is_data = |file: FileId| is_sample(self.head.path(file));
         // What the product imports is code, whatever its folder is called.
-        let imported = of_product.flat_map(|file| &self.head.links[file as usize].files).map(|link| link.to);
-        let imported = FxHashSet::from_iter(imported.filter(|file| is_data[*file as usize]));
-        let files = (0..self.head.facts.len() as FileId)
-            .into_par_iter()
-            .filter(|file| !is_data[*file as usize] || imported.contains(file));
-        let keeps_all_names = self.comparison.keeps_all_names();
-        let may_miss_names = |file| !keeps_all_names || self.comparison.file_at[HEAD].contains_key(&file);
+        let is_code = |file: &FileId| {
+            let mut importers = self.head.links.importing(*file);
+            !is_data(*file) || importers.any(|(it, _)| !self.head.layout.is_test[it as usize] && !is_data(it))
+        };
+        let files = match self.comparison.has_one_layout() {
+            _ if self.comparison.keeps_all_names() => self.comparison.changed_files(HEAD),
+            true => self.comparison.affected_files(HEAD),
+            false => (0..self.head.facts.len() as FileId).collect(),
+        };
+        let files = files.into_par_iter().filter(is_code);
         let in_files = files.map(|file| {
             let mut found = if is_unreadable(self.head.facts(file)) {
                 Vec::from_iter(self.new_syntax_fault(file)?)
             } else {
-                let names = if may_miss_names(file) { self.missing_names(file) } else { Vec::new() };
-                let all = self.dead_imports(file).into_iter().chain(names);
+                let all = self.dead_imports(file).into_iter().chain(self.missing_names(file));
                 all.filter(|(line, _)| !told.contains(&(file, *line))).collect()
             };
             found.sort();

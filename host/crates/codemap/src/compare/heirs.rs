@@ -73,9 +73,13 @@ impl Inquiry<'_> {
     }
 
     pub fn unmet_interfaces(&self) -> Vec<Finding> {
-        let files = (0..self.head.facts.len() as FileId).into_par_iter();
-        let files =
-            files.filter(|file| self.is_affected(HEAD, *file) && !is_unreadable(self.head.facts(*file)));
+        let comparison = self.comparison;
+        let files = if comparison.keeps_all_types() {
+            comparison.changed_files(HEAD)
+        } else {
+            comparison.affected_files(HEAD)
+        };
+        let files = files.into_par_iter().filter(|file| !is_unreadable(self.head.facts(*file)));
         files.flat_map_iter(|file| self.newly_unmet(file)).collect()
     }
 

@@ -9,6 +9,7 @@ use super::{BASE, Comparison, HEAD};
 use crate::error::Error;
 use crate::facts::{How, Import, TOP};
 use crate::link::{Evaluator, Relinker, Sym};
+use crate::lookups::intersect;
 use crate::map::{CodeMap, Sources};
 use crate::resolve::Target;
 use crate::tree::{FileId, parent};
@@ -32,6 +33,7 @@ pub struct Inquiry<'a> {
     pub sources: &'a dyn Sources,
     pub surroundings: &'a dyn Surroundings,
     pub relinkers: [Relinker<'a>; 2],
+    changed: [Vec<FileId>; 2],
 }
 
 /// Where an import of the head leads.
@@ -49,7 +51,8 @@ impl<'a> Inquiry<'a> {
     ) -> Self {
         let [base, head] = &comparison.maps;
         let relinkers = [base, head].map(|map| Relinker::new(map));
-        Self { comparison, base, head, sources, surroundings, relinkers }
+        let changed = [BASE, HEAD].map(|side| comparison.changed_files(side));
+        Self { comparison, base, head, sources, surroundings, relinkers, changed }
     }
 
     /// Asks about names as this file sees them.
@@ -76,8 +79,7 @@ impl<'a> Inquiry<'a> {
 
     /// Whether the range changed this file, or one that its links rest on.
     pub fn is_affected(&self, side: usize, file: FileId) -> bool {
-        let consulted = &self.comparison.maps[side].links[file as usize].consulted;
-        consulted.iter().any(|other| self.comparison.file_at[side].contains_key(other))
+        intersect(&self.changed[side], &self.comparison.maps[side].links[file as usize].consulted)
     }
 
     pub fn target(&self, side: usize, file: FileId, specifier: &str) -> Target {

@@ -37,6 +37,7 @@ use shadowlens_api::lens::{Change, ChangedSymbol, Lines};
 use crate::error::Error;
 use crate::facts::{Kind, TOP};
 use crate::link::Sym;
+use crate::lookups::union;
 use crate::map::{CodeMap, Sources, workers};
 use crate::tree::FileId;
 
@@ -96,6 +97,17 @@ impl Comparison {
         Arc::ptr_eq(&self.maps[BASE].layout, &self.maps[HEAD].layout)
     }
 
+    /// In order: the changed files of one side.
+    fn changed_files(&self, side: usize) -> Vec<FileId> {
+        union(self.file_at[side].keys().copied())
+    }
+
+    /// In order: those, and the files whose links rest on one.
+    fn affected_files(&self, side: usize) -> Vec<FileId> {
+        let changed = self.changed_files(side);
+        union(self.maps[side].links.resting_on(&changed).into_iter().chain(changed))
+    }
+
     /// The file that a file of one side is on the other.
     fn other_file(&self, side: usize, file: FileId) -> Option<FileId> {
         match self.file_at[side].get(&file) {
@@ -139,6 +151,16 @@ impl Comparison {
         self.has_one_layout()
             && self.files.iter().all(has_same_doubts)
             && self.symbols.iter().all(is_harmless)
+    }
+
+    /// Whether, beyond that, no type or member changed.
+    fn keeps_all_types(&self) -> bool {
+        let is_function = |sides: &Sides<Sym>| {
+            let (side, symbol) = Self::newest(sides);
+            self.maps[side].facts(symbol.file).def(symbol.def).kind == Kind::Function
+        };
+        self.keeps_all_names()
+            && self.symbols.iter().all(|it| it.change <= Change::Comments || is_function(&it.sides))
     }
 
     fn lines(&self, side: usize, symbol: Sym) -> Option<Lines> {

@@ -12,6 +12,7 @@ use crate::facts::{DefId, Expr, Facts, How, Kind, Reference, TOP, UNKNOWN, is_co
 use crate::graph::User;
 use crate::lang::Members;
 use crate::link::{Evaluator, Presence, Sym, is_unreadable};
+use crate::lookups::union;
 use crate::tree::{FileId, is_under};
 
 /// What one name meant in a file of the base.
@@ -24,11 +25,24 @@ struct Meanings<'a> {
 
 impl Inquiry<'_> {
     pub fn unbound_uses(&self) -> Result<Vec<Finding>, Error> {
-        let files = (0..self.base.facts.len() as FileId).into_par_iter();
+        let files = self.files_that_may_lose_links().into_par_iter();
         let pairs = files.filter_map(|old| Some((old, self.comparison.other_file(BASE, old)?)));
         let found = pairs.filter(|&(old, new)| self.may_have_lost_a_link(old, new));
         let found: Result<Vec<_>, _> = found.map(|(old, new)| self.unbound_in(old, new)).collect();
         Ok(found?.into_iter().flatten().collect())
+    }
+
+    /// In order, as the base has them.
+    fn files_that_may_lose_links(&self) -> Vec<FileId> {
+        let comparison = self.comparison;
+        if !comparison.has_one_layout() {
+            return (0..self.base.facts.len() as FileId).collect();
+        }
+        let mut symbols =
+            comparison.symbols.iter().filter_map(|it| it.sides[BASE]).filter(|old| old.def != TOP);
+        let has_losses = symbols.any(|old| self.fate(old).is_some());
+        let files = if has_losses { comparison.affected_files(BASE) } else { comparison.changed_files(BASE) };
+        union(self.base.links.unshared(&self.head.links).chain(files))
     }
 
     fn may_have_lost_a_link(&self, old: FileId, new: FileId) -> bool {

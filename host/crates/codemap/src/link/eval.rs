@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
     /// The extensions, anywhere in the project, of types with this name.
     pub(super) fn extensions_named(&mut self, name: &str) -> &'a [(FileId, u32)] {
         self.consulted.insert(extension_key(name));
-        self.project.extensions.get(name).map_or(&[], Vec::as_slice)
+        self.project.extensions.get(name)
     }
 
     /// Evaluates with a fresh budget.

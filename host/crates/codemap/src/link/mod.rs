@@ -15,7 +15,7 @@ pub use callee::Callee;
 pub use duties::Unmet;
 pub use eval::Evaluator;
 pub use presence::{Presence, is_unreadable};
-pub use project::{Project, extension_key, index_extensions};
+pub use project::{Extensions, Project, extension_key, extensions_of};
 pub use relinker::Relinker;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};

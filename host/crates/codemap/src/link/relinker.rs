@@ -1,33 +1,29 @@
 //! Asks a finished map what its links do not keep.
 
 use super::eval::Evaluator;
-use super::project::{Extensions, Project, index_extensions};
+use super::project::Project;
 use super::value::{Sym, Value};
 use crate::facts::{How, Reference};
 use crate::map::CodeMap;
 use crate::tree::FileId;
 
-/// Making one takes a pass over the project.
 pub struct Relinker<'a> {
     map: &'a CodeMap,
-    extensions: Extensions<'a>,
 }
 
 impl<'a> Relinker<'a> {
     pub fn new(map: &'a CodeMap) -> Self {
-        Self { map, extensions: index_extensions(&map.facts) }
+        Self { map }
     }
 
     /// Asks about names as this file sees them.
     pub fn evaluate<T>(&self, file: FileId, ask: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        let (layout, facts, extensions) = (&self.map.layout, &self.map.facts, &self.extensions);
-        ask(&mut Evaluator::new(&Project { layout, facts, extensions, language: layout.language(file) }))
+        ask(&mut Evaluator::new(&Project::of(self.map, file)))
     }
 
     /// What the type declares or inherits by this name.
     pub fn members(&self, of: Sym, name: &str) -> Vec<Sym> {
-        let (layout, facts, extensions) = (&self.map.layout, &self.map.facts, &self.extensions);
-        let project = Project { layout, facts, extensions, language: layout.language(of.file) };
+        let project = Project::of(self.map, of.file);
         Evaluator::new(&project).type_member(&Value::Instance(of, None), 0, name).symbols().collect()
     }
 

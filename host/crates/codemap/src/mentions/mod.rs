@@ -17,7 +17,7 @@ pub use spellings::is_plain_word;
 use spellings::{Form, Spelling};
 pub use texts::{ReadText, Texts};
 use texts::{Text, text_of};
-use words::WordFilter;
+pub use words::{WordFilter, clue_of};
 
 use crate::error::Error;
 use crate::facts::{Expr, TOP};
@@ -107,7 +107,7 @@ impl CodeMap {
             spellings.any(|spelling| text.words.get().is_none_or(|words| spelling.may_be_in(path, words)))
         };
         let candidates = Vec::from_iter(texts.files.iter().filter(|(path, text)| may_mention(path, text)));
-        let search = |(path, known): &(&std::sync::Arc<str>, &std::sync::Arc<Text>)| {
+        let search = |(path, known): &(&std::sync::Arc<str>, &Text)| {
             let bytes = read(path, known.content)?;
             let text = text_of(&bytes);
             let words = known.words.get_or_init(|| WordFilter::of(&text));

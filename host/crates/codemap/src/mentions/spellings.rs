@@ -1,6 +1,6 @@
 //! The ways in which text can name a symbol or a file.
 
-use super::words::{COMPUTED, Clue, Mark, WordFilter, is_word_byte, words};
+use super::words::{COMPUTED, Clue, Mark, WordFilter, clue_of, is_word_byte, words};
 use crate::facts::{Kind, TOP};
 use crate::link::Sym;
 use crate::map::CodeMap;
@@ -69,8 +69,8 @@ pub(super) fn of_path(map: &CodeMap, file: FileId) -> Vec<Spelling> {
     let name = file_name(path);
     let (stem, ending) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""));
     let dialects = map.layout.language(file).dialects.iter().filter(|_| !ending.is_empty());
-    let has_namesake =
-        (0..map.facts.len() as FileId).any(|other| other != file && file_name(map.path(other)) == name);
+    let has_namesake = (0..map.facts.len() as FileId)
+        .any(|other| other != file && map.path(other).ends_with(name) && file_name(map.path(other)) == name);
     let form = PathForm {
         module: join(parent(path), stem),
         endings: dialects.flat_map(|(_, endings)| endings.iter().copied()).collect(),
@@ -99,7 +99,7 @@ pub fn is_plain_word(name: &str) -> bool {
 
 impl Spelling {
     pub fn new(text: String, form: Form) -> Self {
-        let plain = Clue::from_iter(words(&text).map(|word| Mark::Word(word).sum()));
+        let plain = clue_of(&text);
         let has_word_ends = |text: &str| {
             [text.bytes().next(), text.bytes().next_back()].iter().all(|end| end.is_some_and(is_word_byte))
         };

@@ -3,7 +3,7 @@
 //! Nothing is read until a search asks. From then on a search reads only the files that may hold its words.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use shadowlens_api::text::decode;
 
@@ -35,10 +35,10 @@ pub type ReadText<'a> = dyn Fn(&str, Option<ContentId>) -> Result<Vec<u8>, Error
 
 #[derive(Clone, Default)]
 pub struct Texts {
-    pub(super) files: BTreeMap<Arc<str>, Arc<Text>>,
+    pub(super) files: BTreeMap<Arc<str>, Text>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Text {
     pub content: Option<ContentId>,
     pub words: OnceLock<WordFilter>,
@@ -49,15 +49,15 @@ pub(super) struct Text {
 impl Texts {
     pub fn on_disk(paths: impl IntoIterator<Item = String>) -> Self {
         let searched = paths.into_iter().filter(|path| is_searched(path));
-        Self { files: searched.map(|path| (path.into(), Arc::default())).collect() }
+        Self { files: searched.map(|path| (path.into(), Text::default())).collect() }
     }
 
     pub fn update(&mut self, edits: &[Edit]) {
         for Edit { path, content } in edits.iter().filter(|edit| is_searched(&edit.path)) {
             match content {
-                Some(_) => self
-                    .files
-                    .insert(path.as_str().into(), Arc::new(Text { content: *content, ..Text::default() })),
+                Some(_) => {
+                    self.files.insert(path.as_str().into(), Text { content: *content, ..Text::default() })
+                }
                 None => self.files.remove(path.as_str()),
             };
         }
@@ -67,7 +67,8 @@ impl Texts {
 fn is_searched(path: &str) -> bool {
     let name = file_name(path);
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-    !NO_TEXT.split_whitespace().any(|binary| binary.eq_ignore_ascii_case(ending))
+    static BINARY: LazyLock<Vec<&str>> = LazyLock::new(|| NO_TEXT.split_whitespace().collect());
+    !BINARY.iter().any(|binary| binary.eq_ignore_ascii_case(ending))
         && !DERIVED.iter().any(|end| name.ends_with(end))
         && !lang::ALL.iter().any(|language| (language.is_generated)(name))
 }

@@ -38,15 +38,30 @@ impl Mark<'_> {
 }
 
 /// The sums of marks that stand together.
-pub(super) type Clue = Vec<u64>;
+pub type Clue = Vec<u64>;
 
-/// A Bloom filter of a text's marks, whose two bits for a mark lie in one cell.
-pub(super) struct WordFilter(Box<[u64]>);
+pub fn clue_of(text: &str) -> Clue {
+    words(text).map(|word| Mark::Word(word).sum()).collect()
+}
+
+/// A Bloom filter of a text's marks, whose bits for a mark lie in one cell.
+#[derive(Clone)]
+pub struct WordFilter(Box<[u64]>);
 
 impl WordFilter {
+    fn with_room(marks: usize) -> Self {
+        Self(vec![0; 1 + marks * BITS_FOR_A_MARK / 64].into())
+    }
+
+    pub fn of_names<'a>(count: usize, names: impl Iterator<Item = &'a str>) -> Self {
+        let mut filter = Self::with_room(count);
+        names.flat_map(words).for_each(|word| filter.add(&Mark::Word(word)));
+        filter
+    }
+
     pub fn of(text: &str) -> Self {
         // About one new mark comes with each 24 bytes of code.
-        let mut filter = Self(vec![0; 1 + text.len() / 24 * BITS_FOR_A_MARK / 64].into());
+        let mut filter = Self::with_room(text.len() / 24);
         let (mut at, mut gap, mut previous) = (0, &[][..], None);
         for run in text.as_bytes().chunk_by(|one, next| is_word_byte(*one) == is_word_byte(*next)) {
             at += run.len();
@@ -84,6 +99,6 @@ impl WordFilter {
 
     fn place(&self, sum: u64) -> (usize, u64) {
         let cell = ((sum >> 32) * self.0.len() as u64) >> 32;
-        (cell as usize, 1 << (sum & 63) | 1 << (sum >> 6 & 63))
+        (cell as usize, (0..5).fold(0, |bits, at| bits | 1 << (sum >> (6 * at) & 63)))
     }
 }

@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::facts::{How, TOP};
 use crate::graph::User;
 use crate::link::Sym;
+use crate::processes;
 use crate::tree::FileId;
 
 const DEPENDENTS: usize = 20;
@@ -84,7 +85,9 @@ impl Query<'_> {
             dependents_by_area: map.by_area(dependents.iter().map(|user| user.from.file)),
             dependents: self.dependents(dependents)?,
             reach: self.reach(&set),
-            processes: self.processes_through(FEW, |other| *other == symbol),
+            processes: self
+                .page
+                .of(FEW, processes::through(map, symbol), |process| processes::label(map, &process)),
             tests: Some(self.paths(OTHERS, self.tests(set.iter().copied()))),
             possible: Some(self.possible(symbol)),
             mentions: None,
@@ -94,17 +97,15 @@ impl Query<'_> {
 
     fn file_target(&self, typed: &str, file: FileId) -> Target {
         let (map, areas) = (self.map, &self.map.graph().areas);
-        let imports_it = |other: &FileId| {
-            map.links[*other as usize].files.binary_search_by_key(&file, |link| link.to).is_ok()
-        };
+        let importers = map.links.importing(file).map(|(importer, _)| importer);
+        let (testing, importers): (Vec<_>, Vec<_>) =
+            importers.partition(|importer| map.layout.is_test[*importer as usize]);
         let mut symbols: Vec<_> = map.symbols(file).collect();
         symbols.sort_by_key(|symbol| map.line(*symbol));
         let dependents =
             self.dependents_outside(&symbols.iter().copied().chain([Sym { file, def: TOP }]).collect());
         let mut tests = self.tests(symbols.iter().copied());
-        tests.extend(
-            (0..map.facts.len() as FileId).filter(|it| map.layout.is_test[*it as usize] && imports_it(it)),
-        );
+        tests.extend(testing);
         let imports =
             map.links[file as usize].files.iter().filter(|link| !link.is_followed).map(|link| link.to);
         Target::File(Box::new(FileTarget {
@@ -114,7 +115,7 @@ impl Query<'_> {
             layer: symbols.first().map(|_| areas.layer(file).name.clone()),
             symbols: self.page.of(DEPENDENTS, symbols, |symbol| map.describe(symbol)),
             imports: self.paths(DEPENDENTS, imports),
-            imported_by: self.paths(DEPENDENTS, map.files().filter(imports_it)),
+            imported_by: self.paths(DEPENDENTS, importers),
             dependents_by_area: map.by_area(dependents.iter().map(|user| user.from.file)),
             tests: Some(self.paths(OTHERS, tests)),
             mentions: None,

@@ -50,16 +50,15 @@ impl CodeMap {
         roles: &[&str],
         sources: &dyn Sources,
     ) -> Result<Vec<Called<'_>>, Error> {
-        let (mut found, mut known_roots) = (Vec::new(), FxHashMap::default());
+        let mut found = Vec::new();
         let mut globs = FxHashMap::<&str, Option<GlobMatcher>>::default();
         for file in self.files() {
             let (path, language) = (self.path(file), self.layout.language(file));
-            let frameworks = language.traits.frameworks.iter().filter(|framework| {
-                let roots = known_roots
-                    .entry(framework.name)
-                    .or_insert_with(|| framework.roots(&self.layout.tree, language));
-                roots.around(path).is_some()
-            });
+            let frameworks = language
+                .traits
+                .frameworks
+                .iter()
+                .filter(|framework| self.layout.is_switched_on(framework, file));
             let entries = frameworks.flat_map(|framework| framework.entries).filter(|entry| {
                 let is_at = |glob| {
                     globs
@@ -107,7 +106,7 @@ impl CodeMap {
         let is_on = |framework: &&&Framework| {
             let mut imported = self.links[file as usize].packages.iter();
             framework.packages.is_empty()
-                || framework.roots(&self.layout.tree, language).around(path).is_some()
+                || self.layout.is_switched_on(framework, file)
                 || imported.any(|link| {
                     framework
                         .packages
@@ -161,12 +160,9 @@ impl CodeMap {
         Some(entry_point(&base, "override", false))
     }
 
-    /// Each with the line of its import.
+    /// Each with the line of its import. Tests aside.
     fn importers(&self, file: FileId) -> impl Iterator<Item = (FileId, u32)> {
-        self.files().filter_map(move |other| {
-            let links = &self.links[other as usize].files;
-            Some((other, links[links.binary_search_by_key(&file, |link| link.to).ok()?].line))
-        })
+        self.links.importing(file).filter(|(importer, _)| !self.layout.is_test[*importer as usize])
     }
 
     /// Code that loads a file by a pattern, or takes it as a whole, may use any of its exports.

@@ -89,7 +89,7 @@ impl CodeMap {
     /// Tests too, in the order of their files.
     pub fn definitions(&self) -> impl Iterator<Item = Defined<'_>> {
         let all = (0..)
-            .zip(&self.facts)
+            .zip(self.facts.iter())
             .flat_map(|(file, it)| (0..it.defs.len() as u32).map(move |def| Sym { file, def }));
         all.map(|symbol| Defined { map: self, symbol })
     }
@@ -132,7 +132,7 @@ impl CodeMap {
 
     /// Tests too. The standard library is left out.
     pub fn package_imports(&self) -> impl Iterator<Item = Imported<'_>> {
-        (0..).zip(&self.links).flat_map(move |(file, links)| {
+        (0..).zip(self.links.iter()).flat_map(move |(file, links)| {
             let (path, is_test) = (self.path(file), self.layout.is_test[file as usize]);
             let external = links.packages.iter().filter(|it| !it.is_standard);
             external.map(move |it| Imported { file: path, line: it.line, is_test, target: &it.name })

@@ -117,20 +117,24 @@ impl Query<'_> {
     /// `None` if everything was read and resolved. `unread` never reached the map.
     pub fn gaps(&self, unread: Vec<SkippedFile>) -> Option<Gaps> {
         let (map, page) = (self.map, Page { offset: 0, ..self.page });
+        let is_code = |file: &FileId| !map.layout.is_test[*file as usize];
+        let flawed = map.facts.flawed().filter(is_code);
         let skipped =
-            map.files().filter_map(|file| Some((map.path(file), map.facts(file).skipped.as_ref()?)));
+            flawed.clone().filter_map(|file| Some((map.path(file), map.facts(file).skipped.as_ref()?)));
         let skipped = skipped.chain(map.layout.faults.iter().map(|(path, reason)| (&**path, reason)));
         let skipped = skipped.chain(unread.iter().map(|file| (file.path.as_str(), &file.reason)));
-        let missing =
-            map.files().flat_map(|file| map.links[file as usize].missing.iter().map(move |at| (file, *at)));
+        let missing = map
+            .links
+            .with_missing_imports()
+            .filter(is_code)
+            .flat_map(|file| map.links[file as usize].missing.iter().map(move |at| (file, *at)));
         let gaps = Gaps {
             skipped: page.of(FEW, skipped, |(path, reason)| SkippedFile {
                 path: path.to_owned(),
                 reason: reason.clone(),
             }),
-            syntax_errors: page.of(FEW, map.files().filter(|it| map.facts(*it).has_syntax_errors), |it| {
-                map.path(it).to_owned()
-            }),
+            syntax_errors: page
+                .of(FEW, flawed.filter(|it| map.facts(*it).has_syntax_errors), |it| map.path(it).to_owned()),
             unresolved_imports: page.of(FEW, missing, |(file, at)| {
                 let import = &map.facts(file).imports[at as usize];
                 let specifier = map.facts(file).name(import.specifier).to_owned();

@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
             for (at, users) in waiting.clone().zip(self.users(&sought)?) {
                 steps.mentioned.insert(Node::Data(at), users);
             }
-            for (file, links) in (0..).zip(&self.map.links) {
+            for (file, links) in (0..).zip(self.map.links.iter()) {
                 let imported =
                     links.packages.iter().filter_map(|link| self.positions.get(link.name.strip_prefix('/')?));
                 for at in imported.filter(|at| waiting.contains(*at)) {

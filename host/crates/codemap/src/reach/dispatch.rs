@@ -1,6 +1,6 @@
 //! Who may run a member without being bound to it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,6 +11,9 @@ use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::query::{INERT, is_listed};
 use crate::tree::FileId;
+
+/// After this many names, one pass over all files is cheaper than a search for each.
+const MAX_SEARCHES: usize = 24;
 
 impl Steps<'_> {
     pub fn after_member(&mut self, member: Sym, route: Route) -> Vec<Node> {
@@ -72,14 +75,15 @@ pub struct Names<'a> {
     /// By number.
     spellings: Vec<&'a str>,
     users: OnceCell<FxHashMap<&'a str, Vec<Sym>>>,
+    searches: Cell<usize>,
     is_open: FxHashMap<Sym, bool>,
     is_reflective: FxHashMap<FileId, bool>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(map: &'a CodeMap) -> Self {
-        let (numbers, spellings, users, is_open, is_reflective) = Default::default();
-        Self { map, numbers, spellings, users, is_open, is_reflective }
+        let (numbers, spellings, users, searches, is_open, is_reflective) = Default::default();
+        Self { map, numbers, spellings, users, searches, is_open, is_reflective }
     }
 
     fn node(&mut self, member: Sym) -> Node {
@@ -109,8 +113,20 @@ impl<'a> Names<'a> {
                 && namesakes.all(|edge| is_of_class(edge.to) && !edge.how.has_any(How::OVERRIDES))
                 && links.unresolved.iter().all(|(used, _)| facts.name(*used) != name)
         };
-        let users = self.users.get_or_init(|| users_by_name(map)).get(name).into_iter().flatten();
-        users.filter(|user| !is_settled(**user)).copied().map(Node::Symbol).collect()
+        let unsettled = |users: &FxHashMap<&str, Vec<Sym>>| {
+            users
+                .get(name)
+                .into_iter()
+                .flatten()
+                .filter(|user| !is_settled(**user))
+                .copied()
+                .map(Node::Symbol)
+                .collect()
+        };
+        if self.searches.replace(self.searches.get() + 1) < MAX_SEARCHES {
+            return unsettled(&users_by_name(map, map.facts.naming(&[name])));
+        }
+        unsettled(self.users.get_or_init(|| users_by_name(map, 0..map.facts.len() as FileId)))
     }
 
     /// Whether a base outside the project, or code that computes names, may call any of its members.
@@ -154,9 +170,9 @@ fn is_inert(facts: &Facts, base: ExprId) -> bool {
     }
 }
 
-fn users_by_name(map: &CodeMap) -> FxHashMap<&str, Vec<Sym>> {
+fn users_by_name(map: &CodeMap, files: impl IntoIterator<Item = FileId>) -> FxHashMap<&str, Vec<Sym>> {
     let mut users = FxHashMap::<_, Vec<_>>::default();
-    for (file, facts) in (0..).zip(&map.facts) {
+    for (file, facts) in files.into_iter().map(|file| (file, map.facts(file))) {
         for used in facts
             .references
             .iter()

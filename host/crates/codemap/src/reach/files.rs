@@ -14,7 +14,7 @@ use crate::tree::{FileId, file_name, folders_above, parent};
 /// For each file, those that load it.
 pub fn importers(map: &CodeMap) -> Vec<Vec<FileId>> {
     let mut importers = vec![Vec::new(); map.facts.len()];
-    for (file, links) in (0..).zip(&map.links) {
+    for (file, links) in (0..).zip(map.links.iter()) {
         let loading = links.files.iter().filter(|link| link.mode != ImportMode::TypesOnly);
         loading.for_each(|link| importers[link.to as usize].push(file));
     }
@@ -33,11 +33,11 @@ pub struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub fn new(map: &'a CodeMap) -> Self {
-        let is_runnable = (0..).zip(&map.facts).map(|(file, facts)| {
+        let is_runnable = map.facts.runnable(|file, facts| {
             (map.layout.is_test[file as usize] || facts.defs.iter().any(|def| def.is_test))
                 && (map.layout.language(file).testing.is_runnable)(map.path(file), facts)
         });
-        Self { map, is_runnable: is_runnable.collect(), importers: OnceCell::new() }
+        Self { map, is_runnable, importers: OnceCell::new() }
     }
 
     pub fn runnable(&self) -> impl Iterator<Item = FileId> {

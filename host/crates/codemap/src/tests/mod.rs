@@ -103,7 +103,7 @@ impl Project {
 fn check(text: &str) -> Project {
     let project = Project::of(text);
     let (map, mut found, mut wanted) = (&project.map, BTreeSet::new(), BTreeSet::new());
-    for (file, links) in (0..).zip(&map.links) {
+    for (file, links) in (0..).zip(map.links.iter()) {
         for edge in links.edges.iter().filter(|edge| edge.to.file != file && edge.how != How::IMPORTS) {
             let home = crate::tree::file_name(map.path(edge.to.file));
             found.insert(format!("{}:{} uses {home}:{}", map.path(file), edge.line, map.name(edge.to)));

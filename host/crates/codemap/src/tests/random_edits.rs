@@ -119,11 +119,19 @@ fn an_updated_map_equals_one_built_from_nothing() {
             }
             let fresh = Project::of_files(texts.clone()).map;
             assert_eq!(
-                (&map.layout.tree.paths, &map.links),
-                (&fresh.layout.tree.paths, &fresh.links),
+                (&map.layout.tree.paths, Vec::from_iter(map.links.iter())),
+                (&fresh.layout.tree.paths, Vec::from_iter(fresh.links.iter())),
                 "seed {seed}, step {step}"
             );
             assert!(map.graph().equals(fresh.graph()), "seed {seed}, step {step}");
+            assert!(map.extensions() == fresh.extensions(), "seed {seed}, step {step}");
+            for symbol in map.files().flat_map(|file| map.symbols(file)) {
+                let among_all = fresh.processes().iter().filter(|process| process.contains(&symbol));
+                assert!(
+                    crate::processes::through(&map, symbol).iter().eq(among_all),
+                    "seed {seed}, step {step}"
+                );
+            }
             assert!(
                 map.facts == fresh.facts && map.facts.iter().all(|it| it.skipped.is_none()),
                 "seed {seed}, step {step}"

@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use shadowlens_codemap::{CodeMap, Comparison};
+use shadowlens_api::projects::Stage;
+use shadowlens_codemap::{CodeMap, Comparison, Edit, Sources};
 use shadowlens_history::ObjectId;
 use shadowlens_home::endpoint::Build;
 use shadowlens_home::projects::Listing;
 use shadowlens_home::{Home, files};
 
-use super::sources::{Blobs, FolderFiles};
+use super::sources::{Blobs, Counted, FolderFiles};
 use crate::failure::Result;
 use crate::lock::lock;
-use crate::project::{Feature, Forget, Origin, Project};
+use crate::project::{Feature, Forget, Origin, Project, progress};
 
 /// Maps share what did not change, so a few cost little more than one.
 const KEPT: usize = 4;
@@ -29,6 +30,7 @@ pub type Trees = (Option<ObjectId>, ObjectId);
 type TreeMap = (ObjectId, Arc<CodeMap>);
 
 pub struct Maps {
+    project: Listing,
     /// `None` if there is to be none, or the state folder has no room. A cache may always be missing.
     cache: Option<PathBuf>,
     /// A worktree starts from its main checkout's, and reads only the files whose content differs.
@@ -108,7 +110,13 @@ impl Maps {
         let folder = matches!(origin, Origin::Tracked).then(|| home.folder("maps").ok()).flatten();
         let [cache, cache_of_main] =
             [project.key(), project.memory_key()].map(|key| Some(folder.as_ref()?.join(key)));
-        Self { cache, cache_of_main, kept: Mutex::default(), checkout: Mutex::default() }
+        Self {
+            project: project.clone(),
+            cache,
+            cache_of_main,
+            kept: Mutex::default(),
+            checkout: Mutex::default(),
+        }
     }
 
     fn kept(&self) -> Arc<Kept> {
@@ -142,8 +150,14 @@ impl Maps {
                 )
             })?;
             let _span = tracing::debug_span!("map", edits = edits.len()).entered();
-            Ok((if edits.is_empty() { last } else { Arc::new(last.update(&edits, blobs)?) }, edits.len()))
+            Ok((if edits.is_empty() { last } else { self.update(&last, &edits, blobs)? }, edits.len()))
         })
+    }
+
+    fn update(&self, last: &CodeMap, edits: &[Edit], sources: &dyn Sources) -> Result<Arc<CodeMap>> {
+        let total = edits.iter().filter(|edit| edit.content.is_some()).count() as u64;
+        let count = progress::count(Stage::Mapping, &self.project, Some(total));
+        Ok(Arc::new(last.update(edits, &Counted(sources, &count))?))
     }
 
     pub fn compare(&self, trees: Trees, blobs: &Blobs) -> Result<Arc<Comparison>> {
@@ -164,7 +178,7 @@ impl Maps {
         let last =
             lists.worktree.as_ref().or(lists.maps.last().map(|(_, map)| map)).cloned().unwrap_or_default();
         drop(lists);
-        let map = Arc::new(last.update(&last.edits_towards(&files.mapped), files)?);
+        let map = self.update(&last, &last.edits_towards(&files.mapped), files)?;
         let mut lists = lock(&kept.lists);
         (lists.worktree, lists.used) = (Some(map.clone()), Some(Instant::now()));
         Ok(map)

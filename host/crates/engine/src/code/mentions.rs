@@ -27,7 +27,9 @@ impl Feature for LastTexts {
 
 impl LastTexts {
     pub fn of_tree(&self, tree: ObjectId, reader: &Reader) -> Result<Arc<Texts>> {
-        let last = lock(&self.0).clone();
+        // They are taken out, so that they change in place unless a search still reads them.
+        let mut kept = lock(&self.0);
+        let last = kept.take();
         // The last tree is gone if the history was replaced.
         let from_last =
             last.and_then(|(known, texts)| Some((texts, reader.changes(Some(known), Some(tree)).ok()?)));
@@ -42,7 +44,7 @@ impl LastTexts {
         if !edits.is_empty() {
             Arc::make_mut(&mut texts).update(&edits);
         }
-        *lock(&self.0) = Some((tree, texts.clone()));
+        *kept = Some((tree, texts.clone()));
         Ok(texts)
     }
 }

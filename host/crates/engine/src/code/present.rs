@@ -9,6 +9,7 @@ use shadowlens_history::{Skipped, Snapshot, is_linked_worktree};
 use shadowlens_home::paths;
 
 use super::maps::Maps;
+use super::recent::RecentFiles;
 use super::sources::{Blobs, FolderFiles};
 use crate::failure::{Failure, Result};
 use crate::project::{Origin, Project};
@@ -58,7 +59,7 @@ pub(super) fn of_snapshot(
 ) -> Result<Present> {
     Ok(Present {
         map: project.feature::<Maps>().of_tree(Some(snapshot.tree), &blobs)?,
-        sources: Arc::new(blobs),
+        sources: project.feature::<RecentFiles>().before(blobs),
         root: project.root().to_owned(),
         snapshot: Some(snapshot.clone()),
         skipped: skipped.to_vec(),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 use shadowlens_codemap::{ContentId, Edit, Sources, is_read};
@@ -44,6 +45,16 @@ impl Sources for Blobs {
     fn read(&self, id: ContentId) -> std::result::Result<Vec<u8>, shadowlens_codemap::Error> {
         self.with(|reader| reader.blob(id.into()))
             .map_err(|error| shadowlens_codemap::Error::Unreadable(error.to_string()))
+    }
+}
+
+/// Counts the files that are read.
+pub struct Counted<'a>(pub &'a dyn Sources, pub &'a AtomicU64);
+
+impl Sources for Counted<'_> {
+    fn read(&self, id: ContentId) -> std::result::Result<Vec<u8>, shadowlens_codemap::Error> {
+        self.1.fetch_add(1, Ordering::Relaxed);
+        self.0.read(id)
     }
 }
 

@@ -39,6 +39,7 @@ impl Automatic {
                     project.note_failure(&failure);
                 }
                 project.features().for_each(|feature| feature.tidy(false));
+                project.doubts.tidy();
                 without_pointer = mend_pointer_once_quiet(&project, without_pointer);
                 tidying.start_if_due(&project);
                 if stopped.recv_timeout(project.settings().interval) != Err(RecvTimeoutError::Timeout) {

@@ -3,9 +3,13 @@
 
 mod automatic;
 mod credit;
+mod doubts;
 mod identity;
+#[cfg(all(test, target_os = "linux"))]
+mod missed_writes;
 mod moving;
 pub mod paths;
+pub mod progress;
 mod registry;
 mod settings;
 mod state;

@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use shadowlens_api::projects::ProjectStatus;
+use shadowlens_api::projects::{ProjectStatus, Stage};
 use shadowlens_history::{
     Checkout, History, Kind, Limits, Line, Location, Note, Reader, Recorded, Scope, Snapshot, Versions,
 };
 use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
 
+use super::doubts::Doubts;
+use super::progress;
 use super::settings::{Settings, SettingsFile};
 use super::status::{error_now, skipped_files, stamp, status_on_disk};
 use super::view::View;
@@ -100,7 +102,7 @@ impl OwnBranch {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Search {
     EveryFolder,
-    /// At every known file, and wherever the watcher reports once it has caught up. Nothing is thinned out.
+    /// Wherever the watcher reports once it has caught up, and at the files in doubt. Nothing is thinned out.
     KnownFiles,
     /// Where the watcher has reported any so far.
     Reported,
@@ -115,6 +117,7 @@ pub struct Project {
     settings: Arc<SettingsFile>,
     features: Vec<Box<dyn Feature>>,
     pub(super) watch: Watch,
+    pub(super) doubts: Arc<Doubts>,
     /// Held during a repack, which a purge must not overlap.
     pub repacking: Mutex<()>,
     pub(super) repack_error: Mutex<Option<shadowlens_history::Error>>,
@@ -150,7 +153,8 @@ impl Project {
         Self {
             home: home.clone(),
             settings: settings.clone(),
-            watch: Watch::start(listing.root(), home, is_watched),
+            watch: Watch::start(listing.root(), is_watched.then_some(shadowlens_platform::watch)),
+            doubts: Arc::default(),
             repacking: Mutex::default(),
             repack_error: Mutex::default(),
             recorder: Mutex::new(Recorder {
@@ -370,9 +374,14 @@ impl Writer<'_> {
         if is_full {
             scope = Scope::Everything;
         } else if search == Search::KnownFiles {
-            recorder.history.add_unreported(&mut scope);
+            let unreported = recorder.history.known_files().map(|known| project.doubts.unreported(known));
+            let inside =
+                unreported.iter().flatten().filter_map(|path| path.strip_prefix(project.root()).ok());
+            // What the project's own repository tracks or excludes may have changed too.
+            inside.chain([Path::new(".git")]).for_each(|path| scope.add(path));
         }
 
+        recorder.history.files_seen = progress::count(Stage::Saving, &project.listing, None);
         let (began, entered) = (Instant::now(), Mutex::new(HashSet::new()));
         let on_folder = |folder: &Path| {
             project.watch.cover(folder);

@@ -1,27 +1,19 @@
-//! Learns from the system which paths of a project changed.
+//! Gathers which paths of a project changed.
 //!
-//! Only folders that a snapshot lists are watched, so a busy ignored folder costs nothing. Whenever
-//! the watcher cannot be sure, it says that everything may have changed.
+//! Whenever the watcher cannot be sure, it says that everything may have changed.
 
-use std::collections::{BTreeSet, HashSet};
-use std::fs;
+use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use notify::event::ModifyKind;
-use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use shadowlens_history::{IGNORE_FILE, STORE_DIR, Scope};
-use shadowlens_home::Home;
-use shadowlens_platform::{WATCHES_EACH_FOLDER, is_remote};
-use tempfile::TempDir;
+use shadowlens_platform::{Report, Watcher, is_remote};
 
 use crate::lock::lock;
 
 /// Past this many events, a full scan is cheaper than keeping their paths.
 const MAX_EVENTS: usize = 100_000;
-const BARRIER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Why edits are found by scanning instead.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -38,18 +30,12 @@ pub enum Polling {
     TooManyFolders,
 }
 
+pub type StartWatcher = fn(&Path) -> io::Result<Box<dyn Watcher>>;
+
 pub struct Watch {
     root: PathBuf,
-    watcher: Mutex<Result<RecommendedWatcher, Polling>>,
-    seen: Arc<Mutex<Seen>>,
-    barrier: Option<Mutex<Barrier>>,
-}
-
-/// A folder of our own under the same watcher. Its events queue behind all earlier ones.
-struct Barrier {
-    folder: TempDir,
-    raised: u64,
-    passed: Receiver<PathBuf>,
+    watcher: Mutex<Result<Arc<dyn Watcher>, Polling>>,
+    seen: Mutex<Seen>,
 }
 
 #[derive(Default)]
@@ -58,57 +44,34 @@ struct Seen {
     /// Changes were taken, and the snapshot that holds them is not yet published.
     is_being_saved: bool,
     events: usize,
-    watched: BTreeSet<PathBuf>,
 }
 
 impl Watch {
-    pub fn start(root: &Path, home: &Home, wanted: bool) -> Self {
-        let scratch = wanted.then(|| home.scratch().ok()).flatten();
-        let folder = scratch.and_then(|scratch| TempDir::with_prefix_in("watch-", scratch).ok());
-        let (pass, passed) = channel();
-        let seen = Arc::new(Mutex::new(Seen::default()));
-        let handler = {
-            let (root, seen, own) =
-                (root.to_owned(), seen.clone(), folder.as_ref().map(|folder| folder.path().to_owned()));
-            move |event: notify::Result<Event>| match event {
-                Ok(Event { mut paths, .. })
-                    if paths.first().is_some_and(|path| path.parent() == own.as_deref()) =>
-                {
-                    let _ = pass.send(paths.remove(0));
-                }
-                event => lock(&seen).note(&root, event.ok()),
+    pub fn start(root: &Path, start: Option<StartWatcher>) -> Self {
+        let watcher = match start {
+            None => Err(Polling::Unwanted),
+            Some(_) if is_remote(root) => Err(Polling::Remote),
+            Some(start) => {
+                start(root).map(Arc::from).map_err(|error| Polling::DidNotStart(error.to_string()))
             }
         };
-        let mut watcher = if !wanted {
-            Err(Polling::Unwanted)
-        } else if is_remote(root) {
-            Err(Polling::Remote)
-        } else {
-            // Without reads among the events, our own scans cannot set off more scans.
-            let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-            RecommendedWatcher::new(handler, config).map_err(|error| Polling::DidNotStart(error.to_string()))
-        };
-        // Only inotify promises one order for all folders.
-        let watches = |folder: &TempDir| {
-            WATCHES_EACH_FOLDER
-                && watcher
-                    .as_mut()
-                    .is_ok_and(|watcher| watcher.watch(folder.path(), RecursiveMode::NonRecursive).is_ok())
-        };
-        let barrier = folder.filter(watches).map(|folder| Mutex::new(Barrier { folder, raised: 0, passed }));
-        Self { root: root.to_owned(), watcher: Mutex::new(watcher), seen, barrier }
+        Self { root: root.to_owned(), watcher: Mutex::new(watcher), seen: Mutex::default() }
+    }
+
+    fn watcher(&self) -> Option<Arc<dyn Watcher>> {
+        lock(&self.watcher).as_ref().ok().cloned()
     }
 
     /// Waits until every edit made so far has been reported. False if that cannot be known.
     pub fn catch_up(&self) -> bool {
-        let Some(mut barrier) = self.barrier.as_ref().filter(|_| self.polling().is_none()).map(lock) else {
-            return false;
-        };
-        barrier.raised += 1;
-        let marker = barrier.folder.path().join(barrier.raised.to_string());
-        let mut events = std::iter::from_fn(|| barrier.passed.recv_timeout(BARRIER_PATIENCE).ok());
-        fs::write(&marker, "").and_then(|()| fs::remove_file(&marker)).is_ok()
-            && events.any(|path| path == marker)
+        let mut seen = lock(&self.seen);
+        self.watcher().is_some_and(|watcher| watcher.catch_up(&mut |report| seen.note(&self.root, report)))
+    }
+
+    fn drained(&self) -> std::sync::MutexGuard<'_, Seen> {
+        let mut seen = lock(&self.seen);
+        self.watcher().inspect(|watcher| watcher.drain(&mut |report| seen.note(&self.root, report)));
+        seen
     }
 
     pub fn polling(&self) -> Option<Polling> {
@@ -117,7 +80,7 @@ impl Watch {
 
     /// Whether any edit was reported that the published snapshot lacks.
     pub fn has_unsaved(&self) -> bool {
-        let seen = lock(&self.seen);
+        let seen = self.drained();
         seen.is_being_saved || !seen.changed.is_empty()
     }
 
@@ -131,68 +94,39 @@ impl Watch {
 
     /// What was reported since the last call. An edit made just now may not be among it.
     pub fn take_changes(&self) -> Scope {
-        let mut seen = lock(&self.seen);
+        let mut seen = self.drained();
         seen.events = 0;
         seen.is_being_saved |= !seen.changed.is_empty();
         std::mem::take(&mut seen.changed)
     }
 
+    /// Any other failure means that the folder is gone or unreadable, and its parent reports when that changes.
     pub fn cover(&self, folder: &Path) {
-        if !(WATCHES_EACH_FOLDER || folder == self.root)
-            || !lock(&self.seen).watched.insert(folder.to_owned())
-        {
-            return;
-        }
-        let mut watcher = lock(&self.watcher);
-        let mode = if WATCHES_EACH_FOLDER { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
-        match watcher.as_mut().map(|watcher| watcher.watch(folder, mode)) {
-            Ok(Err(notify::Error { kind: notify::ErrorKind::MaxFilesWatch, .. })) => {
-                *watcher = Err(Polling::TooManyFolders);
-            }
-            // It is gone or unreadable. Its parent reports when that changes.
-            Ok(Err(_)) => drop(lock(&self.seen).watched.remove(folder)),
-            Ok(Ok(())) | Err(_) => {}
+        let failure = self.watcher().and_then(|watcher| watcher.cover(folder).err());
+        if failure.is_some_and(|error| error.kind() == io::ErrorKind::StorageFull) {
+            *lock(&self.watcher) = Err(Polling::TooManyFolders);
         }
     }
 
-    /// Stops watching the folders that a full scan did not enter.
+    /// Stops watching the folders that a full scan did not enter, so that a busy ignored one costs nothing.
     pub fn keep_only(&self, folders: &HashSet<PathBuf>) {
-        let ignored: Vec<_> =
-            lock(&self.seen).watched.extract_if(.., |folder| !folders.contains(folder)).collect();
-        if let Ok(watcher) = &mut *lock(&self.watcher) {
-            ignored.iter().for_each(|folder| drop(watcher.unwatch(folder)));
-        }
+        self.watcher().inspect(|watcher| watcher.keep_only(folders));
     }
 }
 
 impl Seen {
-    fn note(&mut self, root: &Path, event: Option<Event>) {
-        let Some(event) = event.filter(|event| !event.need_rescan()) else {
-            self.watched.clear();
+    fn note(&mut self, root: &Path, report: Report<'_>) {
+        let Report::Changed(path) = report else {
             self.changed = Scope::Everything;
             return;
         };
-        for path in &event.paths {
-            let Ok(inside) = path.strip_prefix(root) else { continue };
-            // Another folder may now have this name, and needs a watch of its own.
-            if matches!(
-                event.kind,
-                EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-            ) {
-                let below = self.watched.range(path.clone()..).take_while(|folder| folder.starts_with(path));
-                for folder in below.cloned().collect::<Vec<_>>() {
-                    self.watched.remove(&folder);
-                }
-            }
-            if inside
-                .parent()
-                .is_some_and(|folder| folder.iter().any(|name| name == STORE_DIR || name == ".git"))
-            {
-                continue;
-            }
-            self.events += 1;
-            let changes_rules = inside.ends_with(".gitignore") || inside.ends_with(IGNORE_FILE);
-            self.changed.add(if changes_rules || self.events > MAX_EVENTS { Path::new("") } else { inside });
+        let Ok(inside) = path.strip_prefix(root) else { return };
+        let is_git_directory = |name: &std::ffi::OsStr| name == STORE_DIR || name == ".git";
+        if inside.parent().is_some_and(|folder| folder.iter().any(is_git_directory)) {
+            return;
         }
+        self.events += 1;
+        let changes_rules = inside.ends_with(".gitignore") || inside.ends_with(IGNORE_FILE);
+        self.changed.add(if changes_rules || self.events > MAX_EVENTS { Path::new("") } else { inside });
     }
 }

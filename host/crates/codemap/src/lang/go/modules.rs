@@ -1,8 +1,7 @@
 //! Finds a Go package by its import path, through the project's `go.mod` files.
 
-use std::sync::Arc;
-
 use crate::facts::Facts;
+use crate::per_file::PerFile;
 use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, is_under, join};
 
@@ -51,7 +50,7 @@ impl Resolver for Modules {
         Reach::Imports
     }
 
-    fn expected_at(&self, tree: &Tree, _: &[Arc<Facts>], _: FileId, specifier: &str) -> Vec<String> {
+    fn expected_at(&self, tree: &Tree, _: &PerFile<Facts>, _: FileId, specifier: &str) -> Vec<String> {
         let providers = self.all.iter().filter(|(module, _)| is_under(specifier, module));
         let Some((module, folder)) = providers.max_by_key(|(module, _)| module.len()) else {
             return Vec::new();

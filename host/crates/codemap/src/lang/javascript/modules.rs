@@ -2,8 +2,6 @@
 //!
 //! `oxc_resolver` would look in `node_modules` and at built files, and a snapshot holds neither.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::conventions::Conventions;
@@ -13,6 +11,7 @@ use super::tsconfig::Aliases;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::traits::StandardLibrary;
+use crate::per_file::PerFile;
 use crate::resolve::Export;
 use crate::resolve::{EntryPoint, Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
@@ -189,7 +188,7 @@ impl Resolver for Modules {
         if self.conventions.has_providers() { Reach::Anything } else { Reach::Imports }
     }
 
-    fn expected_at(&self, tree: &Tree, _: &[Arc<Facts>], from: FileId, specifier: &str) -> Vec<String> {
+    fn expected_at(&self, tree: &Tree, _: &PerFile<Facts>, from: FileId, specifier: &str) -> Vec<String> {
         let importer = tree.path(from);
         // Frameworks write these into a folder of their own, which `rootDirs` lays over the sources.
         if specifier.contains("/$") || specifier.contains("/+") {

@@ -6,7 +6,7 @@ use ruff_python_ast::{self as ast, Expr as Py, Stmt};
 
 use super::{Reader, Scope, at, last_name};
 use crate::facts::{Expr, ExprId, How, IMPLIED, ImportMode, TOP};
-use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
+use crate::tree::{FileId, Tree, folders_above, is_under, join, parent};
 
 /// Before a module's dotted name.
 pub const MODULE: &str = "django:";
@@ -22,8 +22,7 @@ pub fn models_of(tree: &Tree, root: &str, from: FileId, label: &str) -> Vec<Stri
     let apps: Vec<&str> = if label.is_empty() {
         folders_above(tree.path(from)).take(3).collect()
     } else {
-        let folders = tree.folders.iter().map(|folder| &*folder.path);
-        folders.filter(|path| file_name(path) == label && is_under(parent(path), root)).collect()
+        tree.folders_named(label).filter(|path| is_under(parent(path), root)).collect()
     };
     apps.into_iter().map(|app| join(app, "models")).collect()
 }

@@ -1,7 +1,6 @@
 //! Finds a Python module under the folders that would be on `sys.path`.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -13,6 +12,7 @@ use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::framework;
 use crate::lang::traits::StandardLibrary;
+use crate::per_file::PerFile;
 use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
 
@@ -179,7 +179,7 @@ impl Resolver for Roots {
         }
     }
 
-    fn expected_at(&self, tree: &Tree, facts: &[Arc<Facts>], from: FileId, specifier: &str) -> Vec<String> {
+    fn expected_at(&self, tree: &Tree, facts: &PerFile<Facts>, from: FileId, specifier: &str) -> Vec<String> {
         let dotted = specifier.trim_start_matches('.');
         let roots: Vec<&str> = match (specifier.len() - dotted.len()).checked_sub(1) {
             Some(up) => folders_above(tree.path(from)).nth(up).into_iter().collect(),

@@ -1,13 +1,13 @@
 //! Which crate and module each Rust file is, from the manifests and the `mod` declarations.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::facts::{Facts, TOP};
+use crate::per_file::PerFile;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
@@ -61,7 +61,7 @@ pub struct Crates {
 }
 
 impl Crates {
-    pub fn new(tree: &Tree, facts: &[Arc<Facts>]) -> Self {
+    pub fn new(tree: &Tree, facts: &PerFile<Facts>) -> Self {
         let manifests: BTreeMap<&str, Manifest> = tree
             .manifests("Cargo.toml")
             .filter_map(|(folder, text)| Some((folder, toml::from_str(text).ok()?)))
@@ -108,7 +108,7 @@ impl Crates {
         crates
     }
 
-    fn claim(&mut self, tree: &Tree, facts: &[Arc<Facts>], first: FileId, module: Module) {
+    fn claim(&mut self, tree: &Tree, facts: &PerFile<Facts>, first: FileId, module: Module) {
         self.modules.insert(first, module);
         let mut pending = vec![(first, first == module.root)];
         while let Some((file, owns_folder)) = pending.pop() {

@@ -1,0 +1,128 @@
+//! Finds the few files that matter among all, at a cost that follows their number.
+//!
+//! Each answer is in the order of the files.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use crate::facts::Facts;
+use crate::link::Links;
+use crate::mentions::{WordFilter, clue_of};
+use crate::per_file::{Noted, PerFile};
+use crate::tree::FileId;
+
+#[derive(Default)]
+pub struct FactNotes {
+    flawed: OnceLock<Vec<FileId>>,
+    /// Whether a file holds tests rests on its path too, and no run outlives its layout.
+    runnable: OnceLock<Vec<bool>>,
+}
+
+#[derive(Default)]
+pub struct LinkNotes {
+    consulted: OnceLock<Vec<u32>>,
+    imported: OnceLock<Vec<FileId>>,
+    missing_imports: OnceLock<Vec<FileId>>,
+}
+
+impl Noted for Facts {
+    type Notes = FactNotes;
+}
+
+impl Noted for Links {
+    type Notes = LinkNotes;
+}
+
+/// The words of a file's names. It is derived, so it counts neither in a comparison nor in a cache.
+#[derive(Clone, Default)]
+pub struct NameWords(OnceLock<WordFilter>);
+
+impl PartialEq for NameWords {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for NameWords {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("..")
+    }
+}
+
+impl PerFile<Facts> {
+    /// Those with one of these as a name, or as whole words of one, such as of an import's specifier.
+    pub fn naming(&self, names: &[&str]) -> Vec<FileId> {
+        let clues = Vec::from_iter(names.iter().map(|name| clue_of(name)));
+        let is_naming = |facts: &Facts| {
+            let words =
+                facts.words.0.get_or_init(|| WordFilter::of_names(facts.name_ends.len(), facts.names()));
+            words.may_hold(&clues) && names.iter().any(|name| facts.text.contains(name))
+        };
+        let runs = self.runs().par_iter().with_min_len(16).filter(|_| !names.is_empty());
+        runs.flat_map_iter(|run| run.files().filter(|(_, facts)| is_naming(facts)).map(|(file, _)| file))
+            .collect()
+    }
+
+    /// Those that were skipped, or have syntax errors.
+    pub fn flawed(&self) -> impl Iterator<Item = FileId> + Clone {
+        self.runs().iter().flat_map(|run| {
+            let flawed = run.files().filter(|(_, facts)| facts.skipped.is_some() || facts.has_syntax_errors);
+            run.notes.flawed.get_or_init(|| flawed.map(|(file, _)| file).collect()).iter().copied()
+        })
+    }
+
+    /// For each file. `judge` must always be the same.
+    pub fn runnable(&self, judge: impl Fn(FileId, &Facts) -> bool) -> Vec<bool> {
+        let runs = self.runs().iter().map(|run| {
+            &run.notes.runnable.get_or_init(|| run.files().map(|(file, facts)| judge(file, facts)).collect())
+                [..]
+        });
+        Vec::from_iter(runs).concat()
+    }
+}
+
+impl PerFile<Links> {
+    /// Those that consulted one of these files, or names of extended types. `keys` are sorted.
+    pub fn resting_on(&self, keys: &[u32]) -> Vec<FileId> {
+        let runs = self.runs().iter().filter(|run| {
+            let all = || union(run.files().flat_map(|(_, links)| &links.consulted).copied());
+            !keys.is_empty() && intersect(keys, run.notes.consulted.get_or_init(all))
+        });
+        let resting = runs.flat_map(|run| run.files()).filter(|(_, links)| intersect(keys, &links.consulted));
+        resting.map(|(file, _)| file).collect()
+    }
+
+    /// Each with the line of its import. Tests too.
+    pub fn importing(&self, file: FileId) -> impl Iterator<Item = (FileId, u32)> {
+        let runs = self.runs().iter().filter(move |run| {
+            let all = || union(run.files().flat_map(|(_, links)| &links.files).map(|link| link.to));
+            run.notes.imported.get_or_init(all).binary_search(&file).is_ok()
+        });
+        runs.flat_map(|run| run.files()).filter_map(move |(importer, Links { files, .. })| {
+            Some((importer, files[files.binary_search_by_key(&file, |link| link.to).ok()?].line))
+        })
+    }
+
+    pub fn with_missing_imports(&self) -> impl Iterator<Item = FileId> {
+        self.runs().iter().flat_map(|run| {
+            let missing = run.files().filter(|(_, links)| !links.missing.is_empty());
+            run.notes.missing_imports.get_or_init(|| missing.map(|(file, _)| file).collect()).iter().copied()
+        })
+    }
+}
+
+/// Sorted, with nothing twice.
+pub fn union(all: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    let mut all = Vec::from_iter(all);
+    all.sort_unstable();
+    all.dedup();
+    all.shrink_to_fit();
+    all
+}
+
+/// Both are sorted.
+pub fn intersect(one: &[u32], other: &[u32]) -> bool {
+    let (few, many) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    few.iter().any(|key| many.binary_search(key).is_ok())
+}
