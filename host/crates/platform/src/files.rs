@@ -1,6 +1,6 @@
 //! Making and exchanging files, and what a disk says about them.
 
-#![cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+#![cfg_attr(not(unix), expect(unused_variables))]
 
 use std::fs::{Metadata, OpenOptions};
 use std::io::{self, Write};
@@ -66,10 +66,12 @@ pub fn create_file(
     file.write_all(content)
 }
 
-/// Fails if `path` exists.
+/// Fails if `path` exists. A file that is to replace a read-only one is read-only.
 #[cfg(not(unix))]
-pub fn create_file(path: &Path, content: &[u8], _: bool, _: Option<&Metadata>) -> io::Result<()> {
-    std::fs::File::create_new(path)?.write_all(content)
+pub fn create_file(path: &Path, content: &[u8], _: bool, replaced: Option<&Metadata>) -> io::Result<()> {
+    std::fs::File::create_new(path)?.write_all(content)?;
+    let read_only = replaced.map(Metadata::permissions).filter(std::fs::Permissions::readonly);
+    read_only.map_or(Ok(()), |read_only| std::fs::set_permissions(path, read_only))
 }
 
 /// Without [`HAS_LINKS`](crate::HAS_LINKS) it makes a file that holds the target, as git does.
@@ -103,7 +105,8 @@ pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
     options
 }
 
-/// Whether another machine may write there, unseen by a watcher. Only Linux is asked.
+/// Whether another machine may write there, unseen by a watcher. On Windows the real path of a
+/// share begins with its server, even through a drive letter. macOS is not asked.
 pub fn is_remote(folder: &Path) -> bool {
     cfg_select! {
         target_os = "linux" => {
@@ -112,6 +115,9 @@ pub fn is_remote(folder: &Path) -> bool {
                 [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x0102_1997, 0x6573_5546, 0x00c3_6400, 0x786f_4256];
             rustix::fs::statfs(folder).is_ok_and(|system| REMOTE.contains(&(system.f_type as u32)))
         }
-        _ => false,
+        _ => {
+            use std::path::Prefix::{UNC, VerbatimUNC};
+            matches!(crate::paths::prefix(folder), Some(UNC(..) | VerbatimUNC(..)))
+        }
     }
 }

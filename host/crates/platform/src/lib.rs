@@ -6,6 +6,7 @@
 mod access;
 mod files;
 mod in_use;
+mod paths;
 mod process;
 mod regular;
 mod rename;
@@ -20,13 +21,15 @@ pub use files::{
     Inode, Timestamp, create_file, create_link, exchange, is_remote, with_slashes, without_following,
 };
 pub use in_use::open_for_writing;
+pub use paths::{canonical, from_editor, program_named, strip_folder};
 pub use process::{
-    command_for_daemon, interrupted, leave_session, lower_thread_priority, spawn_detached, terminated,
+    command_for_daemon, enable_colour, interrupted, leave_session, lower_thread_priority, spawn_detached,
+    terminated,
 };
 pub use regular::{
     is_special, open_regular, open_regular_with, read_regular, read_regular_text, without_waiting,
 };
-pub use rename::{persist, rename, retry_while_in_use};
+pub use rename::{is_held_open, persist, remove_file, remove_folder, rename, retry_while_in_use};
 pub use sync::{order_writes, start_writing_out, sync_content, sync_file, sync_folder, sync_names};
 #[cfg(feature = "cookies")]
 pub use watching::watch_with_cookies;

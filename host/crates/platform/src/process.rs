@@ -107,6 +107,26 @@ pub fn interrupted() -> io::Result<impl Future<Output = i32> + Send> {
     })
 }
 
+/// Whether the terminal on stdout obeys colour codes. A Windows console has to be asked to.
+#[cfg_attr(windows, expect(unsafe_code, reason = "the standard library cannot set a console's mode"))]
+pub fn enable_colour() -> bool {
+    cfg_select! {
+        windows => {
+            use std::os::windows::io::AsRawHandle;
+            use windows_sys::Win32::System::Console::{
+                ENABLE_VIRTUAL_TERMINAL_PROCESSING, GetConsoleMode, SetConsoleMode,
+            };
+            let (output, mut mode) = (io::stdout().as_raw_handle(), 0);
+            // SAFETY: `mode` outlives the call. Both fail harmlessly on a terminal that is a pipe, as Git Bash's is.
+            unsafe {
+                GetConsoleMode(output, &mut mode) == 0
+                    || SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0
+            }
+        }
+        _ => true,
+    }
+}
+
 /// Only on Linux does a priority belong to one thread.
 pub fn lower_thread_priority() {
     #[cfg(target_os = "linux")]
