@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, CommandFactory, Parser};
-use shadowlens_api::text::decode;
+use shadowlens_api::text::{BOM, decode};
 use shadowlens_api::turns::{Action, Event};
 use shadowlens_home::{Home, files};
 
@@ -143,8 +143,9 @@ fn read_payload() -> Result<Payload> {
     if bytes.len() as u64 == MAX_PAYLOAD_MIB << 20 {
         bail!("its input is larger than {MAX_PAYLOAD_MIB} MiB");
     }
+    // Through PowerShell it can have two byte-order marks.
     // The error would quote the input, which may hold a secret.
-    serde_json::from_str(&decode(&bytes))
+    serde_json::from_str(decode(&bytes).trim_start_matches(BOM))
         .map_err(|error| anyhow::anyhow!("its input is not the JSON of a hook, at column {}", error.column()))
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde::Deserialize;
 use shadowlens_api::turns::{Action, STOP_MESSAGE_OPENING};
+use shadowlens_platform::from_editor;
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
 pub enum Client {
@@ -167,7 +168,9 @@ impl Payload {
 
     /// Where the assistant works now, and the folder that the client was opened in if it tells.
     pub fn folders(&self) -> (Option<PathBuf>, Option<PathBuf>) {
-        let given = |folder: Option<&String>| folder.filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let given = |folder: Option<&String>| {
+            folder.filter(|folder| !folder.is_empty()).map(|it| from_editor(it).to_owned())
+        };
         let opened = given(self.workspace_roots.iter().flatten().next()).or(given(self.directory.as_ref()));
         (given(self.cwd.as_ref()).or(opened.clone()), opened)
     }
@@ -263,5 +266,5 @@ impl Payload {
 }
 
 fn absolute(cwd: &Path, path: &str) -> String {
-    shadowlens_home::paths::real(&cwd.join(path)).to_string_lossy().into_owned()
+    shadowlens_home::paths::real(&cwd.join(from_editor(path))).to_string_lossy().into_owned()
 }
