@@ -72,7 +72,9 @@ pub fn program_of(line: &str) -> Option<String> {
         ["try", "{", "&"].contains(&word.as_str())
             || word.trim_start_matches("$env:").starts_with(Home::VARIABLE)
     };
-    let words = Vec::from_iter(shlex::split(line)?.into_iter().skip_while(is_preamble));
+    // PowerShell doubles a quote within quotes.
+    let line = if line.starts_with("try {") { line.replace("''", r"'\''") } else { line.to_owned() };
+    let words = Vec::from_iter(shlex::split(&line)?.into_iter().skip_while(is_preamble));
     let [program, subcommand, _client, rest @ ..] = &words[..] else { return None };
     let ending =
         Vec::from_iter(rest.chunks(2).skip_while(|pair| pair[0].starts_with("--")).flatten().cloned());
@@ -90,14 +92,14 @@ mod tests {
     #[test]
     fn a_line_for_powershell_is_recognised_again() {
         let command = HookCommand {
-            program: r"C:\My Tools\shadowlens.exe".to_owned(),
+            program: r"C:\Jo's Tools\shadowlens.exe".to_owned(),
             args: ["hook", "gemini", "--policy", r"C:\it's.toml"].map(str::to_owned).to_vec(),
             state_folder: Some(r"D:\state".to_owned()),
         };
         let line = command.line(Shell::PowerShell);
         assert_eq!(
             line,
-            r"try { $env:SHADOWLENS_HOME='D:\state'; & 'C:\My Tools\shadowlens.exe' 'hook' 'gemini' '--policy' 'C:\it''s.toml' } catch {}; exit 0"
+            r"try { $env:SHADOWLENS_HOME='D:\state'; & 'C:\Jo''s Tools\shadowlens.exe' 'hook' 'gemini' '--policy' 'C:\it''s.toml' } catch {}; exit 0"
         );
         assert_eq!(program_of(&line), Some(command.program));
     }
