@@ -111,13 +111,13 @@ fn remove_abandoned() {
 /// A command may have left read-only folders, or may still be writing.
 pub fn remove(folder: &Path) -> io::Result<()> {
     for _ in 0..PAUSES_OF_PATIENCE {
-        if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
+        if platform::remove_folder(folder).is_ok() || !folder.exists() {
             return Ok(());
         }
         make_writable(folder);
         std::thread::sleep(PAUSE);
     }
-    fs::remove_dir_all(folder)
+    platform::remove_folder(folder)
 }
 
 fn make_writable(folder: &Path) {

@@ -163,7 +163,7 @@ impl Repacker {
             .into_iter()
             .chain([objects.join("info/commit-graph"), objects.join("info/packs")]);
         for file in graphs.chain(old).chain(self.loose().into_iter().map(|(_, path)| path)) {
-            if_present(fs::remove_file(&file)).map_err(Error::io(&file))?;
+            if_present(platform::remove_file(&file)).map_err(Error::io(&file))?;
         }
         self.mirror.iter().try_for_each(|mirror| mirror.make_equal(&self.store))?;
         self.remove_empty_folders()

@@ -279,7 +279,7 @@ pub(crate) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
 }
 
 pub(crate) fn remove_folder(folder: &Path) -> Result<()> {
-    if_present(fs::remove_dir_all(folder)).map(drop).map_err(Error::io(folder))
+    if_present(platform::remove_folder(folder)).map(drop).map_err(Error::io(folder))
 }
 
 fn create_folder(path: &Path) -> io::Result<()> {

@@ -50,6 +50,8 @@ pub(super) enum Reason {
     DatabaseIncomplete,
     #[error("it was a symbolic link, which Shadowlens cannot make on this system")]
     NoLinks,
+    #[error("another program has it open; close that and restore again")]
+    HeldOpen,
     #[error("it cannot be written: {0}")]
     Unwritable(io::ErrorKind),
 }
@@ -68,7 +70,12 @@ impl From<Reason> for Obstacle {
 
 impl From<io::Error> for Obstacle {
     fn from(error: io::Error) -> Self {
-        Reason::Unwritable(error.kind()).into()
+        if shadowlens_platform::is_held_open(&error) {
+            Reason::HeldOpen
+        } else {
+            Reason::Unwritable(error.kind())
+        }
+        .into()
     }
 }
 

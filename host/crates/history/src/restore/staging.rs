@@ -4,7 +4,6 @@
 //! snapshot holds one, and the next scan removes any that a kill left behind.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -31,7 +30,7 @@ fn in_use() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 pub(crate) fn remove_if_left_over(staged: &Path) {
     let in_use = in_use();
     if !in_use.contains(staged) {
-        let _ = fs::remove_file(staged);
+        let _ = platform::remove_file(staged);
     }
 }
 
@@ -45,7 +44,7 @@ impl Staged {
         let mut names = (0..10).map(|digit| folder.join(format!("{PREFIX}{digit}")));
         let staged =
             Self(names.find(|name| in_use().insert(name.clone())).ok_or(io::ErrorKind::ResourceBusy)?);
-        if_present(fs::remove_file(&staged.0))?;
+        if_present(platform::remove_file(&staged.0))?;
         Ok(staged)
     }
 
@@ -90,7 +89,7 @@ impl Staged {
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        let _ = retry_while_in_use(|| fs::remove_file(&self.0));
+        let _ = retry_while_in_use(|| platform::remove_file(&self.0));
         in_use().remove(&self.0);
     }
 }
