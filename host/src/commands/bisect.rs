@@ -151,8 +151,12 @@ impl Bench<'_> {
         let (program, output) = (&self.options.command[0], || {
             if self.options.verbose { Stdio::from(io::stderr()) } else { Stdio::null() }
         });
-        let mut command =
-            Command::new(if program.contains('/') { self.start.join(program) } else { program.into() });
+        let is_path = program.contains(std::path::is_separator);
+        let mut command = Command::new(if is_path {
+            self.start.join(program)
+        } else {
+            shadowlens_platform::program_named(program)
+        });
         command
             .args(&self.options.command[1..])
             .current_dir(&self.start)
@@ -167,7 +171,7 @@ impl Bench<'_> {
                 Some(status.success()).filter(|_| status.code() != Some(CANNOT_TELL))
             }
             // A script of the project may not exist yet in this snapshot.
-            Err(_) if program.contains('/') => None,
+            Err(_) if is_path => None,
             Err(error) => bail!("Cannot run {program:?}: {error}. For shell syntax, write `-- sh -c '…'`."),
         };
         complain(format!(
