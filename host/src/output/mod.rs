@@ -48,7 +48,11 @@ pub fn choose_colour(choice: ColorChoice) {
     let can_show =
         || io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     HAS_COLOUR.get_or_init(|| {
-        choice == ColorChoice::Always || (choice == ColorChoice::Auto && can_show() && is_wished())
+        choice == ColorChoice::Always
+            || (choice == ColorChoice::Auto
+                && can_show()
+                && is_wished()
+                && shadowlens_platform::enable_colour())
     });
 }
 

@@ -69,7 +69,7 @@ impl Home {
 
     pub fn open(dir: &Path) -> Result<Self, Error> {
         files::create_private_dir(dir)?;
-        Ok(Self { dir: dunce::canonicalize(dir).map_err(Error::io(dir))? })
+        Ok(Self { dir: shadowlens_platform::canonical(dir).map_err(Error::io(dir))? })
     }
 
     pub fn dir(&self) -> &Path {

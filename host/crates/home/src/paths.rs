@@ -38,7 +38,7 @@ pub fn display(path: &Path) -> String {
 /// Absolute, with links resolved as far as the path exists.
 pub fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let existing = path.ancestors().find_map(|start| Some((dunce::canonicalize(start).ok()?, start)));
+    let existing = path.ancestors().find_map(|start| Some((platform::canonical(start).ok()?, start)));
     let Some((mut real, start)) = existing else { return path };
     for component in path.components().skip(start.components().count()) {
         if component == Component::ParentDir {

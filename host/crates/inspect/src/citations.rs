@@ -94,9 +94,10 @@ impl View<'_> {
 
     /// Without the words and brackets before it, unless they are part of a real path.
     fn cited_path(&self, typed: &str) -> String {
-        let root = format!("{}/", self.root.display());
-        let clean =
-            |it: &str| it.strip_prefix(&root).unwrap_or(it).trim_start_matches("./").replace('\\', "/");
+        let clean = |it: &str| {
+            let inside = shadowlens_platform::strip_folder(it.as_ref(), self.root);
+            inside.and_then(|path| path.to_str()).unwrap_or(it).trim_start_matches("./").replace('\\', "/")
+        };
         let last_word = typed.rsplit(' ').next().unwrap_or_default();
         let bare = last_word.rsplit("](").next().unwrap_or_default().trim_start_matches(['(', '[', '{']);
         [typed, last_word]

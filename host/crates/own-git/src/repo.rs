@@ -56,7 +56,8 @@ impl Repo {
     /// The folder of the target, whether or not it is a repository.
     pub fn at(Target { home, project, path, allowed }: &Target) -> Result<Self> {
         let (root, history) = (project.root.clone(), project.clone());
-        let inside = Path::new(path).strip_prefix(&root).ok().and_then(Path::to_str).unwrap_or(path);
+        let inside =
+            shadowlens_platform::strip_folder(Path::new(path), &root).and_then(Path::to_str).unwrap_or(path);
         let top = paths::real(&root.join(relative(inside)?));
         if !top.starts_with(&root) || !top.exists() {
             refuse!("{path:?} is not in the project. Give a `path` from its root, or none.");

@@ -172,8 +172,7 @@ impl Evidence {
     /// `None` for a host's port, a time and a ratio, which look like a citation.
     fn path_in(&self, word: &str) -> Option<String> {
         let typed = bare(word).replace('\\', "/");
-        let typed = Path::new(&typed)
-            .strip_prefix(&self.root)
+        let typed = shadowlens_platform::strip_folder(Path::new(&typed), &self.root)
             .map_or(typed.clone(), shadowlens_platform::with_slashes);
         // Emphasis, and the words of a language without spaces, cling to a path.
         let plain = typed.trim_start_matches(|letter: char| letter == '_' || !letter.is_ascii());

@@ -48,7 +48,11 @@ enum Depth {
     Mentioned,
 }
 
-fn answer(project: &Project, asked: ContextQuery, depth: Depth) -> Result<Both<ContextAnswer, RulesSource>> {
+fn answer(
+    project: &Project,
+    mut asked: ContextQuery,
+    depth: Depth,
+) -> Result<Both<ContextAnswer, RulesSource>> {
     if asked.files.len() + asked.symbols.len() > MAX_TARGETS {
         return Err(Failure::bad_request(format!(
             "The engine takes at most {MAX_TARGETS} targets at once. Ask in parts."
@@ -56,6 +60,13 @@ fn answer(project: &Project, asked: ContextQuery, depth: Depth) -> Result<Both<C
     }
     let (page, present) = (page(asked.limit, asked.offset), present(project, asked.start_folder.as_deref())?);
     let root = present.root.to_string_lossy();
+    let symbols_files = asked.symbols.iter_mut().filter_map(|symbol| symbol.file.as_mut());
+    // The map knows the root in one spelling, and Windows has many.
+    for file in asked.files.iter_mut().chain(symbols_files).filter(|file| !file.starts_with(&*root)) {
+        if let Some(inside) = shadowlens_platform::strip_folder(file.as_ref(), &present.root) {
+            *file = present.root.join(inside).to_string_lossy().into_owned();
+        }
+    }
     let exists = |path: &str| {
         let found = present.root.join(path).symlink_metadata().ok().filter(|_| !path.starts_with(".."))?;
         Some(found.is_dir())

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use shadowlens_platform::{HAS_WINDOWS_PATHS, strip_folder, with_slashes};
+
 use crate::failure::{Failure, Result};
 
 const MAX_PATHS: usize = 5000;
@@ -11,13 +13,17 @@ pub fn inside(root: &Path, typed: &str) -> Result<String> {
     let outside =
         || Failure::bad_request(format!("{typed:?} is outside the project. Give a path from its root."));
     // A backslash is a separator, unless a file really has one in its name.
-    let path =
-        if root.join(typed).symlink_metadata().is_ok() { typed.to_owned() } else { typed.replace('\\', "/") };
+    let is_name = !HAS_WINDOWS_PATHS && root.join(typed).symlink_metadata().is_ok();
+    let path = if is_name { typed.to_owned() } else { typed.replace('\\', "/") };
     let relative = if Path::new(&path).has_root() {
-        shadowlens_platform::with_slashes(Path::new(&path).strip_prefix(root).map_err(|_| outside())?)
+        with_slashes(strip_folder(Path::new(&path), root).ok_or_else(outside)?)
     } else {
         path
     };
+    // `C:file` starts at that drive's working folder.
+    if HAS_WINDOWS_PATHS && relative.contains(':') {
+        return Err(outside());
+    }
     let mut parts = Vec::new();
     for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." { _ = parts.pop().ok_or_else(outside)? } else { parts.push(part) }

@@ -60,7 +60,7 @@ fn is_readable(root: &Path, path: &Path) -> bool {
 /// On a disk that ignores case, `.ENV` opens `.env`.
 fn as_on_disk(root: &Path, path: &Path) -> PathBuf {
     let file = root.join(path);
-    let real = dunce::canonicalize(&file).ok().filter(|_| !file.is_symlink());
+    let real = shadowlens_platform::canonical(&file).ok().filter(|_| !file.is_symlink());
     real.and_then(|real| Some(real.strip_prefix(root).ok()?.to_owned())).unwrap_or_else(|| path.to_owned())
 }
 
