@@ -58,6 +58,8 @@ pub async fn doctor(home: Home, serving: &Serving, json: bool) -> Result<ExitCod
     if projects.iter().any(|it| it.owner == Owner::Engine) {
         let at_login = if super::service::file().is_ok_and(|it| it.exists()) {
             "and starts at login"
+        } else if shadowlens_platform::SERVICE_MANAGER.is_none() {
+            "until you log out"
         } else {
             "until you log out; `shadowlens service install` starts it at login"
         };
