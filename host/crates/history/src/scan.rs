@@ -107,6 +107,9 @@ enum Found {
 
 impl From<io::Error> for Found {
     fn from(error: io::Error) -> Self {
+        if platform::is_held_open(&error) {
+            return Self::Skipped(Skipped::HELD_OPEN.to_owned());
+        }
         Self::Skipped(format!("it cannot be read: {}", error.kind()))
     }
 }

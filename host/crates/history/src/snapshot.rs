@@ -112,6 +112,11 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl Skipped {
+    /// A reason that can end with no report from a watcher.
+    pub const HELD_OPEN: &str = "another program has it open, and lets no other read it";
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
     pub id: ObjectId,

@@ -396,6 +396,7 @@ impl Writer<'_> {
             project.location().mend_pointer();
         }
         *lock(&project.published) = outcome.as_ref().ok().cloned();
+        outcome.iter().for_each(|recorded| project.watch.note_held_open(&recorded.skipped));
         project.watch.note_saved();
         let recorded = outcome.inspect_err(|error| project.note_failure(error))?;
         if is_full {

@@ -7,8 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use shadowlens_history::{IGNORE_FILE, STORE_DIR, Scope};
-use shadowlens_platform::{Report, Watcher, is_remote};
+use shadowlens_history::{IGNORE_FILE, STORE_DIR, Scope, Skipped};
+use shadowlens_platform::{Report, Watcher, is_held_open, is_remote, open_regular};
 
 use crate::lock::lock;
 
@@ -44,6 +44,8 @@ struct Seen {
     /// Changes were taken, and the snapshot that holds them is not yet published.
     is_being_saved: bool,
     events: usize,
+    /// Files that the last snapshot could not read. Nothing reports that a program has closed one.
+    held_open: Vec<PathBuf>,
 }
 
 impl Watch {
@@ -71,7 +73,17 @@ impl Watch {
     fn drained(&self) -> std::sync::MutexGuard<'_, Seen> {
         let mut seen = lock(&self.seen);
         self.watcher().inspect(|watcher| watcher.drain(&mut |report| seen.note(&self.root, report)));
+        let is_free = |file: &mut PathBuf| !open_regular(file).is_err_and(|error| is_held_open(&error));
+        for file in Vec::from_iter(seen.held_open.extract_if(.., is_free)) {
+            seen.note(&self.root, Report::Changed(&file));
+        }
         seen
+    }
+
+    /// Each counts as changed once it can be opened.
+    pub fn note_held_open(&self, skipped: &[Skipped]) {
+        let held = skipped.iter().filter(|file| file.reason == Skipped::HELD_OPEN);
+        lock(&self.seen).held_open = held.map(|file| self.root.join(file.path.to_string())).collect();
     }
 
     pub fn polling(&self) -> Option<Polling> {
