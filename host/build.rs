@@ -41,18 +41,21 @@ fn main() {
         exit(1);
     }
     let component = target_dir.join(TARGET).join("guest/shadowlens_guest.wasm");
-    println!("cargo::rustc-env=SHADOWLENS_COMPONENT={}", component.display());
     let component = fs::read(component).expect("the component was just built");
     // So that a start need not read the component at all.
-    let digest = format!("{:x}", Sha256::digest(&component));
-    println!("cargo::rustc-env=SHADOWLENS_COMPONENT_DIGEST={digest}");
+    let (size, digest) = (component.len(), Sha256::digest(&component));
+    let constants = format!("const SIZE: usize = {size};\nconst DIGEST: &str = \"{digest:x}\";\n");
+    let mut room = vec![0; zlib_rs::compress_bound(size)];
+    let (packed, _) = zlib_rs::compress_slice(&mut room, &component, Default::default());
 
     // With no code, as when building for another kind of processor, the first start compiles it.
     let code = precompile(&component).unwrap_or_else(|error| {
         println!("cargo::warning=The component was not precompiled: {error:#}");
         Vec::new()
     });
-    fs::write(out_dir.join("component.cwasm"), code).expect("OUT_DIR can be written");
+    for (ending, content) in [("rs", constants.as_bytes()), ("zlib", packed), ("cwasm", &code)] {
+        fs::write(out_dir.join("component").with_extension(ending), content).expect("OUT_DIR can be written");
+    }
 }
 
 /// Naming the target leaves out this processor's own extensions, so the code runs wherever the program does.

@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod embedded;
 mod first_use;
 mod hook;
 mod judge;

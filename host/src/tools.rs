@@ -18,8 +18,6 @@ use crate::commands::tracking;
 use crate::first_use;
 use crate::swap::WatchedFile;
 
-static EMBEDDED: &[u8] = include_bytes!(env!("SHADOWLENS_COMPONENT"));
-static PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm"));
 /// Leaves the call time to answer before its client gives up.
 const TRACKING_PATIENCE: Duration = Duration::from_secs(40);
 
@@ -51,10 +49,7 @@ impl Serving {
 
 /// The component in `file`, or the embedded one.
 pub fn binary(file: Option<&Path>) -> Result<Binary, LoadError> {
-    file.map_or_else(
-        || Ok(Binary::embedded(EMBEDDED, PRECOMPILED, env!("SHADOWLENS_COMPONENT_DIGEST"))),
-        Binary::read,
-    )
+    file.map_or_else(|| Ok(crate::embedded::component()), Binary::read)
 }
 
 pub fn cannot_use(file: Option<&Path>, error: &LoadError) -> anyhow::Error {

@@ -31,7 +31,8 @@ pub fn meanings(
 }
 
 pub fn in_rule(rule: &Rule, meanings: &BTreeMap<String, Meaning>) -> Vec<UnknownName> {
-    let unknown = names_in(rule).filter_map(|name| {
+    let mut seen = BTreeSet::new();
+    let unknown = names_in(rule).filter(|name| seen.insert(*name)).filter_map(|name| {
         let whole = meanings.get(&spelt_out(name, meanings)).filter(|_| stem(name) != name);
         let is_restricted = rule.from.iter().any(|subject| subject == name) && rule.form != Form::Only;
         let (reason, near) = match meanings.get(stem(name)) {

@@ -44,7 +44,7 @@ pub struct Output {
 impl Tool for EndSession {
     const NAME: &str = "end_session";
     const TITLE: &str = "End a session";
-    const DESCRIPTION: &str = "End the session when the change is done, so that automatic snapshots resume. A session \
+    const DESCRIPTION: &str = "End the session when the change is done. A session \
         shared with another assistant stays open until that one ends it too.";
     const EFFECT: Effect = Effect::Sets;
     const NEEDS: &[&str] = &[ListSessions::GRANT, LeaveSession::GRANT];

@@ -79,7 +79,7 @@ impl Tool for GetLens {
     const NAME: &str = "get_lens";
     const TITLE: &str = "Read a range's Lens";
     const DESCRIPTION: &str = "Read a change retold as steps, with what needs attention, diffs, dependents left behind and \
-        the rules that name it. Default: the latest session. Call it after end_session, then write_lens_words.";
+        the rules that name it. Default: the latest turn or session. Call it after end_session, then write_lens_words.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[GetLensFacts::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
     const WANTS: &[&str] = &[shadowlens_api::picks::GetTestFacts::GRANT, ranges::GIT_GRANT];
@@ -155,7 +155,8 @@ fn from_facts(host: &dyn Host, project: &Project, mut query: LensQuery) -> Resul
 
 fn from_app(host: &dyn Host, project: &Project, query: &LensQuery) -> Result<LensAnswer, Failure> {
     if query.base.is_some() != query.head.is_some() {
-        let remedy = "Give both, with base null for the start of history, or neither for the latest session.";
+        let remedy =
+            "Give both, with base null for the start of history, or neither for the latest turn or session.";
         return Err(format!("For the ShadowGit app, `base` and `head` come together. {remedy}"));
     }
     ranges::require_hashes([query.base.as_deref(), query.head.as_deref()])?;

@@ -122,7 +122,7 @@ pub struct EndOutput {
 impl Tool for End {
     const NAME: &str = "end_session.memory";
     const TITLE: &str = EndSession::TITLE;
-    const DESCRIPTION: &str = "End the session when the change is done, so that automatic snapshots resume. Give its `outcome` \
+    const DESCRIPTION: &str = "End the session when the change is done. Give its `outcome` \
         for the next conversation. A session shared with another assistant stays open until that one ends it too.";
     const EFFECT: Effect = EndSession::EFFECT;
     const NEEDS: &[&str] = &[ListSessions::GRANT, LeaveSession::GRANT, SumUpSession::GRANT];

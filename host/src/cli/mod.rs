@@ -85,7 +85,7 @@ pub enum Command {
     Ui(commands::ui::Options),
     /// Write a change's Lens as a pull-request description, or as one HTML file
     #[command(
-        after_help = "Examples:\n  shadowlens lens --base main | gh pr create --body-file -\n  shadowlens lens --base \"1 hour ago\" --format html > lens.html"
+        after_help = "Examples:\n  shadowlens lens --base main | gh pr create --body-file -\n  shadowlens lens --format html > lens.html"
     )]
     Lens(commands::lens::Options),
     /// Comment on lines for the assistant, and read its replies

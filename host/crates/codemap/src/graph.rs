@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use crate::areas::Areas;
 use crate::facts::{How, TOP};
 use crate::lang::Language;
@@ -64,6 +66,11 @@ impl Graph {
     /// Tests too, in the order of their files.
     pub fn users(&self, symbol: Sym) -> &[User] {
         self.users.of(symbol)
+    }
+
+    /// Those that use any symbol of the file.
+    pub fn files_using(&self, file: FileId) -> FxHashSet<FileId> {
+        self.users.of_file(file).iter().map(|user| user.from.file).collect()
     }
 
     #[cfg(test)]

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use crate::facts::Facts;
-use crate::link::Links;
+use crate::link::{Links, Sym};
 use crate::mentions::{WordFilter, clue_of};
 use crate::per_file::{Noted, PerFile};
 use crate::tree::FileId;
@@ -24,6 +24,8 @@ pub struct LinkNotes {
     consulted: OnceLock<Vec<u32>>,
     imported: OnceLock<Vec<FileId>>,
     missing_imports: OnceLock<Vec<FileId>>,
+    /// It rests on facts too, so a file's links are set again whenever it is linked, even if they are the same.
+    pub unbound_uses: OnceLock<Box<[(u64, Sym)]>>,
 }
 
 impl Noted for Facts {
@@ -57,7 +59,8 @@ impl PerFile<Facts> {
         let is_naming = |facts: &Facts| {
             let words =
                 facts.words.0.get_or_init(|| WordFilter::of_names(facts.name_ends.len(), facts.names()));
-            words.may_hold(&clues) && names.iter().any(|name| facts.text.contains(name))
+            clues.iter().any(|clue| words.may_have(clue))
+                && names.iter().any(|name| facts.text.contains(name))
         };
         let runs = self.runs().par_iter().with_min_len(16).filter(|_| !names.is_empty());
         runs.flat_map_iter(|run| run.files().filter(|(_, facts)| is_naming(facts)).map(|(file, _)| file))

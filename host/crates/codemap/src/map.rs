@@ -144,7 +144,10 @@ impl CodeMap {
         let (facts, links): (Vec<_>, Vec<_>) = files?.into_iter().unzip();
         let (facts, links) = (facts.into(), links.into());
         let layout = Arc::new(Layout::new(Tree::new(paths, configs), &facts));
-        Some(Self { claimable, ..Self::new(layout, contents, facts, links) })
+        let map = Self { claimable, ..Self::new(layout, contents, facts, links) };
+        // Whatever is asked next needs it, or patches it.
+        map.graph();
+        Some(map)
     }
 }
 

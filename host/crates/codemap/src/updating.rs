@@ -1,7 +1,8 @@
 //! How the next map is made from the last: which files are read, and which are linked again.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rayon::prelude::*;
 use shadowlens_api::text::decode;
@@ -28,16 +29,19 @@ impl CodeMap {
     pub fn update(&self, edits: &[Edit], sources: &dyn Sources) -> Result<Self, Error> {
         workers()?.install(|| {
             let tree = &self.layout.tree;
-            let mut configs = tree.configs.clone();
+            let mut configs = Cow::Borrowed(&tree.configs);
             for edit in edits.iter().filter(|edit| lang::is_config(&edit.path)) {
-                configs.remove(edit.path.as_str());
+                configs.to_mut().remove(edit.path.as_str());
                 if let Some(content) = edit.content {
-                    configs.insert(edit.path.as_str().into(), decode(&sources.read(content)?).into());
+                    configs
+                        .to_mut()
+                        .insert(edit.path.as_str().into(), decode(&sources.read(content)?).into());
                 }
             }
-            let (claimable, manifests) =
-                (self.claimable_after(edits), Tree::new(Vec::new(), configs.clone()));
-            let reconsidered = claimable.iter().filter(|_| configs != tree.configs);
+            let keeps_configs = matches!(configs, Cow::Borrowed(_)) || *configs == tree.configs;
+            let claimable = self.claimable_after(edits);
+            let manifests = LazyLock::new(|| Tree::new(Vec::new(), configs.clone().into_owned()));
+            let reconsidered = claimable.iter().take_while(|_| !keeps_configs);
             let edited = edits
                 .iter()
                 .filter(|edit| lang::of(&edit.path).is_some() || lang::may_be_claimed(&edit.path));
@@ -47,7 +51,8 @@ impl CodeMap {
                 .collect();
             let read = Vec::from_iter(wanted).into_par_iter().with_max_len(8).map(|(path, content)| {
                 let facts = |id| {
-                    Ok(lang::read(path, &sources.read(id)?, &manifests).map(|facts| (id, Arc::new(facts))))
+                    Ok(lang::read(path, &sources.read(id)?, &|| &manifests)
+                        .map(|facts| (id, Arc::new(facts))))
                 };
                 Ok((path, content.map_or(Ok::<_, Error>(None), facts)?))
             });
@@ -59,8 +64,8 @@ impl CodeMap {
                 has_same_place(self.facts(id), &facts).then_some((id, content, facts))
             };
             let map = match read.iter().map(in_place).collect::<Option<Vec<_>>>() {
-                Some(changed) if configs == tree.configs => self.with_same_layout(changed),
-                _ => self.with_new_layout(read, configs),
+                Some(changed) if keeps_configs => self.with_same_layout(changed),
+                _ => self.with_new_layout(read, configs.clone().into_owned(), keeps_configs),
             };
             Ok(Self { claimable, ..map })
         })
@@ -102,9 +107,9 @@ impl CodeMap {
         let relinked = relinked.into_par_iter().with_max_len(16).map(|file| (file, map.link(file)));
         for (file, links) in relinked.collect::<Vec<_>>() {
             // Most come out the same, and the graph then needs no patch for them.
-            if links != *map.links[file as usize] {
-                map.links.set(file, Arc::new(links));
-            }
+            let known = &map.links[file as usize];
+            let links = if links == **known { known.clone() } else { Arc::new(links) };
+            map.links.set(file, links);
         }
         map.graph = self
             .graph
@@ -115,9 +120,14 @@ impl CodeMap {
         map
     }
 
-    fn with_new_layout(&self, read: Vec<Read<'_>>, configs: BTreeMap<Arc<str>, Arc<str>>) -> Self {
+    fn with_new_layout(
+        &self,
+        read: Vec<Read<'_>>,
+        configs: BTreeMap<Arc<str>, Arc<str>>,
+        keeps_configs: bool,
+    ) -> Self {
         let tree = &self.layout.tree;
-        let (mut stale, mut keeps_links) = (Vec::new(), !tree.paths.is_empty() && configs == tree.configs);
+        let (mut stale, mut keeps_links) = (Vec::new(), !tree.paths.is_empty() && keeps_configs);
         let mut known = tree.paths.iter().zip(self.contents.iter().zip(self.facts.iter())).peekable();
         let kept = |(path, (content, facts)): (&Arc<str>, (&ContentId, &Arc<Facts>))| {
             (path.clone(), (*content, facts.clone()))

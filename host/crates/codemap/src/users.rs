@@ -20,10 +20,11 @@ pub struct User {
 #[cfg_attr(test, derive(PartialEq))]
 pub struct Users(PerFile<OfFile>);
 
-/// Each user beside the symbol that it uses, sorted by that and then by the user.
+/// The users of all its symbols, sorted by the symbol and then by the user.
 #[derive(PartialEq)]
 struct OfFile {
-    used: Vec<DefId>,
+    /// For each symbol up to the last that is used, where its users end.
+    ends: Vec<u32>,
     users: Vec<User>,
 }
 
@@ -32,10 +33,24 @@ impl Noted for OfFile {
 }
 
 impl OfFile {
-    fn new(mut uses: Vec<(DefId, User)>) -> Arc<Self> {
-        uses.sort_unstable_by_key(|(used, user)| (*used, user.from));
-        let (used, users) = uses.into_iter().unzip();
-        Arc::new(Self { used, users })
+    /// Those of one symbol are in the order of their users.
+    fn new(uses: Vec<(DefId, User)>) -> Arc<Self> {
+        let mut ends = vec![0; uses.iter().map(|(used, _)| *used as usize + 1).max().unwrap_or(0)];
+        uses.iter().for_each(|(used, _)| ends[*used as usize] += 1);
+        // Each is now where its users begin, and moves on as they are placed.
+        ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut users = Vec::from_iter(uses.iter().map(|(_, user)| *user));
+        for (used, user) in uses {
+            users[ends[used as usize] as usize] = user;
+            ends[used as usize] += 1;
+        }
+        Arc::new(Self { ends, users })
+    }
+
+    fn of(&self, def: DefId) -> &[User] {
+        let Some(end) = self.ends.get(def as usize) else { return &[] };
+        let start = def.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.users[start as usize..*end as usize]
     }
 }
 
@@ -68,15 +83,21 @@ impl Users {
         let mut files = self.0.clone();
         for (file, [_, now]) in by_file.into_iter().filter(|(_, [before, now])| before != now) {
             let known = &self.0[file as usize];
-            let all = known.used.iter().copied().zip(known.users.iter().copied());
+            let all = (0..known.ends.len() as DefId)
+                .flat_map(|def| known.of(def).iter().map(move |user| (def, *user)));
             let kept = all.filter(|(_, user)| changed.binary_search(&user.from.file).is_err());
-            files.set(file, OfFile::new(kept.chain(now).collect()));
+            let mut uses = Vec::from_iter(kept.chain(now));
+            uses.sort_by_key(|(used, user)| (*used, user.from));
+            files.set(file, OfFile::new(uses));
         }
         Self(files)
     }
 
+    pub fn of_file(&self, file: FileId) -> &[User] {
+        &self.0[file as usize].users
+    }
+
     pub fn of(&self, symbol: Sym) -> &[User] {
-        let OfFile { used, users } = &*self.0[symbol.file as usize];
-        &users[used.partition_point(|def| *def < symbol.def)..used.partition_point(|def| *def <= symbol.def)]
+        self.0[symbol.file as usize].of(symbol.def)
     }
 }

@@ -91,7 +91,7 @@ fn despite_repacking<T>(mut read: impl FnMut() -> Option<T>) -> Option<T> {
 
 impl Reader {
     pub fn open(location: &crate::Location) -> Result<Self> {
-        Self::of(&Store::open(location)?)
+        Self::of(&Store::open_to_read(location)?)
     }
 
     pub(crate) fn of(store: &Store) -> Result<Self> {

@@ -40,6 +40,10 @@ pub fn check_root(root: &Path, user_home: Option<&Path>) -> Result<()> {
 
 /// The project's store, if it is the user's own and leads nowhere else.
 pub fn check_store(location: &Location) -> Result<PathBuf> {
+    check_place(location).and_then(check_for_links)
+}
+
+fn check_place(location: &Location) -> Result<PathBuf> {
     let (root, store) = (location.root.clone(), location.store_dir());
     match location.standing() {
         Standing::Present => {}
@@ -69,6 +73,10 @@ pub fn check_store(location: &Location) -> Result<PathBuf> {
     {
         return untrusted("it borrows from another repository (alternates or commondir)");
     }
+    Ok(store)
+}
+
+fn check_for_links(store: PathBuf) -> Result<PathBuf> {
     for folder in ["", "objects", "objects/pack"].map(|name| store.join(name)) {
         let entries = if_present(fs::read_dir(&folder)).map_err(Error::io(&folder))?;
         if entries
@@ -78,7 +86,7 @@ pub fn check_store(location: &Location) -> Result<PathBuf> {
             .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(TEMPORARY.as_bytes()))
             .any(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()))
         {
-            return untrusted("it holds a symbolic link");
+            return Err(Error::Untrusted { store, why: "it holds a symbolic link".to_owned() });
         }
     }
     Ok(store)
@@ -94,6 +102,11 @@ pub(crate) struct Store {
 impl Store {
     pub fn open(location: &Location) -> Result<Self> {
         check_store(location).map(Self::at)
+    }
+
+    /// One in the state folder came with no clone, so reading it spares the search for links.
+    pub fn open_to_read(location: &Location) -> Result<Self> {
+        if location.is_in_project() { Self::open(location) } else { check_place(location).map(Self::at) }
     }
 
     pub fn at(dir: PathBuf) -> Self {

@@ -62,7 +62,7 @@ pub struct AuditedTool {
 impl Audit {
     pub async fn of(sandbox: &Arc<Sandbox>, binary: Binary) -> Result<Self, LoadError> {
         let (policy, engine) = (&sandbox.policy, &sandbox.runtime.engine);
-        let (digest, bytes) = (binary.digest.clone(), binary.bytes.len());
+        let (digest, bytes) = (binary.digest.clone(), binary.size());
         let mut problems =
             Vec::from_iter(toolbox::check_pin(policy, &digest).err().map(|error| error.to_string()));
         let component = toolbox::compile(sandbox, binary, Urgency::Now).await?;

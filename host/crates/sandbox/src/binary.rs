@@ -14,8 +14,14 @@ use crate::LoadError;
 
 const MAX_MIB: u64 = 64;
 
+enum Source {
+    Plain(Vec<u8>),
+    /// In zlib's format, with its plain size. It is needed only if the machine code does not load.
+    Packed(&'static [u8], usize),
+}
+
 pub struct Binary {
-    pub(crate) bytes: Cow<'static, [u8]>,
+    source: Source,
     /// Machine code for it. Empty, unless it was compiled with this program.
     pub(crate) precompiled: &'static [u8],
     /// SHA-256, in hex.
@@ -23,8 +29,25 @@ pub struct Binary {
 }
 
 impl Binary {
-    pub fn embedded(bytes: &'static [u8], precompiled: &'static [u8], digest: &str) -> Self {
-        Self { bytes: bytes.into(), precompiled, digest: digest.to_owned() }
+    pub fn embedded(packed: &'static [u8], size: usize, precompiled: &'static [u8], digest: &str) -> Self {
+        Self { source: Source::Packed(packed, size), precompiled, digest: digest.to_owned() }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        match &self.source {
+            Source::Plain(bytes) => bytes.len(),
+            Source::Packed(_, size) => *size,
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
+        match &self.source {
+            Source::Plain(bytes) => bytes.into(),
+            Source::Packed(packed, size) => {
+                let mut room = vec![0; *size];
+                zlib_rs::decompress_slice(&mut room, packed, Default::default()).0.to_vec().into()
+            }
+        }
     }
 
     /// Its list of tools is kept once it has been compiled and found sound.
@@ -44,7 +67,7 @@ impl Binary {
             [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => Err(LoadError::CoreModule),
             [0, b'a', b's', b'm', ..] => Ok(Self {
                 digest: shadowlens_home::sha256_hex(&bytes),
-                bytes: bytes.into(),
+                source: Source::Plain(bytes),
                 precompiled: &[],
             }),
             _ => Err(LoadError::NotWasm),
@@ -118,4 +141,16 @@ fn item(engine: &Engine, name: &str, item: &ComponentItem) -> Option<Item> {
         _ => Vec::new(),
     };
     Some(Item { name: name.escape_debug().to_string(), functions })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_embedded_component_unpacks_to_its_bytes() {
+        let (plain, room) = (b"\0asm".repeat(100), vec![0; 400].leak());
+        let (packed, _) = zlib_rs::compress_slice(room, &plain, Default::default());
+        assert_eq!(Binary::embedded(packed, plain.len(), &[], "").bytes(), plain);
+    }
 }

@@ -86,7 +86,7 @@ impl Runtime {
         // Threads of its own, which end with it and may yield to calls.
         let threads =
             rayon::ThreadPoolBuilder::new().start_handler(move |_| set_priority(urgency)).build()?;
-        let component = threads.install(|| Component::from_binary(&self.engine, &binary.bytes))?;
+        let component = threads.install(|| Component::from_binary(&self.engine, &binary.bytes()))?;
         // A full disk costs the next start some time, and no more.
         if turn.is_some() {
             let _ = keep(&cache, &path, &component.serialize()?);

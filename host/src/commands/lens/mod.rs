@@ -25,7 +25,7 @@ use crate::tools::Tools;
 
 #[derive(Args)]
 pub struct Options {
-    /// A snapshot, a checkpoint's title, a time, or a commit of your own git such as main or main...HEAD [default: the latest session]
+    /// A snapshot, a checkpoint's title, a time, or a commit of your own git such as main or main...HEAD [default: the latest turn or session]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The same [default: the files as they are, or your git's HEAD]

@@ -66,7 +66,9 @@ impl Inquiry<'_> {
 
     /// Each at its first line that changed.
     fn spoilt_manifests(&self) -> Vec<Fault> {
-        let spoilt = self.head.layout.tree.configs.iter().filter_map(|(path, text)| {
+        let manifests =
+            self.head.layout.tree.configs.iter().take_while(|_| !self.comparison.has_one_layout());
+        let spoilt = manifests.filter_map(|(path, text)| {
             let before = self.base.layout.tree.configs.get(path).filter(|before| *before != text)?;
             let message = manifest_syntax_error(path, text).filter(|_| !is_sample(path))?;
             let kept = text.lines().zip(before.lines()).take_while(|(now, was)| now == was).count();

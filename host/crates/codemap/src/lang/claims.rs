@@ -13,8 +13,8 @@ pub fn may_be_claimed(path: &str) -> bool {
     }
 }
 
-/// `None` if it is no source. `manifests` is a tree with nothing else.
-pub fn read(path: &str, bytes: &[u8], manifests: &Tree) -> Option<Facts> {
+/// `None` if it is no source. `manifests` gives a tree with nothing else.
+pub fn read<'a>(path: &str, bytes: &[u8], manifests: &dyn Fn() -> &'a Tree) -> Option<Facts> {
     if let Some(language) = of(path) {
         return Some(language.read(path, bytes));
     }
@@ -22,7 +22,7 @@ pub fn read(path: &str, bytes: &[u8], manifests: &Tree) -> Option<Facts> {
     let claims = |language: &&Language| match ending {
         Some(ending) => {
             language.traits.claimed_endings.contains(&ending)
-                && (language.traits.claims)(manifests, path, bytes)
+                && (language.traits.claims)(manifests(), path, bytes)
         }
         None => interpreters(bytes).any(|name| language.traits.interpreters.contains(&name)),
     };

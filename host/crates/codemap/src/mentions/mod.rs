@@ -9,6 +9,7 @@ mod words;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::memmem;
 use rayon::prelude::*;
@@ -102,12 +103,16 @@ impl CodeMap {
         texts: &Texts,
         read: &ReadText<'_>,
     ) -> Result<Vec<Vec<(Weight, Place)>>, Error> {
-        let may_mention = |path: &str, text: &Text| {
-            let mut spellings = sought.iter().flat_map(|one| &one.spellings);
-            spellings.any(|spelling| text.words.get().is_none_or(|words| spelling.may_be_in(path, words)))
+        let spellings = Vec::from_iter(sought.iter().flat_map(|one| &one.spellings));
+        let may_mention = |(path, text): &&(Arc<str>, Text)| {
+            text.words.get().map_or(!spellings.is_empty(), |words| {
+                spellings
+                    .iter()
+                    .any(|spelling| words.may_have(&spelling.plain) && spelling.may_be_in(path, words))
+            })
         };
-        let candidates = Vec::from_iter(texts.files.iter().filter(|(path, text)| may_mention(path, text)));
-        let search = |(path, known): &(&std::sync::Arc<str>, &Text)| {
+        let candidates: Vec<_> = texts.files.par_iter().with_min_len(4096).filter(may_mention).collect();
+        let search = |(path, known): &&(Arc<str>, Text)| {
             let bytes = read(path, known.content)?;
             let text = text_of(&bytes);
             let words = known.words.get_or_init(|| WordFilter::of(&text));
@@ -118,7 +123,7 @@ impl CodeMap {
             workers()?.install(|| candidates.par_iter().map(search).collect::<Result<_, Error>>())?;
         let of_one = |at: usize| {
             let in_files = candidates.iter().zip(&found).flat_map(|((path, _), lines)| {
-                lines[at].iter().map(move |(line, weight)| (*weight, &***path, *line))
+                lines[at].iter().map(move |(line, weight)| (*weight, &**path, *line))
             });
             let mut all = Vec::from_iter(in_files);
             all.sort_unstable();

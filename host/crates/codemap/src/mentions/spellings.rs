@@ -12,9 +12,11 @@ const FOLDER_STEMS: [&str; 4] = ["index", "__init__", "__main__", "mod"];
 pub(super) struct Spelling {
     pub text: String,
     pub form: Form,
+    /// Its words, which are part of each clue.
+    pub plain: Clue,
     clues: Vec<Clue>,
     /// The folder in which its plain words are a clue too.
-    beside: Option<(String, Clue)>,
+    beside: Option<String>,
 }
 
 pub(super) enum Form {
@@ -118,18 +120,16 @@ impl Spelling {
                     Some(above) if has_word_ends(file_name(folder)) => Some(with(Mark::Joined(above, first))),
                     _ => (!folder.is_empty()).then(|| plain.clone()),
                 });
-                (clues, Some((folder.to_owned(), plain)))
+                (clues, Some(folder.to_owned()))
             }
-            _ => (vec![plain], None),
+            _ => (vec![plain.clone()], None),
         };
-        Self { text, form, clues, beside }
+        Self { text, form, plain, clues, beside }
     }
 
     pub fn may_be_in(&self, path: &str, words: &WordFilter) -> bool {
-        let is_beside = |(folder, plain): &(String, Clue)| {
-            words.may_hold(std::slice::from_ref(plain)) && parent(path) == folder
-        };
-        words.may_hold(&self.clues) || self.beside.as_ref().is_some_and(is_beside)
+        let is_beside = || self.beside.as_ref().is_some_and(|folder| parent(path) == folder);
+        words.may_have(&self.plain) && (self.clues.iter().any(|clue| words.may_have(clue)) || is_beside())
     }
 
     /// Whether the text between `before` and `after`, in the file at `path`, is this spelling.

@@ -2,7 +2,6 @@
 //!
 //! Nothing is read until a search asks. From then on a search reads only the files that may hold its words.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use shadowlens_api::text::decode;
@@ -35,7 +34,8 @@ pub type ReadText<'a> = dyn Fn(&str, Option<ContentId>) -> Result<Vec<u8>, Error
 
 #[derive(Clone, Default)]
 pub struct Texts {
-    pub(super) files: BTreeMap<Arc<str>, Text>,
+    /// By path.
+    pub(super) files: Vec<(Arc<str>, Text)>,
 }
 
 #[derive(Clone, Default)]
@@ -49,17 +49,29 @@ pub(super) struct Text {
 impl Texts {
     pub fn on_disk(paths: impl IntoIterator<Item = String>) -> Self {
         let searched = paths.into_iter().filter(|path| is_searched(path));
-        Self { files: searched.map(|path| (path.into(), Text::default())).collect() }
+        let mut files = Vec::from_iter(searched.map(|path| (Arc::<str>::from(path), Text::default())));
+        files.sort_by(|one, other| one.0.cmp(&other.0));
+        Self { files }
     }
 
     pub fn update(&mut self, edits: &[Edit]) {
+        let (mut new, mut gone) = (Vec::new(), Vec::new());
         for Edit { path, content } in edits.iter().filter(|edit| is_searched(&edit.path)) {
-            match content {
-                Some(_) => {
-                    self.files.insert(path.as_str().into(), Text { content: *content, ..Text::default() })
-                }
-                None => self.files.remove(path.as_str()),
-            };
+            let text = content.map(|_| Text { content: *content, ..Text::default() });
+            match (self.files.binary_search_by(|(known, _)| (**known).cmp(path)), text) {
+                (Ok(at), Some(text)) => self.files[at].1 = text,
+                (Ok(at), None) => gone.push(at),
+                (Err(_), text) => new.extend(text.map(|text| (path.as_str().into(), text))),
+            }
+        }
+        if !gone.is_empty() {
+            gone.sort_unstable();
+            let mut positions = 0..;
+            self.files.retain(|_| positions.next().is_some_and(|at| gone.binary_search(&at).is_err()));
+        }
+        if !new.is_empty() {
+            self.files.extend(new);
+            self.files.sort_by(|one, other| one.0.cmp(&other.0));
         }
     }
 }

@@ -30,15 +30,23 @@ pub(super) enum Mark<'a> {
 }
 
 impl Mark<'_> {
-    pub fn sum(&self) -> u64 {
+    pub fn sum(&self) -> Sum {
         let mut hasher = FxHasher::default();
         self.hash(&mut hasher);
-        hasher.finish()
+        let hash = hasher.finish();
+        Sum { place: hash >> 32, bits: (0..5).fold(0, |bits, at| bits | 1 << (hash >> (6 * at) & 63)) }
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Sum {
+    /// How far into a filter its cell lies, in parts of 2³².
+    place: u64,
+    bits: u64,
+}
+
 /// The sums of marks that stand together.
-pub type Clue = Vec<u64>;
+pub type Clue = Vec<Sum>;
 
 pub fn clue_of(text: &str) -> Clue {
     words(text).map(|word| Mark::Word(word).sum()).collect()
@@ -85,20 +93,16 @@ impl WordFilter {
     }
 
     fn add(&mut self, mark: &Mark<'_>) {
-        let (cell, bits) = self.place(mark.sum());
-        self.0[cell] |= bits;
+        let sum = mark.sum();
+        self.0[self.cell(sum)] |= sum.bits;
     }
 
-    pub fn may_hold(&self, clues: &[Clue]) -> bool {
-        let has = |sum: &u64| {
-            let (cell, bits) = self.place(*sum);
-            self.0[cell] & bits == bits
-        };
-        clues.iter().any(|clue| clue.iter().all(has))
+    #[inline]
+    pub fn may_have(&self, clue: &[Sum]) -> bool {
+        clue.iter().all(|sum| self.0[self.cell(*sum)] & sum.bits == sum.bits)
     }
 
-    fn place(&self, sum: u64) -> (usize, u64) {
-        let cell = ((sum >> 32) * self.0.len() as u64) >> 32;
-        (cell as usize, (0..5).fold(0, |bits, at| bits | 1 << (sum >> (6 * at) & 63)))
+    fn cell(&self, sum: Sum) -> usize {
+        ((sum.place * self.0.len() as u64) >> 32) as usize
     }
 }

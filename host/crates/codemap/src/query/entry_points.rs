@@ -1,7 +1,10 @@
 //! Tells whether a framework, or the language itself, calls a symbol or loads a file.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use globset::{GlobBuilder, GlobMatcher};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use shadowlens_api::map::EntryPoint;
 use shadowlens_api::text::decode;
 
@@ -51,7 +54,6 @@ impl CodeMap {
         sources: &dyn Sources,
     ) -> Result<Vec<Called<'_>>, Error> {
         let mut found = Vec::new();
-        let mut globs = FxHashMap::<&str, Option<GlobMatcher>>::default();
         for file in self.files() {
             let (path, language) = (self.path(file), self.layout.language(file));
             let frameworks = language
@@ -60,15 +62,9 @@ impl CodeMap {
                 .iter()
                 .filter(|framework| self.layout.is_switched_on(framework, file));
             let entries = frameworks.flat_map(|framework| framework.entries).filter(|entry| {
-                let is_at = |glob| {
-                    globs
-                        .entry(glob)
-                        .or_insert_with(|| ending(glob))
-                        .as_ref()
-                        .is_some_and(|glob| glob.is_match(path))
-                };
                 roles.contains(&entry.role)
-                    && (entry.paths.is_empty() || entry.paths.split_whitespace().any(is_at))
+                    && (entry.paths.is_empty()
+                        || entry.paths.split_whitespace().any(|glob| ends_like(path, glob)))
             });
             let entries = Vec::from_iter(entries);
             if entries.is_empty() || self.symbols(file).nth(MAX_SYMBOLS_SEARCHED).is_some() {
@@ -285,16 +281,19 @@ fn attribute_name(line: &str) -> Option<String> {
 }
 
 pub(crate) fn is_listed(words: &str, name: &str) -> bool {
-    words.split_whitespace().any(|word| match word.split_once('*') {
+    let may_fit = |word: &&str| word.starts_with('*') || word.bytes().next() == name.bytes().next();
+    words.split_ascii_whitespace().filter(may_fit).any(|word| match word.split_once('*') {
         Some((start, end)) => name.len() >= word.len() - 1 && name.starts_with(start) && name.ends_with(end),
         None => word == name,
     })
 }
 
-pub(super) fn ends_like(path: &str, glob: &str) -> bool {
-    ending(glob).is_some_and(|glob| glob.is_match(path))
-}
-
-fn ending(glob: &str) -> Option<GlobMatcher> {
-    Some(GlobBuilder::new(&format!("**/{glob}")).literal_separator(true).build().ok()?.compile_matcher())
+/// The globs are the frameworks' own, so they are few. Each is compiled once.
+pub(super) fn ends_like(path: &str, glob: &'static str) -> bool {
+    static COMPILED: Mutex<BTreeMap<&str, Option<GlobMatcher>>> = Mutex::new(BTreeMap::new());
+    let compile = || {
+        Some(GlobBuilder::new(&format!("**/{glob}")).literal_separator(true).build().ok()?.compile_matcher())
+    };
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    compiled.entry(glob).or_insert_with(compile).as_ref().is_some_and(|glob| glob.is_match(path))
 }

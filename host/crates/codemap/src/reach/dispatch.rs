@@ -1,19 +1,14 @@
 //! Who may run a member without being bound to it.
 
-use std::cell::{Cell, OnceCell};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Node;
 use super::steps::{Route, Steps};
-use crate::facts::{Expr, ExprId, Facts, How, Kind, TOP, UNKNOWN};
+use crate::facts::{Expr, ExprId, Facts, How, Kind, UNKNOWN};
 use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::query::{INERT, is_listed};
 use crate::tree::FileId;
-
-/// After this many names, one pass over all files is cheaper than a search for each.
-const MAX_SEARCHES: usize = 24;
 
 impl Steps<'_> {
     pub fn after_member(&mut self, member: Sym, route: Route) -> Vec<Node> {
@@ -74,16 +69,14 @@ pub struct Names<'a> {
     numbers: FxHashMap<&'a str, u32>,
     /// By number.
     spellings: Vec<&'a str>,
-    users: OnceCell<FxHashMap<&'a str, Vec<Sym>>>,
-    searches: Cell<usize>,
     is_open: FxHashMap<Sym, bool>,
     is_reflective: FxHashMap<FileId, bool>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(map: &'a CodeMap) -> Self {
-        let (numbers, spellings, users, searches, is_open, is_reflective) = Default::default();
-        Self { map, numbers, spellings, users, searches, is_open, is_reflective }
+        let (numbers, spellings, is_open, is_reflective) = Default::default();
+        Self { map, numbers, spellings, is_open, is_reflective }
     }
 
     fn node(&mut self, member: Sym) -> Node {
@@ -96,37 +89,10 @@ impl<'a> Names<'a> {
 
     /// The code that uses a member of this name, unless that is surely one class's own.
     pub fn unbound_callers(&self, number: u32) -> Vec<Node> {
-        let (map, name) = (self.map, self.spellings[number as usize]);
-        let is_of_class = |member: Sym| {
-            let (facts, def) = (map.facts(member.file), map.facts(member.file).def(member.def));
-            def.owner.is_some()
-                || (def.parent != TOP && matches!(facts.def(def.parent).kind, Kind::Class | Kind::Struct))
-        };
-        let is_settled = |user: Sym| {
-            let (facts, links) = (map.facts(user.file), &map.links[user.file as usize]);
-            let own = links.edges[links.edges.partition_point(|edge| edge.from < user.def)..].iter();
-            let mut namesakes = own
-                .take_while(|edge| edge.from == user.def)
-                .filter(|edge| map.own_name(edge.to) == name)
-                .peekable();
-            namesakes.peek().is_some()
-                && namesakes.all(|edge| is_of_class(edge.to) && !edge.how.has_any(How::OVERRIDES))
-                && links.unresolved.iter().all(|(used, _)| facts.name(*used) != name)
-        };
-        let unsettled = |users: &FxHashMap<&str, Vec<Sym>>| {
-            users
-                .get(name)
-                .into_iter()
-                .flatten()
-                .filter(|user| !is_settled(**user))
-                .copied()
-                .map(Node::Symbol)
-                .collect()
-        };
-        if self.searches.replace(self.searches.get() + 1) < MAX_SEARCHES {
-            return unsettled(&users_by_name(map, map.facts.naming(&[name])));
-        }
-        unsettled(self.users.get_or_init(|| users_by_name(map, 0..map.facts.len() as FileId)))
+        super::unbound::callers(self.map, self.spellings[number as usize])
+            .into_iter()
+            .map(Node::Symbol)
+            .collect()
     }
 
     /// Whether a base outside the project, or code that computes names, may call any of its members.
@@ -168,27 +134,4 @@ fn is_inert(facts: &Facts, base: ExprId) -> bool {
         Expr::Instance(of, _) => is_inert(facts, *of),
         named => named.name().is_some_and(|name| is_listed(INERT, facts.name(name))),
     }
-}
-
-fn users_by_name(map: &CodeMap, files: impl IntoIterator<Item = FileId>) -> FxHashMap<&str, Vec<Sym>> {
-    let mut users = FxHashMap::<_, Vec<_>>::default();
-    for (file, facts) in files.into_iter().map(|file| (file, map.facts(file))) {
-        for used in facts
-            .references
-            .iter()
-            .filter(|used| !used.how.has_any(How::IMPORTS.and(How::PATH)) && used.how != How::TYPE)
-        {
-            let name = match facts.expr(used.expr) {
-                Expr::Member(of, _) if matches!(facts.expr(*of), Expr::Import(_)) => continue,
-                Expr::Member(_, name) => name,
-                Expr::Visible(visible) => &visible.name,
-                _ => continue,
-            };
-            let (all, user) = (users.entry(facts.name(*name)).or_default(), Sym { file, def: used.from });
-            if all.last() != Some(&user) {
-                all.push(user);
-            }
-        }
-    }
-    users
 }

@@ -29,6 +29,7 @@ pub struct Files<'a> {
     map: &'a CodeMap,
     pub is_runnable: Vec<bool>,
     importers: OnceCell<Vec<Vec<FileId>>>,
+    is_self_contained: OnceCell<Vec<bool>>,
 }
 
 impl<'a> Files<'a> {
@@ -37,7 +38,7 @@ impl<'a> Files<'a> {
             (map.layout.is_test[file as usize] || facts.defs.iter().any(|def| def.is_test))
                 && (map.layout.language(file).testing.is_runnable)(map.path(file), facts)
         });
-        Self { map, is_runnable, importers: OnceCell::new() }
+        Self { map, is_runnable, importers: OnceCell::new(), is_self_contained: OnceCell::new() }
     }
 
     pub fn runnable(&self) -> impl Iterator<Item = FileId> {
@@ -59,9 +60,15 @@ impl<'a> Files<'a> {
     }
 
     pub fn is_self_contained_test(&self, file: FileId) -> bool {
+        let is_one = |file: FileId| {
+            self.is_runnable[file as usize]
+                && !self.map.layout.language(file).traits.links_by_reference
+                && self.importers(file).is_empty()
+        };
         self.is_runnable[file as usize]
-            && !self.map.layout.language(file).traits.links_by_reference
-            && self.importers(file).is_empty()
+            && self
+                .is_self_contained
+                .get_or_init(|| (0..self.is_runnable.len() as FileId).map(is_one).collect())[file as usize]
     }
 
     pub fn is_preloaded(&self, file: FileId) -> bool {
@@ -103,7 +110,9 @@ impl<'a> Files<'a> {
         if self.map.layout.language(file).traits.links_by_reference {
             return Vec::new();
         }
-        let opaque = self.importers(file).iter().copied().filter(|importer| self.is_opaque(*importer, file));
+        let named = self.map.graph().files_using(file);
+        let unnamed = self.importers(file).iter().copied().filter(|importer| !named.contains(importer));
+        let opaque = unnamed.filter(|importer| self.is_opaque(*importer, file));
         let passing_on =
             self.importers(file).iter().filter(|importer| !self.map.facts(**importer).globs.is_empty());
         opaque
@@ -125,7 +134,6 @@ impl<'a> Files<'a> {
         let passed_on =
             || FxHashSet::from_iter(self.map.links[file as usize].files.iter().map(|link| link.to));
         !links.files[at].is_followed
-            && links.edges.iter().all(|edge| edge.to.file != file)
             && !facts.globs.iter().any(|(_, module)| is_it(*module))
             && !facts.exprs.iter().any(|expr| matches!(expr, Expr::Member(module, _) if is_it(*module)))
             && passed_on().is_disjoint(

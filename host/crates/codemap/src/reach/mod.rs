@@ -10,6 +10,7 @@ mod by_text;
 mod dispatch;
 mod files;
 mod steps;
+mod unbound;
 
 use std::collections::BTreeSet;
 
@@ -59,32 +60,50 @@ pub struct Seeds {
     pub settings: Vec<String>,
 }
 
-/// For each node that was come to, those from which it was.
-struct Walk(FxHashMap<Node, Vec<Node>>);
+/// The nodes that were come to, and from where.
+#[derive(Default)]
+struct Walk {
+    positions: FxHashMap<Node, u32>,
+    /// Each with the last step that led to it.
+    nodes: Vec<(Node, Option<u32>)>,
+    /// Each has the node that it left, and the step before it that led to the same place.
+    steps: Vec<(u32, Option<u32>)>,
+}
 
 impl Walk {
     fn from(starts: &[Node], steps: &mut Steps<'_>, route: Route) -> Result<Self, Error> {
-        let mut came_from = FxHashMap::from_iter(starts.iter().map(|start| (*start, Vec::new())));
-        let mut pending = Vec::from_iter(came_from.keys().copied());
-        while let Some(node) = pending.pop() {
+        let (mut walk, mut at) = (Self::default(), 0);
+        starts.iter().for_each(|start| _ = walk.position(*start));
+        while let Some(&(node, _)) = walk.nodes.get(at) {
             for next in steps.after(node, route)? {
-                let sources = came_from.entry(next).or_insert_with(|| {
-                    pending.push(next);
-                    Vec::new()
-                });
-                sources.push(node);
+                let next = walk.position(next);
+                let earlier = walk.nodes[next].1.replace(walk.steps.len() as u32);
+                walk.steps.push((at as u32, earlier));
             }
+            at += 1;
         }
-        Ok(Self(came_from))
+        Ok(walk)
     }
 
-    fn leading_to(&self, tests: &BTreeSet<FileId>) -> FxHashSet<Node> {
-        let mut pending = Vec::from_iter(tests.iter().map(|file| Node::Test(*file)));
-        let mut leading = FxHashSet::from_iter(pending.iter().copied());
-        while let Some(node) = pending.pop() {
-            pending.extend(self.0[&node].iter().filter(|source| leading.insert(**source)));
+    fn position(&mut self, node: Node) -> usize {
+        *self.positions.entry(node).or_insert_with(|| {
+            self.nodes.push((node, None));
+            self.nodes.len() as u32 - 1
+        }) as usize
+    }
+
+    /// For each node, whether it leads to one of these.
+    fn leading_to(&self, tests: &BTreeSet<FileId>) -> Vec<bool> {
+        let mut pending =
+            Vec::from_iter(tests.iter().map(|file| self.positions[&Node::Test(*file)] as usize));
+        let mut leads = vec![false; self.nodes.len()];
+        pending.iter().for_each(|at| leads[*at] = true);
+        while let Some(at) = pending.pop() {
+            let steps = std::iter::successors(self.nodes[at].1, |step| self.steps[*step as usize].1);
+            let sources = steps.map(|step| self.steps[step as usize].0 as usize);
+            pending.extend(sources.filter(|source| !std::mem::replace(&mut leads[*source], true)));
         }
-        leading
+        leads
     }
 }
 
@@ -98,10 +117,15 @@ impl Reach {
     fn from(starts: &[Node], steps: &mut Steps<'_>) -> Result<Self, Error> {
         let (by_name, by_type) =
             (Walk::from(starts, steps, Route::ByName)?, Walk::from(starts, steps, Route::ByType)?);
-        let in_both = by_name.0.keys().filter(|node| by_type.0.contains_key(node));
+        let in_both = by_type.positions.keys().filter(|node| by_name.positions.contains_key(node));
         let tests =
             in_both.filter_map(|node| if let Node::Test(file) = node { Some(*file) } else { None }).collect();
-        Ok(Self { tested: &by_name.leading_to(&tests) & &by_type.leading_to(&tests), tests })
+        let [leads_by_name, leads_by_type] = [&by_name, &by_type].map(|walk| walk.leading_to(&tests));
+        let leading =
+            by_type.nodes.iter().zip(leads_by_type).filter(|(_, leads)| *leads).map(|((node, _), _)| *node);
+        let tested =
+            leading.filter(|node| by_name.positions.get(node).is_some_and(|at| leads_by_name[*at as usize]));
+        Ok(Self { tested: tested.collect(), tests })
     }
 }
 

@@ -37,13 +37,15 @@ pub struct Steps<'a> {
     pub mentioned: FxHashMap<Node, Vec<Node>>,
     /// Symbols and files that were come to, and that no code uses.
     pub dead_ends: BTreeSet<Sym>,
+    /// What follows the nodes with many steps, which is the same on every walk.
+    known: FxHashMap<Node, Vec<Node>>,
     is_entry: FxHashMap<FileId, bool>,
     decorated: FxHashMap<FileId, FxHashSet<DefId>>,
 }
 
 impl<'a> Steps<'a> {
     pub fn new(map: &'a CodeMap, sources: &'a dyn Sources) -> Self {
-        let (mentioned, dead_ends, is_entry, decorated) = Default::default();
+        let (mentioned, dead_ends, known, is_entry, decorated) = Default::default();
         Self {
             map,
             sources,
@@ -51,13 +53,26 @@ impl<'a> Steps<'a> {
             names: Names::new(map),
             mentioned,
             dead_ends,
+            known,
             is_entry,
             decorated,
         }
     }
 
     pub fn after(&mut self, node: Node, route: Route) -> Result<Vec<Node>, Error> {
-        let mut next = match node {
+        let mut next = match self.known.get(&node) {
+            Some(known) => known.clone(),
+            None => self.on_the_map_after(node, route).map(|next| self.shortened(next))?,
+        };
+        if matches!(node, Node::Name(_) | Node::Exports(_) | Node::Drivers(_)) {
+            self.known.entry(node).or_insert_with(|| next.clone());
+        }
+        next.extend(self.mentioned.get(&node).map(|users| self.shortened(users.clone())).unwrap_or_default());
+        Ok(next)
+    }
+
+    fn on_the_map_after(&mut self, node: Node, route: Route) -> Result<Vec<Node>, Error> {
+        Ok(match node {
             Node::Symbol(own_code @ Sym { file, def: TOP }) => {
                 self.dead_ends.extend(self.files.importers(file).is_empty().then_some(own_code));
                 self.files.after_loading(file)
@@ -78,9 +93,11 @@ impl<'a> Steps<'a> {
             }
             Node::Drivers(language) => self.files.drivers(language),
             Node::Data(_) | Node::Test(_) => Vec::new(),
-        };
-        next.extend(self.mentioned.get(&node).into_iter().flatten());
-        // Most symbols of a project may be in such files, and nothing leads out of them.
+        })
+    }
+
+    /// Most symbols of a project may be in tests that nothing imports, and nothing leads out of those.
+    fn shortened(&self, mut next: Vec<Node>) -> Vec<Node> {
         for node in &mut next {
             if let Node::Symbol(Sym { file, .. }) | Node::Whole(file) = *node
                 && self.files.is_self_contained_test(file)
@@ -89,7 +106,7 @@ impl<'a> Steps<'a> {
             }
         }
         next.dedup();
-        Ok(next)
+        next
     }
 
     fn after_symbol(&mut self, symbol: Sym, route: Route) -> Vec<Node> {

@@ -132,15 +132,29 @@ impl Maps {
         lock(&self.kept().lists).maps.is_empty() && !self.caches().any(Path::exists)
     }
 
-    /// `None` is the empty tree.
-    pub fn of_tree(&self, tree: Option<ObjectId>, blobs: &Blobs) -> Result<Arc<CodeMap>> {
-        let Some(tree) = tree else { return Ok(Arc::default()) };
+    fn loaded(&self) -> Arc<Kept> {
         let kept = self.kept();
         kept.loaded.get_or_init(|| {
             let cached = self.caches().find_map(load);
             lock(&kept.lists).maps.extend(cached);
         });
-        kept.find_or_make(tree, |last| {
+        kept
+    }
+
+    /// Reads the cache meanwhile, if that is still to do. After a start, `work` waits for a full scan.
+    pub fn loading_beside<T>(&self, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            if self.kept().loaded.get().is_none() {
+                scope.spawn(|| self.loaded());
+            }
+            work()
+        })
+    }
+
+    /// `None` is the empty tree.
+    pub fn of_tree(&self, tree: Option<ObjectId>, blobs: &Blobs) -> Result<Arc<CodeMap>> {
+        let Some(tree) = tree else { return Ok(Arc::default()) };
+        self.loaded().find_or_make(tree, |last| {
             let (known, last) = last.map_or((None, Arc::default()), |(known, map)| (Some(known), map));
             // That tree is not in this history if the map is another checkout's, or the history was replaced.
             let edits = blobs.edits(known, Some(tree)).or_else(|_| {

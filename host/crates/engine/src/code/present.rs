@@ -34,7 +34,7 @@ pub fn present(project: &Project, start_folder: Option<&str>) -> Result<Present>
         }
         Origin::Commits(branch) => of_snapshot(project, Blobs::new(project.reader()?), &branch.head, &[]),
         Origin::Tracked => {
-            let view = project.view()?;
+            let view = maps.loading_beside(|| project.view())?;
             let start_folder = start_folder.map(|typed| paths::expand_home(Path::new(typed)));
             let is_start_worktree = |folder: &PathBuf| {
                 start_folder.as_ref().is_some_and(|start| start.starts_with(folder))
