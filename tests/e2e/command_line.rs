@@ -170,7 +170,7 @@ fn doctor_check_and_lens_print_json() {
 fn a_terminal_gets_colour_and_the_pager_unless_they_are_turned_off() {
     let (mut world, project) = shop();
     project.write("a.txt", "a\n");
-    world.set_env("PAGER", "sed s/^/paged:/");
+    world.set_env("PAGER", "cat | sed s/^/paged:/");
     let on_terminal = |flags: &str| {
         let ours = world.command(&[]);
         let line = format!("'{}' diff --names {flags}", ours.get_program().display());

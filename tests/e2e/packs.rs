@@ -161,6 +161,8 @@ fn the_command_replaces_only_an_unedited_pack() {
     world.cwd = world.tracked("shop", SHOP).root;
     for _ in 0..2 {
         assert_contains(&world.run(&["pack", "--out", "../guide"]).ok(), "~/guide");
+        let told = world.run(&["pack", "--out", "../guide", "--json"]).json();
+        assert_eq!(told["folder"], json!(world.home.join("guide")));
     }
     fs::write(world.home.join("guide/mine.md"), "notes").unwrap();
     let before = contents(&world.home.join("guide"));

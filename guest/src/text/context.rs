@@ -74,7 +74,12 @@ fn symbol_target(text: &mut String, target: &SymbolTarget) {
         }
         _ => {}
     }
-    tests(text, target.tests.as_ref());
+    match &target.tests {
+        Some(Listed { total: 0, .. }) if found.kind == "method" => {
+            say!(text, "Tests: none that the map binds. One may still call it on a value of unknown type.");
+        }
+        found => tests(text, found.as_ref()),
+    }
     reach(text, &target.reach);
     section(text, "Uses", &target.uses, |used| format!("{}: {}", symbol(&used.symbol), names(&used.how)));
     if target.uses.total > target.uses.items.len() as u64 {

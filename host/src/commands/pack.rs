@@ -12,7 +12,7 @@ use shadowlens_home::{Home, paths};
 
 use super::project::Chosen;
 use crate::cli::Serving;
-use crate::output::say;
+use crate::output::{say, say_json};
 use crate::tools::Tools;
 
 #[derive(Args)]
@@ -23,6 +23,9 @@ pub struct Options {
     /// A snapshot, time or checkpoint title [default: the files as they are]
     #[arg(long, value_name = "WHEN")]
     at: Option<String>,
+    /// Print JSON, for scripts
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     project: Chosen,
 }
@@ -32,7 +35,7 @@ struct Generated {
     pack: Stored,
 }
 
-pub async fn pack(home: Home, serving: Serving, Options { out, at, project }: Options) -> Result<()> {
+pub async fn pack(home: Home, serving: Serving, Options { out, at, json, project }: Options) -> Result<()> {
     let project = project.open(home.clone())?;
     let tools = Tools::load(home, &Serving { toolsets: Some(vec!["inspect".to_owned()]), ..serving }).await?;
     let Generated { mut pack } = crate::progress::on_terminal(
@@ -43,6 +46,9 @@ pub async fn pack(home: Home, serving: Serving, Options { out, at, project }: Op
     if let Some(out) = out {
         let folder = paths::real(&std::path::absolute(out)?).to_string_lossy().into_owned();
         pack = project.ask::<ExportPack>(Export { folder }).await?;
+    }
+    if json {
+        return Ok(say_json(&pack)?);
     }
     Ok(say(format!(
         "Wrote the pack to {}. Read agent-handoff.md first.",

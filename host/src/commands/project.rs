@@ -57,7 +57,7 @@ impl Chosen {
         let found = catalog.holding(&Place::of(&folder));
         found.cloned().with_context(|| {
             format!(
-                "{} is not in a tracked project. `shadowlens status` lists them, and --project names one.",
+                "{} is not in a tracked project. `shadowlens track` makes it one, `shadowlens status` lists them, and --project names one.",
                 paths::display(&folder)
             )
         })

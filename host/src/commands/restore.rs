@@ -171,7 +171,7 @@ pub async fn purge(home: Home, options: PurgeOptions) -> Result<()> {
         found.snapshots + found.private_files > 0 || options.yes,
         "No snapshot holds {path:?}. With --yes, whatever no snapshot needs is still wiped."
     );
-    confirm(&format!("Remove {path:?} from {} and from the mirror?", holders(&found)), options.yes)?;
+    confirm(&format!("Remove {path:?} from {}?", holders(&found)), options.yes)?;
     let purged: Purged = project.ask::<PurgePath>(Purge { path: path.clone(), preview: false }).await?;
     say(format!(
         "Removed {path:?} from {}, and added it to .shadowgit-ignore. The file itself is untouched.",

@@ -25,8 +25,12 @@ pub fn want() {
 
 /// `None` if the user chose none, or it is not installed.
 fn start() -> Option<Child> {
-    let chosen = ["SHADOWLENS_PAGER", "PAGER"].into_iter().find_map(|name| std::env::var(name).ok());
-    let words = shlex::split(chosen.as_deref().unwrap_or("less"))?;
+    let chosen =
+        ["SHADOWLENS_PAGER", "GIT_PAGER", "PAGER"].into_iter().find_map(|name| std::env::var(name).ok());
+    let line = chosen.as_deref().unwrap_or("less");
+    // Without a shell, a pager that is missing can be told from one that has ended.
+    let needs_shell = line.contains(['|', '&', ';', '<', '>', '(', '$', '`', '=', '~']);
+    let words = if needs_shell { ["sh", "-c", line].map(str::to_owned).into() } else { shlex::split(line)? };
     let (program, arguments) = words.split_first()?;
     // Quit on a short page and on Ctrl-C, pass colour on, and leave the text on the screen.
     let options = std::env::var_os("LESS").unwrap_or("FKRX".into());

@@ -40,16 +40,7 @@ fn install(bench: &Bench, commit: &str, name: &str) -> Result<[f64; 3]> {
     let target = root.join("target");
     run_command(Command::new("rm").arg("-rf").arg(&root))?;
     let mut cargo = Command::new("cargo");
-    cargo.args([
-        "install",
-        "--locked",
-        "--git",
-        &url,
-        "--rev",
-        commit.trim(),
-        "shadowlens",
-        "--root",
-    ]);
+    cargo.args(["install", "--locked", "--git", &url, "--rev", commit.trim(), "shadowlens", "--root"]);
     let before = seconds_of_children()?;
     run_command(cargo.arg(&root).arg("--target-dir").arg(&target).current_dir(bench.home.path()))?;
     let took = seconds_of_children()? - before;

@@ -300,11 +300,11 @@ impl Scan<'_> {
         if found.len() > limit {
             return Ok(too_large());
         }
-        // Of the writes through a memory map, only the first to a page moves the file's time. So a small
-        // file is read whenever it is reported, and for as long as a program has it open for writing.
+        // Of the writes through a memory map, at most the first to a page moves the file's time. So a file is
+        // read whenever it is reported, and a small one for as long as a program has it open for writing.
         let (stamp, is_small) = (Stamp::of(&found), found.len() < thinning::LARGE_BYTES);
         let same = known.filter(|file| file.stamp == Some(stamp) && file.kind == kind);
-        if let Some(file) = same.filter(|_| !(is_reported && is_small)) {
+        if let Some(file) = same.filter(|_| !is_reported) {
             return Ok(Found::Node(Node::File(*file)));
         }
 

@@ -106,9 +106,7 @@ impl CodeMap {
         let spellings = Vec::from_iter(sought.iter().flat_map(|one| &one.spellings));
         let may_mention = |(path, text): &&(Arc<str>, Text)| {
             text.words.get().map_or(!spellings.is_empty(), |words| {
-                spellings
-                    .iter()
-                    .any(|spelling| words.may_have(&spelling.plain) && spelling.may_be_in(path, words))
+                spellings.iter().any(|spelling| spelling.may_be_in(path, words))
             })
         };
         let candidates: Vec<_> = texts.files.par_iter().with_min_len(4096).filter(may_mention).collect();

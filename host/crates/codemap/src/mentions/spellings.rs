@@ -13,7 +13,7 @@ pub(super) struct Spelling {
     pub text: String,
     pub form: Form,
     /// Its words, which are part of each clue.
-    pub plain: Clue,
+    plain: Clue,
     clues: Vec<Clue>,
     /// The folder in which its plain words are a clue too.
     beside: Option<String>,
@@ -127,6 +127,7 @@ impl Spelling {
         Self { text, form, plain, clues, beside }
     }
 
+    #[inline]
     pub fn may_be_in(&self, path: &str, words: &WordFilter) -> bool {
         let is_beside = || self.beside.as_ref().is_some_and(|folder| parent(path) == folder);
         words.may_have(&self.plain) && (self.clues.iter().any(|clue| words.may_have(clue)) || is_beside())

@@ -23,6 +23,8 @@ const BATCH: usize = 64;
 const SHARE: u32 = 20;
 /// Leaves the processor to the rest of the checkpoint that asked.
 const DELAY: Duration = Duration::from_millis(100);
+/// Files that took no wire, such as another user's, are tried again after this long.
+const RETRY_AFTER: Duration = Duration::from_secs(10 * 60);
 /// A project without checkpoints gives its watches back.
 const FORGET_AFTER: Duration = Duration::from_secs(30 * 60);
 
@@ -40,6 +42,8 @@ struct State {
     wired: Option<Wired>,
     is_wiring: bool,
     rests_until: Option<Instant>,
+    /// How many files the last wiring left in doubt, and when.
+    left: Option<(usize, Instant)>,
 }
 
 struct Wired {
@@ -53,9 +57,19 @@ impl State {
             .take_if(|wired| wired.wires.take_tripped().map(|files| wired.doubted.extend(files)).is_none());
     }
 
-    fn wants_wires(&self) -> bool {
+    fn count_doubted(&self) -> usize {
         let all = self.known.as_ref().map_or(0, |(known, _)| known.count() as usize);
-        self.wired.as_ref().map_or(all, |wired| wired.doubted.len()) > FEW
+        self.wired.as_ref().map_or(all, |wired| wired.doubted.len())
+    }
+
+    fn wants_wires(&self) -> bool {
+        let left = self.left.filter(|(_, at)| at.elapsed() < RETRY_AFTER).map_or(0, |(left, _)| left);
+        self.count_doubted() > left + FEW
+    }
+
+    fn note_wiring_ended(&mut self) {
+        self.note_tripped();
+        self.left = Some((self.count_doubted(), Instant::now()));
     }
 }
 
@@ -91,6 +105,13 @@ impl Doubts {
         self.start_wiring(&mut state);
     }
 
+    /// For a folder that needs a watch.
+    pub fn give_back_watches(&self) {
+        let mut state = lock(&self.state);
+        state.wired = None;
+        state.note_wiring_ended();
+    }
+
     fn start_wiring(self: &Arc<Self>, state: &mut State) {
         if state.is_wiring || !state.wants_wires() || state.rests_until > Some(Instant::now()) {
             return;
@@ -102,6 +123,7 @@ impl Doubts {
             let began = Instant::now();
             doubts.wire();
             let mut state = lock(&doubts.state);
+            state.note_wiring_ended();
             (state.is_wiring, state.rests_until) = (false, Some(Instant::now() + began.elapsed() * SHARE));
         });
     }
@@ -109,7 +131,7 @@ impl Doubts {
     pub(super) fn wire(&self) {
         for batch in self.doubted().chunks(BATCH) {
             while self.waiting.load(Ordering::Relaxed) > 0 {
-                std::thread::yield_now();
+                std::thread::sleep(Duration::from_millis(1));
             }
             let mut state = lock(&self.state);
             let State { known: Some((known, _)), wired: Some(wired), .. } = &mut *state else { return };
@@ -123,11 +145,13 @@ impl Doubts {
 
     /// None where there are no tripwires.
     pub(super) fn doubted(&self) -> Vec<PathBuf> {
+        let is_wired = lock(&self.state).wired.is_some();
+        let wires = if is_wired { None } else { Tripwires::new() };
         let mut state = lock(&self.state);
         state.note_tripped();
         if let State { known: Some((known, _)), wired: wired @ None, .. } = &mut *state {
             let doubted = || known.changed_since(None).into_iter().collect();
-            *wired = Tripwires::new().map(|wires| Wired { wires, doubted: doubted() });
+            *wired = wires.map(|wires| Wired { wires, doubted: doubted() });
         }
         state.wired.iter().flat_map(|wired| wired.doubted.iter().cloned()).collect()
     }

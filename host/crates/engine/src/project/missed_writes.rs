@@ -11,6 +11,7 @@ use memmap2::MmapMut;
 use shadowlens_history::{Kind, Line, Note, STORE_DIR};
 use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
+use shadowlens_platform::Tripwires;
 
 use super::settings::SettingsFile;
 use super::watch::{StartWatcher, Watch};
@@ -26,8 +27,7 @@ struct Stage {
     outside: PathBuf,
     random: fastrand::Rng,
     links: Vec<PathBuf>,
-    maps: Vec<MmapMut>,
-    /// What the disk holds. Reading the disk to learn that would trip every wire.
+    maps: Vec<(MmapMut, File)>,
     files: Vec<PathBuf>,
     _scratch: tempfile::TempDir,
 }
@@ -36,7 +36,7 @@ impl Stage {
     fn new(seed: u64, start: StartWatcher) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let outside = scratch.path().canonicalize().unwrap();
-        let root = outside.join("shop");
+        let root = outside.join("above/shop");
         let files = Vec::from_iter((0..24).map(|number| root.join(format!("{}/inner/{number}", number % 8))));
         for file in &files {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -130,7 +130,7 @@ impl Stage {
             1 => {
                 let file = File::options().read(true).write(true).open(&self.files[at]).unwrap();
                 // SAFETY: no step changes the length of a file.
-                self.maps.push(unsafe { MmapMut::map_mut(&file) }.unwrap());
+                self.maps.push((unsafe { MmapMut::map_mut(&file) }.unwrap(), file));
             }
             _ => {}
         }
@@ -138,7 +138,7 @@ impl Stage {
         self.maps
             .iter_mut()
             .filter(|_| self.random.bool())
-            .for_each(|map| map.copy_from_slice(text.as_bytes()));
+            .for_each(|(map, _)| map.copy_from_slice(text.as_bytes()));
         self.maps.retain(|_| self.random.u8(..8) > 0);
     }
 
@@ -209,6 +209,9 @@ fn with_cookies_a_view_holds_the_last_edit_and_scans_only_after_one() {
 #[test]
 fn only_files_that_were_opened_are_in_doubt() {
     let stage = Stage::new(0, shadowlens_platform::watch);
+    if Tripwires::new().and_then(|mut wires| wires.set(&stage.files[0])).is_none() {
+        return eprintln!("Skipped: the temporary folder's file system takes no tripwires.");
+    }
     stage.come_to_rest();
     assert_eq!(stage.project.doubts.doubted(), [] as [PathBuf; 0]);
     let held = File::options().write(true).open(&stage.files[1]).unwrap();
@@ -216,4 +219,33 @@ fn only_files_that_were_opened_are_in_doubt() {
     stage.project.doubts.wire();
     assert_eq!(stage.project.doubts.doubted(), stage.files[1..2]);
     drop(held);
+}
+
+#[test]
+fn a_project_whose_parent_was_replaced_is_still_followed() {
+    let stage = Stage::new(0, shadowlens_platform::watch);
+    stage.come_to_rest();
+    let [above, copy, old] = ["above", "copy", "old"].map(|name| stage.outside.join(name));
+    assert!(std::process::Command::new("cp").arg("-a").args([&above, &copy]).status().unwrap().success());
+    stage.come_to_rest();
+    fs::rename(&above, old).and_then(|()| fs::rename(copy, &above)).unwrap();
+    for text in ["11111111", "22222222"] {
+        overwrite(&stage.files[3], text);
+        assert_eq!(stage.checkpoint(), stage.on_disk());
+    }
+}
+
+#[test]
+#[expect(unsafe_code, reason = "a memory map is what is tested")]
+fn a_large_file_is_saved_once_its_memory_map_is_closed() {
+    let stage = Stage::new(0, shadowlens_platform::watch);
+    let file = File::options().read(true).write(true).open(&stage.files[0]).unwrap();
+    file.set_len(1 << 20).unwrap();
+    // SAFETY: nothing changes the length of the file from now on.
+    let mut map = unsafe { MmapMut::map_mut(&file) }.unwrap();
+    map[0] = b'1';
+    stage.come_to_rest();
+    map[0] = b'2';
+    drop((map, file));
+    assert!(stage.checkpoint() == stage.on_disk());
 }

@@ -384,7 +384,7 @@ impl Writer<'_> {
         recorder.history.files_seen = progress::count(Stage::Saving, &project.listing, None);
         let (began, entered) = (Instant::now(), Mutex::new(HashSet::new()));
         let on_folder = |folder: &Path| {
-            project.watch.cover(folder);
+            project.watch.cover(folder, || project.doubts.give_back_watches());
             lock(&entered).insert(folder.to_owned());
         };
         let outcome = recorder.history.record(&scope, &on_folder, line, note).map(Arc::new);

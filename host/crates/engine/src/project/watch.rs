@@ -113,10 +113,16 @@ impl Watch {
     }
 
     /// Any other failure means that the folder is gone or unreadable, and its parent reports when that changes.
-    pub fn cover(&self, folder: &Path) {
-        let failure = self.watcher().and_then(|watcher| watcher.cover(folder).err());
-        if failure.is_some_and(|error| error.kind() == io::ErrorKind::StorageFull) {
-            *lock(&self.watcher) = Err(Polling::TooManyFolders);
+    pub fn cover(&self, folder: &Path, make_room: impl FnOnce()) {
+        let lacks_room = || {
+            let failure = self.watcher().and_then(|watcher| watcher.cover(folder).err());
+            failure.is_some_and(|error| error.kind() == io::ErrorKind::StorageFull)
+        };
+        if lacks_room() {
+            make_room();
+            if lacks_room() {
+                *lock(&self.watcher) = Err(Polling::TooManyFolders);
+            }
         }
     }
 

@@ -3,6 +3,8 @@
 #[cfg(any(not(target_os = "linux"), feature = "cookies"))]
 mod cookies;
 #[cfg(target_os = "linux")]
+mod place;
+#[cfg(target_os = "linux")]
 mod queue;
 mod tripwires;
 
@@ -46,10 +48,7 @@ pub trait Watcher: Send + Sync {
 /// The best that this system has.
 pub fn watch(root: &Path) -> io::Result<Box<dyn Watcher>> {
     cfg_select! {
-        target_os = "linux" => {
-            let _ = root;
-            Ok(Box::new(queue::Folders::new()?))
-        }
+        target_os = "linux" => Ok(Box::new(queue::Folders::new(root)?)),
         _ => watch_with_cookies(root),
     }
 }

@@ -15,6 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustix::fs::inotify::{self, CreateFlags, Event, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
+use super::place::Place;
 use super::{Report, Watcher};
 
 /// A program that never stops writing must not keep a reader for ever.
@@ -50,11 +51,12 @@ pub(super) struct Folders {
     queue: Queue,
     /// By watch. A folder that was moved, or is mounted twice, has several paths.
     paths: Mutex<HashMap<i32, Vec<PathBuf>>>,
+    place: Mutex<Place>,
 }
 
 impl Folders {
-    pub fn new() -> io::Result<Self> {
-        Ok(Self { queue: Queue::new()?, paths: Mutex::default() })
+    pub fn new(root: &Path) -> io::Result<Self> {
+        Ok(Self { queue: Queue::new()?, paths: Mutex::default(), place: Mutex::new(Place::new(root)?) })
     }
 
     fn paths(&self) -> MutexGuard<'_, HashMap<i32, Vec<PathBuf>>> {
@@ -101,7 +103,7 @@ impl Watcher for Folders {
                 paths.remove(&event.wd());
             }
         });
-        if !is_whole {
+        if self.place.lock().unwrap_or_else(PoisonError::into_inner).has_changed() || !is_whole {
             note(Report::Lost);
         }
     }

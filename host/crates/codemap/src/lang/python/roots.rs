@@ -18,10 +18,15 @@ use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent
 
 /// The minor versions of Python 3 whose standard libraries count, since modules come and go.
 const VERSIONS: [u8; 2] = [9, 14];
+/// They come with Python or with every type checker, and ruff's list lacks them.
+const UNLISTED: [&str; 3] = ["__future__", "__main__", "_typeshed"];
 
 pub const STANDARD_LIBRARY: StandardLibrary = StandardLibrary {
     prefix: None,
-    has: |name| VERSIONS.iter().any(|minor| ruff_python_stdlib::sys::is_known_standard_library(*minor, name)),
+    has: |name| {
+        UNLISTED.contains(&name)
+            || VERSIONS.iter().any(|minor| ruff_python_stdlib::sys::is_known_standard_library(*minor, name))
+    },
 };
 
 pub struct Roots {
