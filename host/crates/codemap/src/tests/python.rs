@@ -159,6 +159,6 @@ fn a_slip_below_a_folder_that_a_manifest_names_is_unknown() {
 #[test]
 fn what_comes_with_python_is_no_package() {
     let text = "from __future__ import annotations\nimport __main__, _typeshed, os, yaml\n";
-    let project = Project::of_files([("a.py", text.to_owned())].into());
+    let project = Project::of_files([("a.py", text)]);
     assert_eq!(Vec::from_iter(project.map.package_imports().map(|import| import.target)), ["yaml"]);
 }
