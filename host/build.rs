@@ -42,20 +42,28 @@ fn main() {
     }
     let component = target_dir.join(TARGET).join("guest/shadowlens_guest.wasm");
     let component = fs::read(component).expect("the component was just built");
-    // So that a start need not read the component at all.
-    let (size, digest) = (component.len(), Sha256::digest(&component));
-    let constants = format!("const SIZE: usize = {size};\nconst DIGEST: &str = \"{digest:x}\";\n");
-    let mut room = vec![0; zlib_rs::compress_bound(size)];
-    let (packed, _) = zlib_rs::compress_slice(&mut room, &component, Default::default());
-
     // With no code, as when building for another kind of processor, the first start compiles it.
     let code = precompile(&component).unwrap_or_else(|error| {
         println!("cargo::warning=The component was not precompiled: {error:#}");
         Vec::new()
     });
-    for (ending, content) in [("rs", constants.as_bytes()), ("zlib", packed), ("cwasm", &code)] {
-        fs::write(out_dir.join("component").with_extension(ending), content).expect("OUT_DIR can be written");
+    // So that a start need not read the component at all.
+    let constants = format!(
+        "const DIGEST: &str = \"{:x}\";\nconst COMPONENT_SIZE: usize = {};\nconst CODE_SIZE: usize = {};\n",
+        Sha256::digest(&component),
+        component.len(),
+        code.len()
+    );
+    for (ending, content) in
+        [("rs", constants.into()), ("wasm.zlib", pack(&component)), ("cwasm.zlib", pack(&code))]
+    {
+        fs::write(out_dir.join(format!("component.{ending}")), content).expect("OUT_DIR can be written");
     }
+}
+
+fn pack(plain: &[u8]) -> Vec<u8> {
+    let mut room = vec![0; zlib_rs::compress_bound(plain.len())];
+    zlib_rs::compress_slice(&mut room, plain, Default::default()).0.to_vec()
 }
 
 /// Naming the target leaves out this processor's own extensions, so the code runs wherever the program does.

@@ -1,11 +1,11 @@
 //! The default component, as the build script left it.
 
-use shadowlens_sandbox::Binary;
+use shadowlens_sandbox::{Binary, Packed};
 
 include!(concat!(env!("OUT_DIR"), "/component.rs"));
-static PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.zlib"));
-static PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm"));
+static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.wasm.zlib"));
+static CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm.zlib"));
 
 pub fn component() -> Binary {
-    Binary::embedded(PACKED, SIZE, PRECOMPILED, DIGEST)
+    Binary::embedded(Packed(COMPONENT, COMPONENT_SIZE), Packed(CODE, CODE_SIZE), DIGEST)
 }

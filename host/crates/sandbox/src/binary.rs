@@ -14,45 +14,58 @@ use crate::LoadError;
 
 const MAX_MIB: u64 = 64;
 
+/// Bytes in zlib's format, with their plain size.
+#[derive(Clone, Copy)]
+pub struct Packed(pub &'static [u8], pub usize);
+
+impl Packed {
+    pub(crate) fn unpack(self) -> Vec<u8> {
+        let mut plain = vec![0; self.1];
+        let size = zlib_rs::decompress_slice(&mut plain, self.0, Default::default()).0.len();
+        plain.truncate(size);
+        plain
+    }
+}
+
 enum Source {
     Plain(Vec<u8>),
-    /// In zlib's format, with its plain size. It is needed only if the machine code does not load.
-    Packed(&'static [u8], usize),
+    Packed(Packed),
 }
 
 pub struct Binary {
     source: Source,
-    /// Machine code for it. Empty, unless it was compiled with this program.
-    pub(crate) precompiled: &'static [u8],
+    /// Its machine code, if it was compiled with this program.
+    pub(crate) precompiled: Option<Packed>,
     /// SHA-256, in hex.
     pub digest: String,
 }
 
 impl Binary {
-    pub fn embedded(packed: &'static [u8], size: usize, precompiled: &'static [u8], digest: &str) -> Self {
-        Self { source: Source::Packed(packed, size), precompiled, digest: digest.to_owned() }
+    pub fn embedded(component: Packed, code: Packed, digest: &str) -> Self {
+        Self {
+            source: Source::Packed(component),
+            precompiled: (code.1 > 0).then_some(code),
+            digest: digest.to_owned(),
+        }
     }
 
     pub(crate) fn size(&self) -> usize {
         match &self.source {
             Source::Plain(bytes) => bytes.len(),
-            Source::Packed(_, size) => *size,
+            Source::Packed(packed) => packed.1,
         }
     }
 
     pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
         match &self.source {
             Source::Plain(bytes) => bytes.into(),
-            Source::Packed(packed, size) => {
-                let mut room = vec![0; *size];
-                zlib_rs::decompress_slice(&mut room, packed, Default::default()).0.to_vec().into()
-            }
+            Source::Packed(packed) => packed.unpack().into(),
         }
     }
 
     /// Its list of tools is kept once it has been compiled and found sound.
     pub fn is_compiled_in(&self, home: &shadowlens_home::Home) -> bool {
-        !self.precompiled.is_empty() || home.file("compiled").join(format!("{}.tools", self.digest)).exists()
+        self.precompiled.is_some() || home.file("compiled").join(format!("{}.tools", self.digest)).exists()
     }
 
     /// The file is read once, so what is pinned and checked is what runs.
@@ -68,7 +81,7 @@ impl Binary {
             [0, b'a', b's', b'm', ..] => Ok(Self {
                 digest: shadowlens_home::sha256_hex(&bytes),
                 source: Source::Plain(bytes),
-                precompiled: &[],
+                precompiled: None,
             }),
             _ => Err(LoadError::NotWasm),
         }
@@ -151,6 +164,6 @@ mod tests {
     fn an_embedded_component_unpacks_to_its_bytes() {
         let (plain, room) = (b"\0asm".repeat(100), vec![0; 400].leak());
         let (packed, _) = zlib_rs::compress_slice(room, &plain, Default::default());
-        assert_eq!(Binary::embedded(packed, plain.len(), &[], "").bytes(), plain);
+        assert_eq!(Binary::embedded(Packed(packed, plain.len()), Packed(&[], 0), "").bytes(), plain);
     }
 }

@@ -29,7 +29,7 @@ use shadowlens_home::projects::Listing;
 use shadowlens_home::{EngineClient, Home};
 
 pub use audit::{Audit, Import};
-pub use binary::{Access, Binary};
+pub use binary::{Access, Binary, Packed};
 pub use call::{Answer, Caller};
 pub use manifest::Tool;
 pub use policy::{Policy, PolicyError};

@@ -13,7 +13,7 @@ use shadowlens_platform as platform;
 use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, Linker};
 
-use crate::binary::Binary;
+use crate::binary::{Binary, Packed};
 use crate::bindings::Tools;
 use crate::call::CallState;
 use crate::code_settings::code_settings;
@@ -71,10 +71,11 @@ impl Runtime {
         if let Some(component) = self.load_cached(&path) {
             return Ok(component);
         }
-        if let Some(component) = self.load_precompiled(binary.precompiled) {
-            // Later starts then map the code, and share its pages, in place of copying it.
-            let code = binary.precompiled;
-            self.keeper.get_or_init(|| thread::spawn(move || keep_unless_busy(&cache, &path, code)));
+        if let Some(code) = binary.precompiled.map(Packed::unpack)
+            && let Some(component) = self.load_precompiled(&code)
+        {
+            // Later starts then map the code, and share its pages, in place of unpacking it.
+            self.keeper.get_or_init(|| thread::spawn(move || keep_unless_busy(&cache, &path, &code)));
             return Ok(component);
         }
 
@@ -103,8 +104,8 @@ impl Runtime {
     }
 
     #[expect(unsafe_code, reason = "compiling takes seconds")]
-    fn load_precompiled(&self, code: &'static [u8]) -> Option<Component> {
-        // SAFETY: the build script made these bytes, and they are part of this program.
+    fn load_precompiled(&self, code: &[u8]) -> Option<Component> {
+        // SAFETY: the build script made these bytes, and they were unpacked from this program.
         unsafe { Component::deserialize(&self.engine, code) }.ok()
     }
 }
