@@ -118,7 +118,7 @@ impl CodeMap {
     }
 
     /// For a cache. Only the same build can decode it.
-    pub fn encode(&self) -> Option<Vec<u8>> {
+    pub fn encode_after(&self, header: Vec<u8>) -> Option<Vec<u8>> {
         let files: Vec<_> = self
             .facts
             .iter()
@@ -127,14 +127,14 @@ impl CodeMap {
             .collect::<Option<_>>()?;
         let Tree { paths, configs, .. } = &self.layout.tree;
         let files = files.iter().map(Vec::as_slice).collect();
-        postcard::to_stdvec(&Saved {
+        let saved = Saved {
             paths: paths.clone(),
             configs: configs.clone(),
             contents: self.contents.clone(),
             claimable: self.claimable.clone(),
             files,
-        })
-        .ok()
+        };
+        postcard::to_io(&saved, header).ok()
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {

@@ -115,7 +115,7 @@ fn an_updated_map_equals_one_built_from_nothing() {
                 changed.map(|path| files.edit(path, texts.get(path).map(String::as_bytes))).collect();
             map = map.update(&edits, &files).unwrap();
             if step % 5 == 4 {
-                map = CodeMap::decode(&map.encode().unwrap()).unwrap();
+                map = CodeMap::decode(&map.encode_after(Vec::new()).unwrap()).unwrap();
             }
             let fresh = Project::of_files(texts.clone()).map;
             assert_eq!(

@@ -1,7 +1,7 @@
 //! A project's recent maps. Each new one is made from the last, and one is cached on disk.
 //!
 //! Invariant: two questions about one tree make its map once, and a question about another tree
-//! waits for neither. Tested by `a_map_does_not_wait_for_the_making_of_another`.
+//! waits for neither. Only the first map is waited for, since all others are made from it.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -45,6 +45,8 @@ pub struct Maps {
 struct Kept {
     /// Set once the cache has been read.
     loaded: OnceLock<()>,
+    /// Held while a map is made from nothing.
+    making_first: Mutex<()>,
     /// Never held while a map is made.
     lists: Mutex<Lists>,
 }
@@ -85,6 +87,8 @@ impl Kept {
     ) -> Result<Arc<CodeMap>> {
         let turn = lock(&self.lists).turn_to_make(tree);
         let _making = lock(&turn);
+        let is_first = || lock(&self.lists).maps.is_empty();
+        let _first = is_first().then(|| lock(&self.making_first)).filter(|_| is_first());
         let mut lists = lock(&self.lists);
         lists.used = Some(Instant::now());
         if let Some(map) = lists.find(tree) {
@@ -213,9 +217,10 @@ impl Maps {
 
     /// The file is a checksum, the build that wrote it, the tree and the map.
     fn save(&self, tree: ObjectId, map: &CodeMap) -> Option<()> {
-        let content = [&build()?, tree.as_bytes(), &map.encode()?].concat();
-        let checksum = crc32fast::hash(&content).to_le_bytes();
-        files::replace(self.cache.as_ref()?, &[&checksum, &content[..]].concat()).ok()
+        let mut bytes = map.encode_after([&[0; 4], &build()?[..], tree.as_bytes()].concat())?;
+        let (checksum, content) = bytes.split_first_chunk_mut()?;
+        *checksum = crc32fast::hash(content).to_le_bytes();
+        files::replace(self.cache.as_ref()?, &bytes).ok()
     }
 }
 
@@ -270,6 +275,7 @@ mod tests {
     #[test]
     fn a_map_does_not_wait_for_the_making_of_another() {
         let (kept, [slow, quick]) = (Arc::new(Kept::default()), [[1; 20], [2; 20]].map(ObjectId::from));
+        kept.find_or_make([0; 20].into(), |_| Ok(Default::default())).unwrap();
         let made = kept.find_or_make(slow, |_| {
             let (other, (send, receive)) = (kept.clone(), std::sync::mpsc::channel());
             std::thread::spawn(move || {
@@ -280,5 +286,22 @@ mod tests {
         });
         let again = kept.find_or_make(slow, |_| panic!("it was made twice"));
         assert!(Arc::ptr_eq(&made.unwrap(), &again.unwrap()));
+    }
+
+    #[test]
+    fn of_trees_asked_about_at_once_only_one_is_mapped_from_nothing() {
+        let (kept, from_nothing) = (Kept::default(), Mutex::new(0));
+        let make = |last: Option<TreeMap>| {
+            *lock(&from_nothing) += usize::from(last.is_none());
+            std::thread::sleep(Duration::from_millis(50));
+            Ok(Default::default())
+        };
+        std::thread::scope(|scope| {
+            for number in 0..8 {
+                let kept = &kept;
+                scope.spawn(move || kept.find_or_make([number; 20].into(), make).is_ok());
+            }
+        });
+        assert_eq!(*lock(&from_nothing), 1);
     }
 }
