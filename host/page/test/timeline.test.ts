@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { numbered, pageTest, SHOP, TAX, type World } from "./world";
 
 pageTest("empty and failed states say what to do, and new work appears without a reload", async (world) => {
+  world.saveEvery(1);
   await world.open("timeline");
   await world.sees(".state", "shadowlens track");
   world.write(SHOP);

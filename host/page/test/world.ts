@@ -46,8 +46,12 @@ export class World {
     const compiled = join(target, "tmp/compiled");
     for (const folder of [this.project, this.state, compiled]) mkdirSync(folder, { recursive: true });
     symlinkSync(compiled, join(this.state, "compiled"));
-    writeFileSync(join(this.state, "settings.toml"), "interval_seconds = 1\n");
+    // An automatic snapshot amid a test's writes would split them between two rows.
+    this.saveEvery(3600);
   }
+
+  /** It must come before the project is tracked. */
+  saveEvery = (seconds: number) => writeFileSync(join(this.state, "settings.toml"), `interval_seconds = ${seconds}\n`);
 
   write(files: Record<string, string>): void {
     for (const [path, text] of Object.entries(files)) {
@@ -129,7 +133,10 @@ export function pageTest(name: string, body: (world: World, page: Page) => Promi
     );
     const world = new World(page);
     context.after(() => world.end());
-    await body(world, page);
+    await body(world, page).catch(async (error) => {
+      error.message += `\nAt ${page.url()} the page shows:\n${await page.locator("body").innerText()}\n${faults}`;
+      throw error;
+    });
     assert.deepEqual(faults, []);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize()?.width);
   });

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::map::CodeMap;
+use crate::per_file::PerFile;
 use crate::tree::{FileId, file_name, folders_above, parent};
 
 /// A folder with more symbols than this, and than a twelfth of the project, is split.
@@ -39,26 +40,33 @@ pub struct Areas {
     pub areas: Vec<Area>,
     /// By name.
     pub layers: Vec<Layer>,
-    /// For each file that is no test, its area and layer.
+    /// For each folder, its area and layer.
     places: Vec<(u32, u32)>,
-    /// For each file that is no test, its symbols.
-    counts: Vec<u32>,
+    /// The files that are no tests.
+    members: PerFile<Member>,
     shape: Arc<Shape>,
 }
 
-/// All that rests on the layout alone, so that an edit leaves only sums to be done again.
+#[derive(Clone, PartialEq)]
+struct Member {
+    /// Its position in the shape.
+    folder: usize,
+    symbols: u32,
+}
+
+/// All that rests on the folders alone, so that an edit or a new file leaves only sums to be done again.
 #[derive(PartialEq)]
 struct Shape {
     /// Those above a file that is no test, by path. So the root is first, and each comes after its parent.
     folders: Vec<Folder>,
-    /// The files that are no tests, each with its folder's position.
-    files: Vec<(FileId, usize)>,
+    packages: Vec<(String, String)>,
 }
 
 #[derive(PartialEq)]
 struct Folder {
     path: String,
     parent: usize,
+    holds_files: bool,
     /// It only gathers others, as `packages` and `internal` do, and so names no area.
     gathers: bool,
     /// The nearest around it, if the project has several.
@@ -74,13 +82,15 @@ impl Shape {
         let mut paths = Vec::from_iter(all);
         paths.sort_unstable();
         let positions = FxHashMap::from_iter(paths.iter().copied().zip(0..));
+        let all_packages = map.layout.packages();
         let mut packages =
-            FxHashMap::from_iter(map.layout.packages().into_iter().map(|(name, folder)| (folder, name)));
+            FxHashMap::from_iter(all_packages.iter().cloned().map(|(name, folder)| (folder, name)));
         packages.retain(|folder, _| positions.contains_key(folder.as_str()));
         let above_packages = FxHashSet::from_iter(packages.keys().flat_map(|folder| folders_above(folder)));
         let folder = |path: &str| Folder {
             path: path.to_owned(),
             parent: positions[parent(path)],
+            holds_files: holding_files.contains(path),
             gathers: above_packages.contains(path)
                 || (!holding_files.contains(path)
                     && GENERIC.contains(&file_name(path))
@@ -92,34 +102,45 @@ impl Shape {
                 .find_map(|it| packages.get(it))
                 .cloned(),
         };
-        let files = map.files().map(|file| (file, positions[parent(map.path(file))])).collect();
-        Self { folders: paths.iter().copied().map(folder).collect(), files }
+        Self { folders: paths.iter().copied().map(folder).collect(), packages: all_packages }
+    }
+
+    /// `None` if it has no such folder.
+    fn member(&self, map: &CodeMap, file: FileId) -> Option<Member> {
+        let path = parent(map.path(file));
+        let folder = self.folders.binary_search_by(|folder| folder.path.as_str().cmp(path)).ok()?;
+        Some(Member { folder, symbols: map.symbols(file).count() as u32 })
     }
 }
 
 impl Areas {
     pub fn new(map: &CodeMap) -> Self {
-        let mut counts = vec![0; map.facts.len()];
-        map.files().for_each(|file| counts[file as usize] = map.symbols(file).count() as u32);
-        Self::with_counts(Arc::new(Shape::new(map)), counts)
+        let shape = Shape::new(map);
+        let members = map.files().filter_map(|file| Some((file, shape.member(map, file)?))).collect();
+        Self::of(Arc::new(shape), members)
     }
 
-    /// For a map of the same layout, in which these files changed. They are no tests.
-    pub fn patched(self: &Arc<Self>, map: &CodeMap, changed: impl Iterator<Item = FileId>) -> Arc<Self> {
-        let mut counts = self.counts.clone();
-        changed.for_each(|file| counts[file as usize] = map.symbols(file).count() as u32);
-        if counts == self.counts {
-            self.clone()
-        } else {
-            Arc::new(Self::with_counts(self.shape.clone(), counts))
+    /// For a map that has the files `new` in the place of `old`, none of them a test. `None` if its shape is another.
+    pub fn patched(&self, map: &CodeMap, old: &[FileId], new: &[FileId]) -> Option<Self> {
+        let mut members = self.members.clone();
+        old.iter().for_each(|file| members.remove(*file));
+        for &file in new {
+            members.set(file, self.shape.member(map, file)?);
         }
+        let mut holds_files = vec![false; self.shape.folders.len()];
+        members.iter().for_each(|member| holds_files[member.folder] = true);
+        let has_same_shape = self.shape.folders.iter().map(|folder| folder.holds_files).eq(holds_files)
+            && self.shape.packages == map.layout.packages();
+        has_same_shape.then(|| Self::of(self.shape.clone(), members))
     }
 
-    fn with_counts(shape: Arc<Shape>, counts: Vec<u32>) -> Self {
-        let Shape { folders, files } = &*shape;
-        let count = |file: FileId| u64::from(counts[file as usize]);
-        let mut sizes = vec![0; folders.len()];
-        files.iter().for_each(|(file, at)| sizes[*at] += count(*file));
+    fn of(shape: Arc<Shape>, members: PerFile<Member>) -> Self {
+        let folders = &shape.folders;
+        let (mut sizes, mut with_symbols) = (vec![0; folders.len()], vec![0; folders.len()]);
+        for Member { folder, symbols } in members.iter() {
+            sizes[*folder] += u64::from(*symbols);
+            with_symbols[*folder] += u64::from(*symbols > 0);
+        }
         (1..folders.len()).rev().for_each(|at| sizes[folders[at].parent] += sizes[at]);
         let total = sizes.first().copied().unwrap_or(0);
         // Nearly everything, so that a stray config file does not decide where the code begins.
@@ -136,46 +157,45 @@ impl Areas {
             homes[at] = (if stands_alone { at } else { area }, layer.or((!holds_all(at)).then_some(at)));
         }
 
-        let mut members = vec![Vec::new(); folders.len()];
-        files.iter().for_each(|(file, at)| members[homes[*at].0].push(*file));
-        let named = folders.iter().map(|folder| folder.path.as_str()).zip(members);
-        let (paths, members): (Vec<_>, Vec<_>) = named.filter(|(_, files)| !files.is_empty()).unzip();
-        let areas = labels(&paths).into_iter().zip(paths).zip(members).map(|((label, path), files)| Area {
-            label,
-            path: path.to_owned(),
-            symbols: files.iter().copied().map(count).sum(),
-            files,
+        let mut by_home = vec![(Vec::new(), 0); folders.len()];
+        for (file, member) in members.entries() {
+            let (files, symbols) = &mut by_home[homes[member.folder].0];
+            files.push(file);
+            *symbols += u64::from(member.symbols);
+        }
+        let filled =
+            Vec::from_iter(by_home.into_iter().enumerate().filter(|(_, (files, _))| !files.is_empty()));
+        let paths = Vec::from_iter(filled.iter().map(|(home, _)| folders[*home].path.as_str()));
+        let areas = labels(&paths).into_iter().zip(filled).map(|(label, (home, (files, symbols)))| {
+            (home, Area { label, path: folders[home].path.clone(), files, symbols })
         });
         let mut areas = Vec::from_iter(areas);
-        areas.sort_by(|a, b| (Reverse(a.symbols), &a.label).cmp(&(Reverse(b.symbols), &b.label)));
-        let mut places = vec![(0, 0); counts.len()];
-        for (at, area) in (0..).zip(&areas) {
-            area.files.iter().for_each(|file| places[*file as usize].0 = at);
-        }
+        areas.sort_by(|(_, a), (_, b)| (Reverse(a.symbols), &a.label).cmp(&(Reverse(b.symbols), &b.label)));
+        let mut positions = vec![0; folders.len()];
+        (0..).zip(&areas).for_each(|(at, (home, _))| positions[*home] = at);
+        let mut places = Vec::from_iter(homes.iter().map(|(home, _)| (positions[*home], 0)));
 
         let mut by_layer: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for siblings in files.chunk_by(|one, next| one.1 == next.1) {
-            let at = siblings[0].1;
-            let package = folders[at].package.as_deref().map(|name| (name, "package"));
-            let layer = package.or(homes[at].1.map(|top| (file_name(&folders[top].path), "folder")));
-            by_layer
-                .entry(layer.unwrap_or(("", "none")))
-                .or_default()
-                .extend(siblings.iter().map(|(file, _)| *file));
+        for (at, folder) in folders.iter().enumerate().filter(|(_, folder)| folder.holds_files) {
+            let package = folder.package.as_deref().map(|name| (name, "package"));
+            let layer = package.or_else(|| homes[at].1.map(|top| (file_name(&folders[top].path), "folder")));
+            by_layer.entry(layer.unwrap_or(("", "none"))).or_default().push(at);
         }
-        let layers = (0..).zip(by_layer).map(|(at, ((name, kind), files))| {
-            files.iter().for_each(|file| places[*file as usize].1 = at);
-            Layer {
-                name: name.to_owned(),
-                kind,
-                files: files.iter().filter(|file| count(**file) > 0).count() as u64,
-            }
+        let layers = (0..).zip(by_layer).map(|(at, ((name, kind), folders))| {
+            folders.iter().for_each(|folder| places[*folder].1 = at);
+            Layer { name: name.to_owned(), kind, files: folders.iter().map(|it| with_symbols[*it]).sum() }
         });
-        Self { areas, layers: layers.collect(), places, counts, shape }
+        let (layers, areas) = (layers.collect(), areas.into_iter().map(|(_, area)| area).collect());
+        Self { areas, layers, places, members, shape }
+    }
+
+    /// A test counts as being in the first.
+    fn place(&self, file: FileId) -> (u32, u32) {
+        self.members.get(file).map_or((0, 0), |member| self.places[member.folder])
     }
 
     pub fn position(&self, file: FileId) -> usize {
-        self.places[file as usize].0 as usize
+        self.place(file).0 as usize
     }
 
     pub fn area(&self, file: FileId) -> &Area {
@@ -183,7 +203,7 @@ impl Areas {
     }
 
     pub fn layer(&self, file: FileId) -> &Layer {
-        &self.layers[self.places[file as usize].1 as usize]
+        &self.layers[self.place(file).1 as usize]
     }
 }
 

@@ -15,22 +15,23 @@ use crate::tree::FileId;
 
 /// For each group of such files, largest first: its size and a shortest loop through its first file.
 pub fn find(map: &CodeMap) -> Vec<(usize, Vec<FileId>)> {
-    let mut imports = vec![Vec::new(); map.facts.len()];
-    for file in map.files().filter(|file| !map.layout.language(*file).traits.links_by_reference) {
-        let eager = map.links[file as usize]
-            .files
-            .iter()
-            .filter(|link| !link.is_followed && link.mode == ImportMode::Eager);
-        imports[file as usize].extend(eager.map(|link| link.to));
-    }
+    let files =
+        Vec::from_iter(map.files().filter(|file| !map.layout.language(*file).traits.links_by_reference));
+    let imported = |file: &FileId| {
+        let eager =
+            map.links[*file].files.iter().filter(|it| !it.is_followed && it.mode == ImportMode::Eager);
+        eager.filter_map(|link| Some(files.binary_search(&link.to).ok()? as u32)).collect()
+    };
+    let imports = Vec::from_iter(files.iter().map(imported));
     let mut groups: Vec<_> =
         strong_components(&imports).into_iter().filter(|group| group.len() > 1).collect();
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_by_key(|group| (Reverse(group.len()), group[0]));
-    groups.iter().map(|group| (group.len(), shortest_loop(&imports, group))).collect()
+    let files_of = |group| shortest_loop(&imports, group).into_iter().map(|at| files[at as usize]).collect();
+    groups.iter().map(|group| (group.len(), files_of(group))).collect()
 }
 
-fn shortest_loop(edges: &[Vec<FileId>], group: &[FileId]) -> Vec<FileId> {
+fn shortest_loop(edges: &[Vec<u32>], group: &[u32]) -> Vec<u32> {
     let (mut came_from, mut open) = (FxHashMap::default(), VecDeque::from([group[0]]));
     while let Some(node) = open.pop_front().filter(|_| !came_from.contains_key(&group[0])) {
         for next in edges[node as usize].iter().filter(|next| group.binary_search(next).is_ok()) {

@@ -1,6 +1,6 @@
 //! What is derived from a map's links to answer questions: who uses each symbol, and the areas.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
@@ -26,7 +26,7 @@ pub struct Graph {
     /// Tests aside: symbols, and the files with such an unresolved name.
     symbols_by_name: Names<Sym>,
     unresolved_by_name: Names<FileId>,
-    pub areas: Arc<Areas>,
+    pub areas: Areas,
     processes: OnceLock<Vec<Process>>,
 }
 
@@ -38,27 +38,35 @@ impl Graph {
             Self {
                 symbols_by_name: Names::new(map.files().flat_map(|file| symbol_keys(map, file))),
                 unresolved_by_name: Names::new(map.files().flat_map(|file| unresolved_keys(map, file))),
-                areas: Arc::new(Areas::new(map)),
+                areas: Areas::new(map),
                 processes: OnceLock::new(),
                 users: users.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             }
         })
     }
 
-    /// From that of `old`, which has the same layout as `new`. `None` if that saves nothing.
+    /// From that of `old`, which `new` was patched from. `None` if that saves nothing.
     pub fn patched(&self, old: &CodeMap, new: &CodeMap) -> Option<Self> {
-        let changed = union(old.links.unshared(&new.links).chain(old.facts.unshared(&new.facts)));
+        let changed = union([old.links.unshared(&new.links), old.facts.unshared(&new.facts)].concat());
+        let changed = union([changed, old.layout.is_test.differing(&new.layout.is_test, bool::eq)].concat());
         if changed.len() > ALWAYS_PATCHED.max(new.facts.len() / PATCHED_SHARE) {
             return None;
         }
-        let code = || changed.iter().copied().filter(|file| !new.layout.is_test[*file as usize]);
-        let symbols = |map| code().flat_map(move |file| symbol_keys(map, file));
-        let unresolved = |map| code().flat_map(move |file| unresolved_keys(map, file));
+        let [was_code, is_code] = [old, new].map(|map| {
+            Vec::from_iter(
+                changed.iter().copied().filter(|file| map.layout.is_test.get(*file) == Some(&false)),
+            )
+        });
+        let sides = [(old, &was_code), (new, &is_code)];
+        let [old_symbols, symbols] =
+            sides.map(|(map, code)| code.iter().flat_map(|it| symbol_keys(map, *it)));
+        let [old_unresolved, unresolved] =
+            sides.map(|(map, code)| code.iter().flat_map(|it| unresolved_keys(map, *it)));
         Some(Self {
             users: self.users.patched(&old.links, &new.links, &changed),
-            symbols_by_name: self.symbols_by_name.patched(symbols(old), symbols(new)),
-            unresolved_by_name: self.unresolved_by_name.patched(unresolved(old), unresolved(new)),
-            areas: self.areas.patched(new, code()),
+            symbols_by_name: self.symbols_by_name.patched(old_symbols, symbols),
+            unresolved_by_name: self.unresolved_by_name.patched(old_unresolved, unresolved),
+            areas: self.areas.patched(new, &was_code, &is_code).unwrap_or_else(|| Areas::new(new)),
             processes: OnceLock::new(),
         })
     }
@@ -90,13 +98,13 @@ fn symbol_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (&str, Sym)>
 }
 
 fn unresolved_keys(map: &CodeMap, file: FileId) -> impl Iterator<Item = (&str, FileId)> {
-    let unresolved = map.links[file as usize].unresolved.iter();
+    let unresolved = map.links[file].unresolved.iter();
     unresolved.map(move |(name, _)| (name_key(map.facts(file).name(*name)), file))
 }
 
 impl CodeMap {
     pub(crate) fn is_test(&self, symbol: Sym) -> bool {
-        self.layout.is_test[symbol.file as usize]
+        self.layout.is_test[symbol.file]
             || (symbol.def != TOP && self.facts(symbol.file).def(symbol.def).is_test)
     }
 
@@ -116,7 +124,7 @@ impl CodeMap {
     /// The files and lines where this name is used on something unknown.
     pub(crate) fn unresolved<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (FileId, u32)> {
         self.graph().unresolved_by_name.get(name_key(name)).iter().flat_map(move |&file| {
-            let all = self.links[file as usize].unresolved.iter();
+            let all = self.links[file].unresolved.iter();
             all.filter(move |(used, _)| self.facts(file).name(*used).trim_start_matches('.') == name)
                 .map(move |(_, line)| (file, *line))
         })
@@ -124,7 +132,7 @@ impl CodeMap {
 
     /// What a symbol uses, tests aside.
     pub(crate) fn uses(&self, from: Sym) -> impl Iterator<Item = &crate::link::Edge> {
-        let edges = &self.links[from.file as usize].edges;
+        let edges = &self.links[from.file].edges;
         let own = edges[edges.partition_point(|edge| edge.from < from.def)..]
             .iter()
             .take_while(move |edge| edge.from == from.def);
@@ -169,7 +177,7 @@ impl CodeMap {
         language: &'a Language,
     ) -> impl Iterator<Item = FileId> {
         self.facts.naming(&[name]).into_iter().filter(move |&file| {
-            let (facts, mut unresolved) = (self.facts(file), self.links[file as usize].unresolved.iter());
+            let (facts, mut unresolved) = (self.facts(file), self.links[file].unresolved.iter());
             self.layout.language(file).family() == language.family()
                 && unresolved.any(|(used, _)| facts.name(*used).trim_start_matches('.') == name)
         })

@@ -12,7 +12,7 @@ use crate::facts::{
 };
 use crate::lang::Language;
 use crate::link::Links;
-use crate::per_file::PerFile;
+use crate::lookups::{AllFacts, AllLinks};
 use crate::tree::FileId;
 
 /// Each costs a search through the names of all files.
@@ -28,8 +28,8 @@ pub struct Unseen {
 
 impl Unseen {
     /// `all` are the facts after the edit, in which the file is `file`.
-    pub fn between(old: &Facts, all: &PerFile<Facts>, file: FileId, language: &Language) -> Option<Self> {
-        let new = &all[file as usize];
+    pub fn between(old: &Facts, all: &AllFacts, file: FileId, language: &Language) -> Option<Self> {
+        let new = &all[file];
         let count = new.defs.len().checked_sub(old.defs.len()).filter(|count| *count <= MAX_NEW_FUNCTIONS)?;
         let known = FxHashSet::from_iter(old.names().filter(|_| count > 0));
         let is_new_function = |def: &Def| {
@@ -56,11 +56,11 @@ impl Unseen {
     }
 
     /// Gives the edges into `file` the ids that its symbols have now. `links` began as a copy of `before`.
-    pub fn renumber(&self, file: FileId, before: &PerFile<Links>, links: &mut PerFile<Links>) {
+    pub fn renumber(&self, file: FileId, before: &AllLinks, links: &mut AllLinks) {
         let now =
             |old: DefId| self.added.iter().fold(old, |id, added| id + u32::from(id != TOP && *added <= id));
         for user in if self.moves_symbols { before.resting_on(&[file]) } else { Vec::new() } {
-            let known = &links[user as usize];
+            let Some(known) = links.get(user) else { continue };
             if known.edges.iter().any(|edge| edge.to.file == file && now(edge.to.def) != edge.to.def) {
                 let mut renumbered = Links::clone(known);
                 for edge in renumbered.edges.iter_mut().filter(|edge| edge.to.file == file) {

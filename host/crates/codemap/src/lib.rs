@@ -25,6 +25,7 @@ mod lookups;
 mod map;
 mod mentions;
 mod names;
+mod numbering;
 mod per_file;
 mod processes;
 mod query;

@@ -2,21 +2,21 @@
 //!
 //! Each answer is in the order of the files.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use crate::facts::Facts;
 use crate::link::{Links, Sym};
 use crate::mentions::{WordFilter, clue_of};
-use crate::per_file::{Noted, PerFile};
+use crate::per_file::{PerFile, Run};
 use crate::tree::FileId;
 
 #[derive(Default)]
 pub struct FactNotes {
     flawed: OnceLock<Vec<FileId>>,
-    /// Whether a file holds tests rests on its path too, and no run outlives its layout.
-    runnable: OnceLock<Vec<bool>>,
+    /// It rests on the layout too, so the facts of a file that becomes a test, or ceases to be one, are set again.
+    runnable: OnceLock<Vec<FileId>>,
 }
 
 #[derive(Default)]
@@ -28,13 +28,8 @@ pub struct LinkNotes {
     pub unbound_uses: OnceLock<Box<[(u64, Sym)]>>,
 }
 
-impl Noted for Facts {
-    type Notes = FactNotes;
-}
-
-impl Noted for Links {
-    type Notes = LinkNotes;
-}
+pub type AllFacts = PerFile<Arc<Facts>, FactNotes>;
+pub type AllLinks = PerFile<Arc<Links>, LinkNotes>;
 
 /// The words of a file's names. It is derived, so it counts neither in a comparison nor in a cache.
 #[derive(Clone, Default)]
@@ -52,7 +47,7 @@ impl std::fmt::Debug for NameWords {
     }
 }
 
-impl PerFile<Facts> {
+impl AllFacts {
     /// Those with one of these as a name, or as whole words of one, such as of an import's specifier.
     pub fn naming(&self, names: &[&str]) -> Vec<FileId> {
         let clues = Vec::from_iter(names.iter().map(|name| clue_of(name)));
@@ -75,17 +70,17 @@ impl PerFile<Facts> {
         })
     }
 
-    /// For each file. `judge` must always be the same.
-    pub fn runnable(&self, judge: impl Fn(FileId, &Facts) -> bool) -> Vec<bool> {
-        let runs = self.runs().iter().map(|run| {
-            &run.notes.runnable.get_or_init(|| run.files().map(|(file, facts)| judge(file, facts)).collect())
-                [..]
+    /// Those that hold tests. `judge` must always be the same.
+    pub fn runnable(&self, judge: impl Fn(FileId, &Facts) -> bool) -> Vec<FileId> {
+        let runs = self.runs().iter().flat_map(|run| {
+            let runnable = run.files().filter(|(file, facts)| judge(*file, facts));
+            run.notes.runnable.get_or_init(|| runnable.map(|(file, _)| file).collect())
         });
-        Vec::from_iter(runs).concat()
+        runs.copied().collect()
     }
 }
 
-impl PerFile<Links> {
+impl AllLinks {
     /// Those that consulted one of these files, or names of extended types. `keys` are sorted.
     pub fn resting_on(&self, keys: &[u32]) -> Vec<FileId> {
         let runs = self.runs().iter().filter(|run| {
@@ -96,13 +91,19 @@ impl PerFile<Links> {
         resting.map(|(file, _)| file).collect()
     }
 
+    /// `files` are sorted.
+    pub fn importing_any(&self, files: &[FileId]) -> impl Iterator<Item = FileId> {
+        let runs = self.runs().iter().filter(|run| !files.is_empty() && intersect(files, imported_by(run)));
+        let imports_one =
+            |links: &Links| links.files.iter().any(|link| files.binary_search(&link.to).is_ok());
+        runs.flat_map(|run| run.files()).filter(move |(_, links)| imports_one(links)).map(|(file, _)| file)
+    }
+
     /// Each with the line of its import. Tests too.
     pub fn importing(&self, file: FileId) -> impl Iterator<Item = (FileId, u32)> {
-        let runs = self.runs().iter().filter(move |run| {
-            let all = || union(run.files().flat_map(|(_, links)| &links.files).map(|link| link.to));
-            run.notes.imported.get_or_init(all).binary_search(&file).is_ok()
-        });
-        runs.flat_map(|run| run.files()).filter_map(move |(importer, Links { files, .. })| {
+        let importers = Vec::from_iter(self.importing_any(&[file]));
+        importers.into_iter().filter_map(move |importer| {
+            let files = &self[importer].files;
             Some((importer, files[files.binary_search_by_key(&file, |link| link.to).ok()?].line))
         })
     }
@@ -113,6 +114,11 @@ impl PerFile<Links> {
             run.notes.missing_imports.get_or_init(|| missing.map(|(file, _)| file).collect()).iter().copied()
         })
     }
+}
+
+fn imported_by(run: &Run<Arc<Links>, LinkNotes>) -> &[FileId] {
+    let all = || union(run.files().flat_map(|(_, links)| &links.files).map(|link| link.to));
+    run.notes.imported.get_or_init(all)
 }
 
 /// Sorted, with nothing twice.

@@ -11,8 +11,9 @@ use crate::facts::Facts;
 use crate::graph::Graph;
 use crate::layout::Layout;
 use crate::link::{Extensions, Links, extensions_of};
+use crate::lookups::{AllFacts, AllLinks};
 use crate::per_file::PerFile;
-use crate::tree::{FileId, Tree};
+use crate::tree::{Configs, FileId, Tree};
 
 /// Address space only: pages are used as far as the deepest file needs them.
 const STACK_BYTES: usize = 1 << 30;
@@ -33,23 +34,22 @@ pub struct Edit {
 /// Immutable. An update shares whatever it leaves unchanged.
 pub struct CodeMap {
     pub(crate) layout: Arc<Layout>,
-    pub(crate) contents: Vec<ContentId>,
-    pub(crate) facts: PerFile<Facts>,
-    pub(crate) links: PerFile<Links>,
+    pub(crate) contents: PerFile<ContentId>,
+    pub(crate) facts: AllFacts,
+    pub(crate) links: AllLinks,
     /// Files that may be sources by their content, whether or not they are. A manifest can change that.
     pub(crate) claimable: Arc<BTreeMap<String, ContentId>>,
     pub(crate) extensions: OnceLock<Extensions>,
     pub(crate) graph: OnceLock<Graph>,
     /// For each file, whether rules hold for it.
-    pub(crate) ruled: OnceLock<Vec<bool>>,
+    pub(crate) ruled: OnceLock<PerFile<bool>>,
 }
 
 /// Each file is encoded apart, so that all can be decoded at once.
 #[derive(Serialize, Deserialize)]
 struct Saved<'a> {
-    paths: Vec<Arc<str>>,
-    configs: BTreeMap<Arc<str>, Arc<str>>,
-    contents: Vec<ContentId>,
+    ids: Vec<FileId>,
+    configs: Configs,
     claimable: Arc<BTreeMap<String, ContentId>>,
     #[serde(borrow)]
     files: Vec<&'a [u8]>,
@@ -58,16 +58,16 @@ struct Saved<'a> {
 impl Default for CodeMap {
     fn default() -> Self {
         let layout = Layout::new(Tree::default(), &PerFile::default());
-        Self::new(Arc::new(layout), Vec::new(), PerFile::default(), PerFile::default())
+        Self::new(Arc::new(layout), PerFile::default(), PerFile::default(), PerFile::default())
     }
 }
 
 impl CodeMap {
     pub(crate) fn new(
         layout: Arc<Layout>,
-        contents: Vec<ContentId>,
-        facts: PerFile<Facts>,
-        links: PerFile<Links>,
+        contents: PerFile<ContentId>,
+        facts: AllFacts,
+        links: AllLinks,
     ) -> Self {
         Self {
             layout,
@@ -86,7 +86,7 @@ impl CodeMap {
     }
 
     pub(crate) fn extensions(&self) -> &Extensions {
-        let all = (0..).zip(self.facts.iter()).flat_map(|(file, facts)| extensions_of(file, facts));
+        let all = self.facts.entries().flat_map(|(file, facts)| extensions_of(file, facts));
         self.extensions.get_or_init(|| Extensions::new(all))
     }
 
@@ -95,12 +95,12 @@ impl CodeMap {
     }
 
     pub(crate) fn facts(&self, file: FileId) -> &Facts {
-        &self.facts[file as usize]
+        &self.facts[file]
     }
 
     /// The files that are no tests.
     pub(crate) fn files(&self) -> impl Iterator<Item = FileId> + Clone {
-        (0..self.facts.len() as FileId).filter(|file| !self.layout.is_test[*file as usize])
+        self.layout.is_test.entries().filter(|(_, is_test)| !**is_test).map(|(file, _)| file)
     }
 
     /// The edits that lead to exactly these files.
@@ -110,7 +110,7 @@ impl CodeMap {
         let gone =
             known.chain(self.claimable.keys().map(String::as_str)).filter(|path| !files.contains_key(*path));
         let new = files.iter().filter(|(path, content)| {
-            let known = tree.file(path).map(|file| &self.contents[file as usize]);
+            let known = tree.file(path).map(|file| &self.contents[file]);
             known.or_else(|| self.claimable.get(*path)) != Some(*content)
         });
         let new = new.map(|(path, content)| Edit { path: path.clone(), content: Some(*content) });
@@ -119,30 +119,24 @@ impl CodeMap {
 
     /// For a cache. Only the same build can decode it.
     pub fn encode_after(&self, header: Vec<u8>) -> Option<Vec<u8>> {
-        let files: Vec<_> = self
-            .facts
-            .iter()
-            .zip(self.links.iter())
-            .map(|file| postcard::to_stdvec(&file).ok())
-            .collect::<Option<_>>()?;
-        let Tree { paths, configs, .. } = &self.layout.tree;
-        let files = files.iter().map(Vec::as_slice).collect();
-        let saved = Saved {
-            paths: paths.clone(),
-            configs: configs.clone(),
-            contents: self.contents.clone(),
-            claimable: self.claimable.clone(),
-            files,
+        let ids = Vec::from_iter(self.facts.ids());
+        let encoded = |&file: &FileId| {
+            postcard::to_stdvec(&(self.path(file), self.contents[file], &self.facts[file], &self.links[file]))
+                .ok()
         };
+        let files: Vec<_> = ids.iter().map(encoded).collect::<Option<_>>()?;
+        let (configs, claimable) = (self.layout.tree.configs.clone(), self.claimable.clone());
+        let saved = Saved { ids, configs, claimable, files: files.iter().map(Vec::as_slice).collect() };
         postcard::to_io(&saved, header).ok()
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let Saved { paths, configs, contents, claimable, files } = postcard::from_bytes(bytes).ok()?;
-        let files: Option<Vec<(Arc<Facts>, Arc<Links>)>> =
+        let Saved { ids, configs, claimable, files } = postcard::from_bytes(bytes).ok()?;
+        let files: Option<Vec<(Arc<str>, ContentId, Arc<Facts>, Arc<Links>)>> =
             files.par_iter().map(|file| postcard::from_bytes(file).ok()).collect();
-        let (facts, links): (Vec<_>, Vec<_>) = files?.into_iter().unzip();
-        let (facts, links) = (facts.into(), links.into());
+        let files: PerFile<_> = ids.into_iter().zip(files?).collect();
+        let (paths, contents) = (files.map(|_, file| file.0.clone()), files.map(|_, file| file.1));
+        let (facts, links) = (files.map(|_, file| file.2.clone()), files.map(|_, file| file.3.clone()));
         let layout = Arc::new(Layout::new(Tree::new(paths, configs), &facts));
         let map = Self { claimable, ..Self::new(layout, contents, facts, links) };
         // Whatever is asked next needs it, or patches it.

@@ -1,199 +1,238 @@
-//! Carries links over to a layout in which files came or went, so that only those that it affects are made again.
-
-use std::sync::Arc;
+//! Finds the layout of a map in which files came or went, and the few files whose links that can change.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::facts::{EACH_FILE, Facts};
 use crate::lang::{self, Language};
-use crate::layout::Layout;
-use crate::link::Links;
-use crate::lookups::{intersect, union};
+use crate::layout::{Layout, language_position};
+use crate::lookups::{AllFacts, intersect, union};
 use crate::map::CodeMap;
+use crate::numbering::{Paths, Shift};
 use crate::resolve::{Reach, Target};
-use crate::tree::{FileId, Tree, folders_above, parent};
-use crate::updating::keys_of;
+use crate::tree::{FileId, file_name, folders_above, parent};
+use crate::updating::{extension_keys, keys_of};
 
-/// With more words than this, looking for them costs more than asking about every import.
-const MAX_WORDS: usize = 32;
+/// With more files than this, looking for their names costs more than asking about every import.
+const MAX_NAMED: usize = 32;
 
 pub struct Reshaping<'a> {
     map: &'a CodeMap,
-    old: &'a Layout,
-    new: &'a Layout,
-    /// For each file of the old layout, its id in the new.
-    new_ids: Vec<Option<FileId>>,
-    /// Of the paths that came or went: every folder above, and those whose own modules they are.
-    folders_above: FxHashSet<&'a str>,
-    packages_around: FxHashSet<&'a str>,
+    shift: &'a Shift,
+    pub layout: Layout,
     /// In the order of the registry.
-    questions: Vec<Question<'a>>,
+    questions: Vec<Question>,
+    /// Of the paths that came or went: their own folders, every folder above, and those whose own modules they are.
+    folders: FxHashSet<String>,
+    folders_above: FxHashSet<String>,
+    packages_around: FxHashSet<String>,
+    /// What the links of others have consulted, if they looked for a type that a new file extends.
+    new_keys: Vec<u32>,
 }
 
-/// What must be asked again of a language's resolver.
-enum Question<'a> {
-    Everything,
+/// What must be asked again of a language's resolver, the least first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Question {
+    /// With whether the resolver must be made again.
+    ImportsNaming(Vec<String>, bool),
     Imports,
-    ImportsNaming(Vec<&'a str>),
+    Everything,
+}
+
+/// A file that came or went.
+struct Changed<'a> {
+    path: &'a str,
+    facts: &'a Facts,
+    /// Its folder keeps another file of its kind. The first of a kind may make a module of the folder too.
+    has_kin: bool,
+    /// The languages of the files that have its whole name in them.
+    named_in: Vec<&'static Language>,
 }
 
 impl<'a> Reshaping<'a> {
-    /// Both have the same manifests.
-    pub fn new(map: &'a CodeMap, new: &'a Layout) -> Self {
-        let (old, mut paths) = (&*map.layout, Vec::new());
-        let mut coming = (0..).zip(new.tree.paths.iter()).peekable();
-        let new_ids = old.tree.paths.iter().map(|path| {
-            let is_same = |(_, other): &(FileId, &Arc<str>)| Arc::ptr_eq(other, path) || *other == path;
-            while let Some((_, come)) = coming.next_if(|other| !is_same(other) && other.1 < path) {
-                paths.push(&**come);
-            }
-            let kept = coming.next_if(is_same);
-            paths.extend(kept.is_none().then_some(&**path));
-            kept.map(|(id, _)| id)
-        });
-        let new_ids = Vec::from_iter(new_ids);
-        paths.extend(coming.map(|(_, path)| &**path));
+    /// `paths` and `facts` are those after the shift. The manifests are the same.
+    pub fn new(map: &'a CodeMap, shift: &'a Shift, paths: Paths, facts: &AllFacts) -> Self {
+        let (old, tree) = (&*map.layout, map.layout.tree.shifted(paths.clone(), shift));
+        let gone = shift.gone.iter().map(|file| (map.path(*file), map.facts(*file)));
+        let changed = Vec::from_iter(gone.chain(shift.come.iter().map(|it| (&*paths[*it], &*facts[*it]))));
+        let changed = Changed::all(map, shift, changed);
+
+        let ask =
+            |layout: &Layout| Vec::from_iter((0..lang::ALL.len()).map(|at| question(layout, at, &changed)));
+        let mut questions = ask(old);
+        let is_plain = changed.iter().all(|file| file.has_kin && !lang::is_marker(file.path))
+            && questions.iter().all(|question| matches!(question, Question::ImportsNaming(..)));
+        let layout = if is_plain {
+            let is_outdated = |at: &usize| matches!(questions[*at], Question::ImportsNaming(_, true));
+            old.shifted(tree, facts, shift, &Vec::from_iter((0..questions.len()).filter(is_outdated)))
+        } else {
+            let layout = Layout::new(tree, facts);
+            let both = questions.into_iter().zip(ask(&layout));
+            questions = both.map(|(before, now)| before.max(now).max(Question::Imports)).collect();
+            layout
+        };
+
         let (mut above, mut packages_around) = (FxHashSet::default(), FxHashSet::default());
-        for path in &paths {
-            above.extend(folders_above(path));
+        for Changed { path, .. } in &changed {
+            above.extend(folders_above(path).map(str::to_owned));
             for folder in folders_above(path) {
-                packages_around.insert(folder);
-                if is_package(old, folder) && is_package(new, folder) {
+                packages_around.insert(folder.to_owned());
+                if is_package(old, folder) && is_package(&layout, folder) {
                     break;
                 }
             }
         }
-        let questions = lang::ALL.iter().map(|language| question([old, new], language, &paths));
-        Self { map, old, new, new_ids, folders_above: above, packages_around, questions: questions.collect() }
+        let folders = changed.iter().map(|file| parent(file.path).to_owned()).collect();
+        let new_keys = shift.come.iter().flat_map(|file| extension_keys(&facts[*file])).collect();
+        Self { map, shift, layout, questions, folders, folders_above: above, packages_around, new_keys }
     }
 
-    /// By their new ids, the links that still hold. `stale` has keys that none may rest on.
-    pub fn carried_over(&self, mut stale: Vec<u32>) -> Vec<Option<Arc<Links>>> {
-        let words = self.questions.iter().flat_map(|question| match question {
-            Question::ImportsNaming(words) => &words[..],
-            _ => &[],
-        });
-        let words = Vec::from_iter(FxHashSet::from_iter(words.copied()));
-        let naming = self.map.facts.naming(&words);
-        let is_shaken = |old: &FileId| self.new_id(*old).is_none_or(|new| self.is_shaken(*old, new, &naming));
-        let shaken: Vec<_> = (0..self.new_ids.len() as FileId).into_par_iter().filter(is_shaken).collect();
-        stale.extend(shaken.into_iter().flat_map(|file| keys_of(file, self.map.facts(file))));
-
-        let around = self.packages_around.iter().flat_map(|folder| files_in(&self.old.tree, folder));
-        let is_root = |file: &&FileId| self.old.resolver(**file).is_package_root(&self.old.tree, **file);
-        let (stale, roots) = (union(stale), union(around.filter(is_root).copied()));
-        let carry = |old: usize| {
-            let (new, links) = (self.new_ids[old]?, &self.map.links[old]);
-            // A package has a new module only for code that says its name.
-            let may_find_module = intersect(&roots, &links.consulted) && intersect(&naming, &links.consulted);
-            let is_naming = naming.binary_search(&(old as FileId)).is_ok();
-            let holds = !may_find_module && !is_naming && !intersect(&stale, &links.consulted);
-            Some((new, holds.then(|| self.renumbered(links))??))
+    /// By their ids before the shift: the files whose links may no longer hold.
+    pub fn unsettled(&self) -> Vec<FileId> {
+        let (old, links, naming) = (&*self.map.layout, &self.map.links, self.naming());
+        let around = self.packages_around.iter().flat_map(|folder| old.tree.files_in(folder)).copied();
+        let suspects = if self.questions.iter().all(|it| matches!(it, Question::ImportsNaming(..))) {
+            union(around.clone().chain(naming.iter().copied()))
+        } else {
+            old.tree.paths.ids().collect()
         };
-        let mut kept = vec![None; self.new.tree.paths.len()];
-        for (file, links) in (0..self.new_ids.len()).into_par_iter().filter_map(carry).collect::<Vec<_>>() {
-            kept[file as usize] = Some(links);
-        }
-        kept
+        let is_shaken = |file: &FileId| !self.shift.is_gone(*file) && self.is_shaken(*file, &naming);
+        let shaken: Vec<_> = suspects.into_par_iter().with_min_len(64).filter(is_shaken).collect();
+        let stale =
+            shaken.iter().chain(&self.shift.gone).flat_map(|file| keys_of(*file, self.map.facts(*file)));
+        let mut unsettled = links.resting_on(&union(stale.chain(self.new_keys.iter().copied())));
+        unsettled.extend(links.importing_any(&self.shift.gone));
+
+        // A package has a new module only for code that says its name.
+        let roots = union(around.filter(|file| old.resolver(*file).is_package_root(&old.tree, *file)));
+        let finding =
+            links.resting_on(&naming).into_iter().filter(|it| intersect(&roots, &links[*it].consulted));
+        unsettled.extend(finding.chain(naming));
+        unsettled
     }
 
-    /// Whether it sees the project otherwise now. `naming` are the files with a word of the questions.
-    fn is_shaken(&self, old: FileId, new: FileId, naming: &[FileId]) -> bool {
-        let (language, path, facts) = (self.new.language(new), self.new.tree.path(new), self.map.facts(old));
-        let (before, now) = (self.old.resolver(old), self.new.resolver(new));
-        let goes_by_words = match &self.questions[self.new.registry_position(new)] {
+    /// The files with a word of their language's question, and those that import by a pattern.
+    fn naming(&self) -> Vec<FileId> {
+        let words_of = |at: usize| match &self.questions[at] {
+            Question::ImportsNaming(words, _) => {
+                Vec::from_iter(words.iter().map(String::as_str).chain([EACH_FILE]))
+            }
+            _ => Vec::new(),
+        };
+        let words = Vec::from_iter((0..self.questions.len()).map(words_of));
+        let all = Vec::from_iter(FxHashSet::from_iter(words.iter().flatten().copied()));
+        let mut naming = self.map.facts.naming(&all);
+        naming.retain(|file| {
+            let own = &words[self.map.layout.registry_position(*file)];
+            own.iter().any(|word| self.map.facts(*file).text.contains(word))
+        });
+        naming
+    }
+
+    /// Whether it sees the project otherwise now.
+    fn is_shaken(&self, file: FileId, naming: &[FileId]) -> bool {
+        let (old, new, facts) = (&*self.map.layout, &self.layout, self.map.facts(file));
+        let (before, now, folder) = (old.resolver(file), new.resolver(file), parent(self.map.path(file)));
+        let goes_by_words = match &self.questions[new.registry_position(file)] {
             Question::Everything => return true,
             Question::Imports => false,
-            Question::ImportsNaming(_) => true,
+            Question::ImportsNaming(..) => true,
         };
-        let names_its_neighbours =
-            language.traits.folder_is_scope || (!goes_by_words && now.is_package_root(&self.new.tree, new));
-        if self.old.is_test[old as usize] != self.new.is_test[new as usize]
-            || self.old.has_framework(old) != self.new.has_framework(new)
-            || (names_its_neighbours && self.packages_around.contains(parent(path)))
+        let has_new_neighbour = if new.language(file).traits.folder_is_scope {
+            self.folders.contains(folder)
+        } else {
+            !goes_by_words && now.is_package_root(&new.tree, file) && self.packages_around.contains(folder)
+        };
+        if has_new_neighbour
+            || old.is_test[file] != new.is_test[file]
+            || old.has_framework(file) != new.has_framework(file)
         {
             return true;
         }
-        let (old_tree, new_tree) = (&self.old.tree, &self.new.tree);
-        (!goes_by_words || naming.binary_search(&old).is_ok())
+        (!goes_by_words || naming.binary_search(&file).is_ok())
             && facts.imports.iter().any(|import| {
                 let specifier = facts.name(import.specifier);
                 let (was, is) =
-                    (before.import(old_tree, old, specifier), now.import(new_tree, new, specifier));
+                    (before.import(&old.tree, file, specifier), now.import(&new.tree, file, specifier));
                 let inner_differs =
-                    |member| match (before.inner(old_tree, &was, member), now.inner(new_tree, &is, member)) {
+                    |member| match (before.inner(&old.tree, &was, member), now.inner(&new.tree, &is, member))
+                    {
                         (Some(was), Some(is)) => self.differs(&was, &is),
                         (was, is) => was != is,
                     };
-                let each =
-                    before.each_imported(old_tree, old, specifier).into_iter().map(|file| self.new_id(file));
+                let each = before.each_imported(&old.tree, file, specifier);
                 self.differs(&was, &is)
                     || import.member.is_some_and(|member| inner_differs(facts.name(member)))
-                    || each.ne(now.each_imported(new_tree, new, specifier).into_iter().map(Some))
+                    || each != now.each_imported(&new.tree, file, specifier)
+                    || intersect(&union(each), &self.shift.gone)
             })
     }
 
     fn differs(&self, was: &Target, is: &Target) -> bool {
         match (was, is) {
-            (Target::Module(old, before), Target::Module(new, now)) => {
-                (self.new_id(*old), before) != (Some(*new), now)
-            }
+            (Target::Module(file, _), _) if self.shift.is_gone(*file) => true,
             (Target::Folder(old), Target::Folder(new)) => {
-                let path = &*self.new.tree.folders[*new as usize].path;
-                *self.old.tree.folders[*old as usize].path != *path || self.folders_above.contains(path)
+                let path = &*self.layout.tree.folders[*new as usize].path;
+                *self.map.layout.tree.folders[*old as usize].path != *path
+                    || self.folders_above.contains(path)
             }
             _ => was != is,
         }
     }
-
-    fn new_id(&self, old: FileId) -> Option<FileId> {
-        self.new_ids[old as usize]
-    }
-
-    /// Ids keep their order, so whatever was sorted stays so. `None` if a file that they name is gone.
-    fn renumbered(&self, links: &Arc<Links>) -> Option<Arc<Links>> {
-        let named = links.edges.iter().map(|edge| edge.to.file).chain(links.files.iter().map(|link| link.to));
-        let mut named = named.chain(links.consulted.iter().copied());
-        if named.all(|key| self.new_ids.get(key as usize).is_none_or(|new| *new == Some(key))) {
-            return Some(links.clone());
-        }
-        let mut links = Links::clone(links);
-        let used = links.edges.iter_mut().map(|edge| &mut edge.to.file);
-        let imported = links.files.iter_mut().map(|link| &mut link.to);
-        let consulted = links.consulted.iter_mut().filter(|key| (**key as usize) < self.new_ids.len());
-        for file in used.chain(imported).chain(consulted) {
-            *file = self.new_id(*file)?;
-        }
-        Some(Arc::new(links))
-    }
 }
 
-fn files_in<'a>(tree: &'a Tree, folder: &str) -> &'a [FileId] {
-    tree.folder(folder).map_or(&[], |folder| &tree.folders[folder as usize].files)
+impl<'a> Changed<'a> {
+    fn all(map: &CodeMap, shift: &Shift, files: Vec<(&'a str, &'a Facts)>) -> Vec<Self> {
+        let (tree, is_few) = (&map.layout.tree, files.len() <= MAX_NAMED);
+        let names = Vec::from_iter(files.iter().filter(|_| is_few).map(|(path, _)| file_name(path)));
+        let naming = map.facts.naming(&names);
+        let changed = |(path, facts): (&'a str, &'a Facts)| {
+            let mut beside = tree.files_in(parent(path)).iter().filter(|file| !shift.is_gone(**file));
+            let has_kin =
+                is_few && beside.any(|it| tree.path(*it).rsplit('.').next() == path.rsplit('.').next());
+            let naming = naming.iter().filter(|file| map.facts(**file).text.contains(file_name(path)));
+            Self { path, facts, has_kin, named_in: naming.map(|file| map.layout.language(*file)).collect() }
+        };
+        files.into_iter().map(changed).collect()
+    }
+
+    /// Code reaches a file of another family only by its whole name, by a pattern, or with all of its folder.
+    fn is_stranger_to(&self, layout: &Layout, at: usize) -> bool {
+        let (language, own) = (lang::ALL[at], lang::ALL[language_position(self.path, self.facts) as usize]);
+        self.has_kin
+            && !lang::is_marker(self.path)
+            && self.named_in.iter().chain([&own]).all(|other| other.family() != language.family())
+            && !layout.resolver_at(at).takes_whole_folders()
+            && !layout
+                .tree
+                .configs
+                .iter()
+                .any(|(path, text)| (language.is_manifest)(path) && text.contains(file_name(self.path)))
+    }
 }
 
 fn is_package(layout: &Layout, folder: &str) -> bool {
-    files_in(&layout.tree, folder)
-        .iter()
-        .any(|file| layout.resolver(*file).is_package_root(&layout.tree, *file))
+    let mut files = layout.tree.files_in(folder).iter();
+    files.any(|file| layout.resolver(*file).is_package_root(&layout.tree, *file))
 }
 
-fn question<'a>(layouts: [&Layout; 2], language: &Language, paths: &[&'a str]) -> Question<'a> {
-    let (mut words, mut asks_every_import) = (Vec::new(), paths.len() > MAX_WORDS);
-    for layout in layouts {
-        for path in paths {
-            // A file may be the first of its kind in a folder, which then becomes a module too.
-            let has_kin = || {
-                let mut beside =
-                    files_in(&layout.tree, parent(path)).iter().map(|file| layout.tree.path(*file));
-                beside.any(|other| other != *path && other.rsplit('.').next() == path.rsplit('.').next())
-            };
-            match layout.resolver_of(language).map(|resolver| resolver.reach_of(path)) {
-                Some(Reach::ImportsNaming(word)) if !asks_every_import && has_kin() => words.push(word),
-                Some(Reach::ImportsNaming(_) | Reach::Imports) => asks_every_import = true,
-                Some(Reach::Anything) | None => return Question::Everything,
+/// For the language at this position in the registry.
+fn question(layout: &Layout, at: usize, changed: &[Changed<'_>]) -> Question {
+    let (resolver, has_files) = (layout.resolver_at(at), layout.has_family(lang::ALL[at]));
+    let (mut words, mut is_outdated, mut asks_every_import) = (Vec::new(), false, false);
+    for file in changed {
+        let own = lang::ALL[language_position(file.path, file.facts) as usize];
+        if (!has_files && own.family() != lang::ALL[at].family()) || file.is_stranger_to(layout, at) {
+            continue;
+        }
+        match resolver.reach_of(&layout.tree, file.path, file.facts) {
+            Reach::ImportsNaming(word) if file.has_kin => {
+                words.push(word.to_owned());
+                is_outdated |= !resolver.outlives(&layout.tree, file.path);
             }
+            Reach::ImportsNaming(_) | Reach::Imports => asks_every_import = true,
+            Reach::Anything => return Question::Everything,
         }
     }
-    if asks_every_import { Question::Imports } else { Question::ImportsNaming(words) }
+    if asks_every_import { Question::Imports } else { Question::ImportsNaming(words, is_outdated) }
 }

@@ -1,7 +1,7 @@
 //! From what an import says to the file that it means. Each language has its own rules.
 
 use crate::facts::{DefId, Facts};
-use crate::per_file::PerFile;
+use crate::lookups::AllFacts;
 use crate::tree::{FileId, FolderId, Tree};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -41,7 +41,7 @@ pub enum Reach<'a> {
     Anything,
     /// Where imports lead, and the inner modules of the packages around the file.
     Imports,
-    /// Of those imports, only such as have this word in them.
+    /// Of those imports, only such as have this word in them. It makes no other file a test.
     ImportsNaming(&'a str),
 }
 
@@ -49,18 +49,22 @@ pub trait Resolver: Send + Sync {
     fn import(&self, tree: &Tree, from: FileId, specifier: &str) -> Target;
 
     /// Saying less than `Anything` spares the other files from being linked again.
-    fn reach_of<'a>(&self, _path: &'a str) -> Reach<'a> {
+    fn reach_of<'a>(&self, _tree: &Tree, _path: &'a str, _facts: &Facts) -> Reach<'a> {
         Reach::Anything
     }
 
+    /// For a file that reaches only imports that name it: whether this resolver is the same with and without it.
+    fn outlives(&self, _tree: &Tree, _path: &str) -> bool {
+        true
+    }
+
+    /// Whether a file of any language may count just because of the folder that it is in.
+    fn takes_whole_folders(&self) -> bool {
+        false
+    }
+
     /// For a missing import: each path, without its ending, that would supply it. Empty if that is not known.
-    fn expected_at(
-        &self,
-        _tree: &Tree,
-        _facts: &PerFile<Facts>,
-        _from: FileId,
-        _specifier: &str,
-    ) -> Vec<String> {
+    fn expected_at(&self, _tree: &Tree, _facts: &AllFacts, _from: FileId, _specifier: &str) -> Vec<String> {
         Vec::new()
     }
 

@@ -6,53 +6,100 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::names::Names;
+pub use crate::numbering::FileId;
+use crate::numbering::{Paths, Shift};
 
-/// A source file's position among all, by path.
-pub type FileId = u32;
+/// A folder's position among all, by path.
 pub type FolderId = u32;
+/// The text of each manifest, by path.
+pub type Configs = Arc<BTreeMap<Arc<str>, Arc<str>>>;
 
-#[derive(Default)]
+const PARTS: usize = 32;
+
+#[derive(Default, Clone)]
 pub struct Tree {
-    pub paths: Vec<Arc<str>>,
-    /// By path.
-    pub configs: BTreeMap<Arc<str>, Arc<str>>,
+    pub paths: Paths,
+    pub configs: Configs,
     /// Every folder with a source in or below it.
-    pub folders: Vec<Folder>,
-    files: FxHashMap<Arc<str>, FileId>,
-    folder_ids: FxHashMap<Box<str>, FolderId>,
-    folders_by_name: OnceLock<Names<FolderId>>,
+    pub folders: Vec<Arc<Folder>>,
+    /// In parts, so that a patched tree shares most.
+    files: [Arc<FxHashMap<Arc<str>, FileId>>; PARTS],
+    folder_ids: Arc<FxHashMap<Box<str>, FolderId>>,
+    folders_by_name: Arc<OnceLock<Names<FolderId>>>,
 }
 
+#[derive(Clone)]
 pub struct Folder {
     /// Empty for the root.
     pub path: Box<str>,
     pub files: Vec<FileId>,
 }
 
+fn part_of(path: &str) -> usize {
+    path.len() % PARTS
+}
+
 impl Tree {
-    pub fn new(paths: Vec<Arc<str>>, configs: BTreeMap<Arc<str>, Arc<str>>) -> Self {
-        let mut tree = Self { configs, ..Self::default() };
-        tree.files.reserve(paths.len());
-        for (id, path) in (0..).zip(&paths) {
-            tree.files.insert(path.clone(), id);
+    pub fn new(paths: Paths, configs: Configs) -> Self {
+        let (mut files, mut by_folder) = (<[FxHashMap<_, _>; PARTS]>::default(), FxHashMap::default());
+        for (file, path) in paths.entries() {
+            files[part_of(path)].insert(path.clone(), file);
             for folder in folders_above(path) {
-                if tree.folder_ids.contains_key(folder) {
+                if by_folder.contains_key(folder) {
                     break;
                 }
-                tree.folder_ids.insert(folder.into(), tree.folders.len() as FolderId);
-                tree.folders.push(Folder { path: folder.into(), files: Vec::new() });
+                by_folder.insert(folder, Vec::new());
             }
-            tree.folders[tree.folder_ids[parent(path)] as usize].files.push(id);
+            by_folder.entry(parent(path)).or_default().push(file);
         }
-        Self { paths, ..tree }
+        let folder = |(path, files): (&str, _)| Arc::new(Folder { path: path.into(), files });
+        let mut folders = Vec::from_iter(by_folder.into_iter().map(folder));
+        folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        let folder_ids = Arc::new(folders.iter().map(|folder| folder.path.clone()).zip(0..).collect());
+        Self {
+            paths,
+            configs,
+            folders,
+            files: files.map(Arc::new),
+            folder_ids,
+            folders_by_name: Arc::default(),
+        }
+    }
+
+    /// With `paths`, which differ from its own by `shift`.
+    pub fn shifted(&self, paths: Paths, shift: &Shift) -> Self {
+        self.with_same_folders(&paths, shift).unwrap_or_else(|| Self::new(paths, self.configs.clone()))
+    }
+
+    fn with_same_folders(&self, paths: &Paths, shift: &Shift) -> Option<Self> {
+        let mut tree = Self { paths: paths.clone(), ..self.clone() };
+        for &file in &shift.gone {
+            let path = self.path(file);
+            Arc::make_mut(&mut tree.files[part_of(path)]).remove(path);
+            let beside = &mut Arc::make_mut(&mut tree.folders[self.folder(parent(path))? as usize]).files;
+            beside.retain(|other| *other != file);
+            beside.first()?;
+        }
+        for &file in &shift.come {
+            let path = &paths[file];
+            Arc::make_mut(&mut tree.files[part_of(path)]).insert(path.clone(), file);
+            let beside = &mut Arc::make_mut(&mut tree.folders[self.folder(parent(path))? as usize]).files;
+            beside.insert(beside.partition_point(|other| *other < file), file);
+        }
+        Some(tree)
     }
 
     pub fn path(&self, file: FileId) -> &str {
-        &self.paths[file as usize]
+        &self.paths[file]
     }
 
     pub fn file(&self, path: &str) -> Option<FileId> {
-        self.files.get(path).copied()
+        self.files[part_of(path)].get(path).copied()
+    }
+
+    /// In the folder itself.
+    pub fn files_in(&self, folder: &str) -> &[FileId] {
+        self.folder(folder).map_or(&[], |folder| &self.folders[folder as usize].files)
     }
 
     pub fn folder(&self, path: &str) -> Option<FolderId> {
@@ -68,10 +115,9 @@ impl Tree {
 
     /// In the folder and all below it.
     pub fn files_under<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = FileId> {
-        let first = self.paths.partition_point(|path| **path < *folder) as FileId;
-        let alike =
-            (first..self.paths.len() as FileId).take_while(move |file| self.path(*file).starts_with(folder));
-        alike.filter(move |file| is_under(parent(self.path(*file)), folder))
+        let (_, from_folder) = self.paths.split(move |path| **path < *folder);
+        let alike = from_folder.take_while(move |(_, path)| path.starts_with(folder));
+        alike.filter(move |(_, path)| is_under(parent(path), folder)).map(|(file, _)| file)
     }
 
     /// The folder and text of each manifest with this file name.

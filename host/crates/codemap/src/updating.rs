@@ -1,6 +1,5 @@
 //! How the next map is made from the last: which files are read, and which are linked again.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -15,32 +14,33 @@ use crate::layout::Layout;
 use crate::link::{self, Links, Project, extensions_of};
 use crate::lookups::union;
 use crate::map::{CodeMap, ContentId, Edit, Sources, workers};
+use crate::numbering::{self, Paths, Shift};
+use crate::per_file::PerFile;
 use crate::reshaping::Reshaping;
-use crate::tree::{FileId, Tree};
+use crate::tree::{Configs, FileId, Tree};
 
 /// Among more edited files, some interface that most files rest on has changed anyway.
 const MAX_COMPARED_INTERFACES: usize = 32;
 
-/// An edited path, with what it holds unless it is gone.
-type Read<'a> = (&'a str, Option<(ContentId, Arc<Facts>)>);
+/// Each edited path, with what it holds unless it is gone.
+type Read<'a> = BTreeMap<&'a str, Option<(ContentId, Arc<Facts>)>>;
 
 impl CodeMap {
     /// The map after these edits. Only edited files are read, and only those that they can affect are linked.
     pub fn update(&self, edits: &[Edit], sources: &dyn Sources) -> Result<Self, Error> {
         workers()?.install(|| {
             let tree = &self.layout.tree;
-            let mut configs = Cow::Borrowed(&tree.configs);
+            let mut configs = tree.configs.clone();
             for edit in edits.iter().filter(|edit| lang::is_config(&edit.path)) {
-                configs.to_mut().remove(edit.path.as_str());
+                let configs = Arc::make_mut(&mut configs);
+                configs.remove(edit.path.as_str());
                 if let Some(content) = edit.content {
-                    configs
-                        .to_mut()
-                        .insert(edit.path.as_str().into(), decode(&sources.read(content)?).into());
+                    configs.insert(edit.path.as_str().into(), decode(&sources.read(content)?).into());
                 }
             }
-            let keeps_configs = matches!(configs, Cow::Borrowed(_)) || *configs == tree.configs;
+            let keeps_configs = configs == tree.configs;
             let claimable = self.claimable_after(edits);
-            let manifests = LazyLock::new(|| Tree::new(Vec::new(), configs.clone().into_owned()));
+            let manifests = LazyLock::new(|| Tree::new(Paths::default(), configs.clone()));
             let reconsidered = claimable.iter().take_while(|_| !keeps_configs);
             let edited = edits
                 .iter()
@@ -56,16 +56,17 @@ impl CodeMap {
                 };
                 Ok((path, content.map_or(Ok::<_, Error>(None), facts)?))
             });
-            let mut read: Vec<_> = read.collect::<Result<_, Error>>()?;
-            read.retain(|(path, file)| file.is_some() || tree.file(path).is_some());
+            let read: Read<'_> = read.collect::<Result<_, Error>>()?;
 
-            let in_place = |(path, file): &Read<'_>| {
-                let (id, (content, facts)) = (tree.file(path)?, file.clone()?);
-                has_same_place(self.facts(id), &facts).then_some((id, content, facts))
-            };
-            let map = match read.iter().map(in_place).collect::<Option<Vec<_>>>() {
-                Some(changed) if keeps_configs => self.with_same_layout(changed),
-                _ => self.with_new_layout(read, configs.clone().into_owned(), keeps_configs),
+            let keeps_places = read.iter().all(|(path, file)| {
+                tree.file(path)
+                    .zip(file.as_ref())
+                    .is_none_or(|(old, (_, new))| has_same_place(self.facts(old), new))
+            });
+            let map = if keeps_configs && keeps_places && self.facts.len() > 0 {
+                self.patched(&read)
+            } else {
+                self.linked_anew(read, configs.clone())
             };
             Ok(Self { claimable, ..map })
         })
@@ -82,79 +83,91 @@ impl CodeMap {
         claimable
     }
 
-    /// `changed` is sorted.
-    fn with_same_layout(&self, changed: Vec<(FileId, ContentId, Arc<Facts>)>) -> Self {
-        let (mut contents, mut facts) = (self.contents.clone(), self.facts.clone());
-        let edited = Vec::from_iter(changed.iter().map(|(file, ..)| *file));
-        for (file, content, new) in changed {
-            contents[file as usize] = content;
-            facts.set(file, new);
+    fn patched(&self, read: &Read<'_>) -> Self {
+        let tree = &self.layout.tree;
+        let mut paths = tree.paths.clone();
+        let deleted = read.iter().filter(|(_, file)| file.is_none()).filter_map(|(path, _)| tree.file(path));
+        deleted.for_each(|file| paths.remove(file));
+        let coming = read.iter().filter(|(path, file)| file.is_some() && tree.file(path).is_none());
+        numbering::place(&mut paths, &Vec::from_iter(coming.map(|(path, _)| *path)));
+        let shift = Shift::between(&tree.paths, &paths);
+        let edited = union(read.keys().filter_map(|path| tree.file(path)).filter(|it| !shift.is_gone(*it)));
+
+        let mut map =
+            Self::new(self.layout.clone(), self.contents.clone(), self.facts.clone(), self.links.clone());
+        for &file in &shift.gone {
+            map.contents.remove(file);
+            map.facts.remove(file);
+            map.links.remove(file);
         }
-        let mut map = Self::new(self.layout.clone(), contents, facts, self.links.clone());
-        let [before, now] =
-            [self, &map].map(|map| edited.iter().flat_map(|file| extensions_of(*file, map.facts(*file))));
+        let (outgoing, incoming) = ([&edited[..], &shift.gone].concat(), [&edited[..], &shift.come].concat());
+        for &file in &incoming {
+            let unchanged =
+                || tree.file(&paths[file]).map(|old| (self.contents[old], self.facts[old].clone()));
+            let (content, facts) = read
+                .get(&*paths[file])
+                .cloned()
+                .flatten()
+                .or_else(unchanged)
+                .expect("it was read, or it moved");
+            map.contents.set(file, content);
+            map.facts.set(file, facts);
+        }
+        let [before, now] = [(self, &outgoing), (&map, &incoming)]
+            .map(|(map, files)| files.iter().flat_map(|file| extensions_of(*file, map.facts(*file))));
         map.extensions = self.extensions().patched(before, now).into();
 
-        let mut stale = Vec::new();
-        for &file in &edited {
-            let between = || Unseen::between(self.facts(file), &map.facts, file, self.layout.language(file));
-            match (edited.len() <= MAX_COMPARED_INTERFACES).then(between).flatten() {
-                Some(edit) => edit.renumber(file, &self.links, &mut map.links),
-                None => stale.extend([self, &map].into_iter().flat_map(|map| keys_of(file, map.facts(file)))),
+        let mut unsettled = incoming;
+        if !shift.is_empty() {
+            let reshaping = Reshaping::new(self, &shift, paths, &map.facts);
+            unsettled.extend(reshaping.unsettled());
+            map.layout = Arc::new(reshaping.layout);
+            for file in self.layout.is_test.differing(&map.layout.is_test, bool::eq) {
+                map.facts.get(file).cloned().into_iter().for_each(|facts| map.facts.set(file, facts));
             }
         }
-        let relinked = union(self.links.resting_on(&union(stale)).into_iter().chain(edited));
-        let relinked = relinked.into_par_iter().with_max_len(16).map(|file| (file, map.link(file)));
+        unsettled.extend(self.resting_on_edits(&mut map, &edited));
+        unsettled.retain(|file| map.facts.has(*file));
+        let relinked = union(unsettled).into_par_iter().with_max_len(16).map(|file| (file, map.link(file)));
         for (file, links) in relinked.collect::<Vec<_>>() {
             // Most come out the same, and the graph then needs no patch for them.
-            let known = &map.links[file as usize];
-            let links = if links == **known { known.clone() } else { Arc::new(links) };
-            map.links.set(file, links);
+            let known = map.links.get(file).filter(|known| ***known == links).cloned();
+            map.links.set(file, known.unwrap_or_else(|| Arc::new(links)));
         }
-        map.graph = self
-            .graph
-            .get()
-            .and_then(|graph| graph.patched(self, &map))
-            .map(OnceLock::from)
-            .unwrap_or_default();
-        map
+        let graph = self.graph.get().and_then(|graph| graph.patched(self, &map));
+        Self { graph: graph.map(OnceLock::from).unwrap_or_default(), ..map }
     }
 
-    fn with_new_layout(
-        &self,
-        read: Vec<Read<'_>>,
-        configs: BTreeMap<Arc<str>, Arc<str>>,
-        keeps_configs: bool,
-    ) -> Self {
-        let tree = &self.layout.tree;
-        let (mut stale, mut keeps_links) = (Vec::new(), !tree.paths.is_empty() && keeps_configs);
-        let mut known = tree.paths.iter().zip(self.contents.iter().zip(self.facts.iter())).peekable();
-        let kept = |(path, (content, facts)): (&Arc<str>, (&ContentId, &Arc<Facts>))| {
-            (path.clone(), (*content, facts.clone()))
-        };
-        let mut files = Vec::with_capacity(tree.paths.len() + read.len());
-        for (path, file) in read {
-            files.extend(std::iter::from_fn(|| known.next_if(|(other, _)| ***other < *path)).map(kept));
-            if let Some(old) = tree.file(path) {
-                known.next();
-                stale.extend(keys_of(old, self.facts(old)));
-                keeps_links &= file.as_ref().is_none_or(|(_, new)| has_same_place(self.facts(old), new));
+    /// The files that can see these edits. The links of the others get the ids that the edited symbols have in `next`.
+    fn resting_on_edits(&self, next: &mut Self, edited: &[FileId]) -> Vec<FileId> {
+        let mut stale = Vec::new();
+        for &file in edited {
+            let between = || Unseen::between(self.facts(file), &next.facts, file, self.layout.language(file));
+            match (edited.len() <= MAX_COMPARED_INTERFACES).then(between).flatten() {
+                Some(edit) => edit.renumber(file, &self.links, &mut next.links),
+                None => stale.extend([self, next].into_iter().flat_map(|map| keys_of(file, map.facts(file)))),
             }
-            stale.extend(file.iter().filter(|_| keeps_links).flat_map(|(_, new)| extension_keys(new)));
-            files.extend(file.map(|file| (path.into(), file)));
         }
-        let (paths, (contents, facts)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            files.into_iter().chain(known.map(kept)).unzip();
-        let facts = facts.into();
-        let layout = Arc::new(Layout::new(Tree::new(paths, configs), &facts));
-        let mut map = Self::new(layout, contents, facts, Default::default());
+        self.links.resting_on(&union(stale))
+    }
+
+    /// It keeps only the facts of the files that were not read.
+    fn linked_anew(&self, read: Read<'_>, configs: Configs) -> Self {
+        let known = self.layout.tree.paths.entries().filter(|(_, path)| !read.contains_key(&***path));
+        let mut files = Vec::from_iter(
+            known.map(|(id, path)| (path.clone(), (self.contents[id], self.facts[id].clone()))),
+        );
+        files.extend(read.into_iter().filter_map(|(path, file)| Some((path.into(), file?))));
+        files.sort_by(|one, other| one.0.cmp(&other.0));
+        let files: PerFile<_> = numbering::first_ids(0).zip(files).collect();
+        let (contents, facts) = (files.map(|_, (_, file)| file.0), files.map(|_, (_, file)| file.1.clone()));
+        let layout = Layout::new(Tree::new(files.map(|_, (path, _)| path.clone()), configs), &facts);
+        let mut map = Self::new(Arc::new(layout), contents, facts, PerFile::default());
         // Before the threads that link, which would all wait for it.
-        let prepare = || keeps_links.then(|| Reshaping::new(self, &map.layout).carried_over(stale));
-        let mut links = rayon::join(prepare, || map.extensions()).0.unwrap_or_default();
-        links.resize(map.facts.len(), None);
-        let links = links.into_par_iter().with_max_len(16).enumerate();
-        let links = links.map(|(file, kept)| kept.unwrap_or_else(|| Arc::new(map.link(file as FileId))));
-        map.links = links.collect::<Vec<_>>().into();
+        map.extensions();
+        let all = Vec::from_iter(files.ids()).into_par_iter().with_max_len(16);
+        map.links =
+            all.map(|file| (file, Arc::new(map.link(file)))).collect::<Vec<_>>().into_iter().collect();
         map
     }
 
@@ -168,7 +181,7 @@ pub fn keys_of(file: FileId, facts: &Facts) -> impl Iterator<Item = u32> {
     extension_keys(facts).chain([file])
 }
 
-fn extension_keys(facts: &Facts) -> impl Iterator<Item = u32> {
+pub fn extension_keys(facts: &Facts) -> impl Iterator<Item = u32> {
     facts.extensions.iter().map(|extension| link::extension_key(facts.name(extension.name)))
 }
 

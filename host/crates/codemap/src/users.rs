@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::facts::{DefId, How};
-use crate::link::{Links, Sym};
-use crate::per_file::{Noted, PerFile};
+use crate::link::Sym;
+use crate::lookups::AllLinks;
+use crate::per_file::PerFile;
 use crate::tree::FileId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,9 +17,9 @@ pub struct User {
     pub line: u32,
 }
 
-/// By the file that is used.
+/// By the file that is used, if it is.
 #[cfg_attr(test, derive(PartialEq))]
-pub struct Users(PerFile<OfFile>);
+pub struct Users(PerFile<Arc<OfFile>>);
 
 /// The users of all its symbols, sorted by the symbol and then by the user.
 #[derive(PartialEq)]
@@ -26,10 +27,6 @@ struct OfFile {
     /// For each symbol up to the last that is used, where its users end.
     ends: Vec<u32>,
     users: Vec<User>,
-}
-
-impl Noted for OfFile {
-    type Notes = ();
 }
 
 impl OfFile {
@@ -47,6 +44,10 @@ impl OfFile {
         Arc::new(Self { ends, users })
     }
 
+    fn uses(&self) -> impl Iterator<Item = (DefId, User)> {
+        (0..self.ends.len() as DefId).flat_map(|def| self.of(def).iter().map(move |user| (def, *user)))
+    }
+
     fn of(&self, def: DefId) -> &[User] {
         let Some(end) = self.ends.get(def as usize) else { return &[] };
         let start = def.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
@@ -54,26 +55,25 @@ impl OfFile {
     }
 }
 
-fn uses(links: &PerFile<Links>, file: FileId) -> impl Iterator<Item = (FileId, (DefId, User))> {
-    links[file as usize].edges.iter().map(move |edge| {
+/// Those that the file makes, if the map has it.
+fn uses(links: &AllLinks, file: FileId) -> impl Iterator<Item = (FileId, (DefId, User))> {
+    links.get(file).into_iter().flat_map(|links| &links.edges).map(move |edge| {
         let user = User { from: Sym { file, def: edge.from }, how: edge.how, line: edge.line };
         (edge.to.file, (edge.to.def, user))
     })
 }
 
 impl Users {
-    pub fn new(links: &PerFile<Links>) -> Self {
-        let mut counts = vec![0; links.len()];
-        links.iter().flat_map(|links| &links.edges).for_each(|edge| counts[edge.to.file as usize] += 1);
-        let mut by_file = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
-        for (used, entry) in (0..links.len() as FileId).flat_map(|file| uses(links, file)) {
-            by_file[used as usize].push(entry);
+    pub fn new(links: &AllLinks) -> Self {
+        let mut by_file = FxHashMap::<FileId, Vec<_>>::default();
+        for (used, entry) in links.ids().flat_map(|file| uses(links, file)) {
+            by_file.entry(used).or_default().push(entry);
         }
-        Self(by_file.into_iter().map(OfFile::new).collect::<Vec<_>>().into())
+        Self(links.ids().filter_map(|file| Some((file, OfFile::new(by_file.remove(&file)?)))).collect())
     }
 
     /// `changed` is sorted, and has every file whose links differ.
-    pub fn patched(&self, old: &PerFile<Links>, new: &PerFile<Links>, changed: &[FileId]) -> Self {
+    pub fn patched(&self, old: &AllLinks, new: &AllLinks, changed: &[FileId]) -> Self {
         let mut by_file = FxHashMap::<FileId, [Vec<_>; 2]>::default();
         for (side, links) in [old, new].into_iter().enumerate() {
             for (used, entry) in changed.iter().flat_map(|file| uses(links, *file)) {
@@ -82,22 +82,20 @@ impl Users {
         }
         let mut files = self.0.clone();
         for (file, [_, now]) in by_file.into_iter().filter(|(_, [before, now])| before != now) {
-            let known = &self.0[file as usize];
-            let all = (0..known.ends.len() as DefId)
-                .flat_map(|def| known.of(def).iter().map(move |user| (def, *user)));
+            let all = self.0.get(file).into_iter().flat_map(|known| known.uses());
             let kept = all.filter(|(_, user)| changed.binary_search(&user.from.file).is_err());
             let mut uses = Vec::from_iter(kept.chain(now));
             uses.sort_by_key(|(used, user)| (*used, user.from));
-            files.set(file, OfFile::new(uses));
+            if uses.is_empty() { files.remove(file) } else { files.set(file, OfFile::new(uses)) }
         }
         Self(files)
     }
 
     pub fn of_file(&self, file: FileId) -> &[User] {
-        &self.0[file as usize].users
+        self.0.get(file).map_or(&[], |used| &used.users)
     }
 
     pub fn of(&self, symbol: Sym) -> &[User] {
-        self.0[symbol.file as usize].of(symbol.def)
+        self.0.get(symbol.file).map_or(&[], |used| used.of(symbol.def))
     }
 }

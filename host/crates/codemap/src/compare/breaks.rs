@@ -116,7 +116,7 @@ impl Comparison {
     /// On one line, from the name on, with each overload.
     fn signature(&self, side: usize, symbol: Sym, sources: &dyn Sources) -> Result<String, Error> {
         let map = &self.maps[side];
-        let bytes = sources.read(map.contents[symbol.file as usize])?;
+        let bytes = sources.read(map.contents[symbol.file])?;
         let (source, name) = (decode(&bytes), map.own_name(symbol));
         let spans = map.facts(symbol.file).spans.iter().filter(|span| span.def == symbol.def);
         let each =

@@ -8,7 +8,8 @@ use shadowlens_api::links::{ChangedGroups, GroupLinks, LinkCounts};
 use shadowlens_api::rules::Link;
 
 use super::{BASE, Comparison, HEAD};
-use crate::tree::{FileId, folders_above};
+use crate::per_file::PerFile;
+use crate::tree::folders_above;
 
 const EXAMPLES: usize = 3;
 
@@ -16,12 +17,13 @@ impl Comparison {
     fn only_on(&self, side: usize) -> Vec<Link> {
         let (own, other) = (&self.maps[side], &self.maps[1 - side]);
         let same_file = |file| other.layout.tree.file(own.path(file));
-        let is_laid_out_alike = self.has_one_layout() && own.ruled() == other.ruled();
-        let is_shared = |file: FileId| {
-            is_laid_out_alike
-                && std::sync::Arc::ptr_eq(&own.links[file as usize], &other.links[file as usize])
-        };
-        let links = own.ruled_files().filter(|file| !is_shared(*file)).flat_map(|file| {
+        let is_ruled_alike = own
+            .ruled()
+            .differing(other.ruled(), bool::eq)
+            .into_iter()
+            .all(|file| !own.ruled().has(file) || !other.ruled().has(file));
+        let suspects = if is_ruled_alike { self.relinked_files(side) } else { own.ruled_files().collect() };
+        let links = suspects.into_iter().flat_map(|file| {
             let known: BTreeSet<_> =
                 same_file(file).into_iter().flat_map(|same| other.links_of(same)).collect();
             own.links_of(file).filter(move |link| !known.contains(link))
@@ -82,8 +84,8 @@ impl Comparison {
             return Vec::new();
         }
         let counts = self.maps.each_ref().map(|map| {
-            let groups: Vec<_> = map.layout.tree.paths.iter().map(|path| group(path)).collect();
-            map.links_between(|file| groups[file as usize])
+            let groups: PerFile<_> = map.layout.tree.paths.map(|_, path| group(path));
+            map.links_between(|file| groups[file])
         });
         let count = |from, to| {
             let [before, after] =

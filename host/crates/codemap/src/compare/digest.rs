@@ -54,7 +54,7 @@ impl Digest {
 
     /// Needs a deep stack: see `map::workers`.
     pub fn of(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Self, Error> {
-        let (facts, bytes) = (map.facts(file), sources.read(map.contents[file as usize])?);
+        let (facts, bytes) = (map.facts(file), sources.read(map.contents[file])?);
         let mut parts = vec![Part::default(); facts.defs.len() + 1];
         if facts.skipped.is_some() {
             parts[0].code.push(hash(&bytes));

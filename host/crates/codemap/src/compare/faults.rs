@@ -15,6 +15,7 @@ use crate::error::Error;
 use crate::facts::{Expr, How, Import, ImportMode};
 use crate::lang::manifest_syntax_error;
 use crate::link::{Presence, is_unreadable};
+use crate::lookups::union;
 use crate::resolve::Target;
 use crate::tree::{FileId, parent};
 
@@ -32,12 +33,15 @@ impl Inquiry<'_> {
         // What the product imports is code, whatever its folder is called.
         let is_code = |file: &FileId| {
             let mut importers = self.head.links.importing(*file);
-            !is_data(*file) || importers.any(|(it, _)| !self.head.layout.is_test[it as usize] && !is_data(it))
+            !is_data(*file) || importers.any(|(it, _)| !self.head.layout.is_test[it] && !is_data(it))
         };
         let files = match self.comparison.has_one_layout() {
             _ if self.comparison.keeps_all_names() => self.comparison.changed_files(HEAD),
             true => self.comparison.affected_files(HEAD),
-            false => (0..self.head.facts.len() as FileId).collect(),
+            false => {
+                let suspects = [self.comparison.affected_files(HEAD), self.comparison.relinked_files(HEAD)];
+                union(suspects.into_iter().flatten().chain(self.head.links.with_missing_imports()))
+            }
         };
         let files = files.into_par_iter().filter(is_code);
         let in_files = files.map(|file| {
@@ -103,7 +107,7 @@ impl Inquiry<'_> {
         } else {
             self.is_affected(HEAD, file)
         };
-        if self.head.links[file as usize].missing.is_empty()
+        if self.head.links[file].missing.is_empty()
             && !may_lead_elsewhere
             && !old_file.is_some_and(|old| self.imported_a_lost_file(old))
         {
@@ -122,7 +126,7 @@ impl Inquiry<'_> {
     }
 
     fn imported_a_lost_file(&self, old_file: FileId) -> bool {
-        let mut imported = self.base.links[old_file as usize].files.iter();
+        let mut imported = self.base.links[old_file].files.iter();
         imported.any(|link| self.head.layout.tree.file(self.base.path(link.to)).is_none())
     }
 

@@ -47,7 +47,7 @@ impl Inquiry<'_> {
     /// `None` if it is not stranded: it overrides something else, or its type has left `owner`.
     fn doubt_of_stranded(&self, heir: Sym, owner: Sym) -> Option<Option<Doubt>> {
         let facts = self.head.facts(heir.file);
-        let mut edges = self.head.links[heir.file as usize].edges.iter();
+        let mut edges = self.head.links[heir.file].edges.iter();
         if is_unreadable(facts) || edges.any(|edge| edge.from == heir.def && edge.how.has_any(How::OVERRIDES))
         {
             return None;

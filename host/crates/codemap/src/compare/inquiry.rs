@@ -61,7 +61,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn source(&self, side: usize, file: FileId) -> Result<String, Error> {
-        let bytes = self.sources.read(self.comparison.maps[side].contents[file as usize])?;
+        let bytes = self.sources.read(self.comparison.maps[side].contents[file])?;
         Ok(decode(&bytes).to_string())
     }
 
@@ -79,7 +79,7 @@ impl<'a> Inquiry<'a> {
 
     /// Whether the range changed this file, or one that its links rest on.
     pub fn is_affected(&self, side: usize, file: FileId) -> bool {
-        intersect(&self.changed[side], &self.comparison.maps[side].links[file as usize].consulted)
+        intersect(&self.changed[side], &self.comparison.maps[side].links[file].consulted)
     }
 
     pub fn target(&self, side: usize, file: FileId, specifier: &str) -> Target {

@@ -47,9 +47,9 @@ impl Comparison {
         let edited =
             self.maps[HEAD].layout.tree.file(&place.file).and_then(|file| self.file_at[HEAD].get(&file));
         let Some([Some(old), Some(new)]) = edited.map(|at| self.files[*at].sides) else { return false };
-        let [Ok(before), Ok(now)] = [(BASE, old), (HEAD, new)].map(|(side, file)| {
-            read(self.maps[side].path(file), Some(self.maps[side].contents[file as usize]))
-        }) else {
+        let [Ok(before), Ok(now)] = [(BASE, old), (HEAD, new)]
+            .map(|(side, file)| read(self.maps[side].path(file), Some(self.maps[side].contents[file])))
+        else {
             return false;
         };
         let (before, now) = (decode(&before), decode(&now));

@@ -73,12 +73,12 @@ impl Comparison {
         let maps = [base, head];
         let digests = |side: usize| {
             let (own, other) = (&maps[side], &maps[1 - side]);
-            let has_same_ids = Arc::ptr_eq(&own.layout, &other.layout);
             let differs = |file: &FileId| {
-                let there = if has_same_ids { Some(*file) } else { other.layout.tree.file(own.path(*file)) };
-                there.is_none_or(|there| other.contents[there as usize] != own.contents[*file as usize])
+                let there = other.layout.tree.file(own.path(*file));
+                there.is_none_or(|there| other.contents[there] != own.contents[*file])
             };
-            let files: Vec<_> = (0..own.facts.len() as FileId).filter(differs).collect();
+            let mut files = own.facts.unshared(&other.facts);
+            files.retain(|file| own.facts.has(*file) && differs(file));
             files
                 .into_par_iter()
                 .map(|file| Ok((file, Digest::of(own, file, sources)?)))
@@ -106,6 +106,13 @@ impl Comparison {
     fn affected_files(&self, side: usize) -> Vec<FileId> {
         let changed = self.changed_files(side);
         union(self.maps[side].links.resting_on(&changed).into_iter().chain(changed))
+    }
+
+    /// In order: the files of one side whose links the other side does not share.
+    fn relinked_files(&self, side: usize) -> Vec<FileId> {
+        let mut files = self.maps[BASE].links.unshared(&self.maps[HEAD].links);
+        files.retain(|file| self.maps[side].links.has(*file));
+        files
     }
 
     /// The file that a file of one side is on the other.

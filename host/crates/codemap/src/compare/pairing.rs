@@ -103,10 +103,7 @@ impl Comparison {
         for FileChange { sides, change } in &mut self.files {
             let [old, new] = [BASE, HEAD].map(|side| {
                 let (file, digests) = (sides[side]?, &self.digests[side]);
-                Some((
-                    (digests[&file].code, digests[&file].directives),
-                    self.maps[side].contents[file as usize],
-                ))
+                Some(((digests[&file].code, digests[&file].directives), self.maps[side].contents[file]))
             });
             *change = match (old, new) {
                 (Some(old), Some(new)) if old == new => Change::Unchanged,

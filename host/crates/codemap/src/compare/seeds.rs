@@ -31,10 +31,10 @@ impl Comparison {
         let mut seeds = Seeds::default();
         self.symbols.iter().for_each(|symbol| self.seed_symbol(symbol, &mut seeds));
         let with_changed_symbols = FxHashSet::from_iter(seeds.changed.iter().map(|symbol| symbol.file));
-        let importers = LazyCell::new(|| reach::importers(&self.maps[BASE]));
+        let importers = LazyCell::new(|| reach::Importers::new(&self.maps[BASE]));
         for file in &self.files {
             let is_edited = file.sides[HEAD].is_some_and(|new| with_changed_symbols.contains(&new));
-            let former_importers = |old: FileId| importers[old as usize].clone();
+            let former_importers = |old: FileId| importers.of(old).to_vec();
             seeds.nodes.extend(self.seeds_of_file(file, is_edited, &former_importers, sources)?);
         }
         let is_code = |path: &str| self.maps.iter().any(|map| map.layout.tree.file(path).is_some());
@@ -72,8 +72,7 @@ impl Comparison {
         let users = base.graph().users(old).iter().filter_map(|user| {
             let now = self.other_symbol(BASE, user.from)?;
             let is_still_bound = || {
-                sides[HEAD]
-                    .is_some_and(|new| head.links[now.file as usize].edges.iter().any(|edge| edge.to == new))
+                sides[HEAD].is_some_and(|new| head.links[now.file].edges.iter().any(|edge| edge.to == new))
             };
             (user.how != How::IMPORTS || !is_still_bound()).then_some(now)
         });
@@ -109,9 +108,8 @@ impl Comparison {
         let statements =
             |side: usize| sides[side].map_or(Ok(Vec::new()), |file| self.statements(side, file, sources));
         let passes_names_on = |old: FileId| {
-            let imported = FxHashSet::from_iter(base.links[old as usize].files.iter().map(|link| link.to));
-            let mut links =
-                former_importers(old).into_iter().flat_map(|file| &base.links[file as usize].files);
+            let imported = FxHashSet::from_iter(base.links[old].files.iter().map(|link| link.to));
+            let mut links = former_importers(old).into_iter().flat_map(|file| &base.links[file].files);
             links.any(|link| link.is_followed && imported.contains(&link.to))
         };
         let mut rest = after.iter();
@@ -139,7 +137,7 @@ impl Comparison {
             FxHashSet::from_iter(eager.map(|import| import.line).chain(imports.iter().map(|used| used.line)));
         uses.iter().for_each(|used| _ = importing.remove(&used.line));
 
-        let bytes = sources.read(map.contents[file as usize])?;
+        let bytes = sources.read(map.contents[file])?;
         let is_statement = |(number, line): &(u32, &str)| {
             let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
             let is_opener = OPENERS.contains(&first) && (line.ends_with(['{', '(']) || first == "package");

@@ -59,7 +59,7 @@ pub fn syntax_fault(
     if !facts.has_syntax_errors {
         return Ok(None);
     }
-    let bytes = sources.read(map.contents[file as usize])?;
+    let bytes = sources.read(map.contents[file])?;
     let source = decode(&bytes);
     Ok(match &facts.contracts.syntax_error {
         _ if (language.traits.strictness.may_be_dialect)(&source) => None,

@@ -32,7 +32,7 @@ impl Comparison {
                 Change::Unchanged => StepKind::Moves,
                 Change::Spacing => StepKind::Spacing,
                 Change::Comments => StepKind::Comments,
-                _ if self.maps[side].layout.is_test[id as usize] => StepKind::Tests,
+                _ if self.maps[side].layout.is_test[id] => StepKind::Tests,
                 _ => StepKind::Code,
             };
             by_kind.entry(kind).or_default().push(at);
@@ -68,7 +68,7 @@ impl Comparison {
         for side in [BASE, HEAD] {
             let is_changed = |symbol| self.change_of(side, symbol) > Change::Comments;
             for (&file, &at) in &self.file_at[side] {
-                for edge in self.maps[side].links[file as usize]
+                for edge in self.maps[side].links[file]
                     .edges
                     .iter()
                     .filter(|it| is_changed(it.to) && is_changed(Sym { file, def: it.from }))

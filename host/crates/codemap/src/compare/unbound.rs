@@ -35,18 +35,15 @@ impl Inquiry<'_> {
     /// In order, as the base has them.
     fn files_that_may_lose_links(&self) -> Vec<FileId> {
         let comparison = self.comparison;
-        if !comparison.has_one_layout() {
-            return (0..self.base.facts.len() as FileId).collect();
-        }
         let mut symbols =
             comparison.symbols.iter().filter_map(|it| it.sides[BASE]).filter(|old| old.def != TOP);
-        let has_losses = symbols.any(|old| self.fate(old).is_some());
+        let has_losses = !comparison.has_one_layout() || symbols.any(|old| self.fate(old).is_some());
         let files = if has_losses { comparison.affected_files(BASE) } else { comparison.changed_files(BASE) };
-        union(self.base.links.unshared(&self.head.links).chain(files))
+        union([comparison.relinked_files(BASE), files].concat())
     }
 
     fn may_have_lost_a_link(&self, old: FileId, new: FileId) -> bool {
-        let (before, now) = (&self.base.links[old as usize].edges, &self.head.links[new as usize].edges);
+        let (before, now) = (&self.base.links[old].edges, &self.head.links[new].edges);
         if before.len() == now.len() && !self.is_affected(BASE, old) {
             return false;
         }
@@ -267,8 +264,8 @@ impl Inquiry<'_> {
     }
 
     fn has_turned_to_a_package(&self, used: &Used<'_>) -> bool {
-        let had = &self.base.links[used.old_file as usize].packages;
-        let mut has = self.head.links[used.file as usize].packages.iter();
+        let had = &self.base.links[used.old_file].packages;
+        let mut has = self.head.links[used.file].packages.iter();
         has.any(|package| !package.is_standard && had.iter().all(|old| old.name != package.name))
     }
 

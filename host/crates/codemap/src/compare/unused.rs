@@ -30,7 +30,7 @@ impl Comparison {
         if self.file_at[HEAD].keys().any(|file| is_unreadable(head.facts(*file))) {
             return None;
         }
-        let used = self.file_at[BASE].keys().flat_map(|file| &base.links[*file as usize].edges);
+        let used = self.file_at[BASE].keys().flat_map(|file| &base.links[*file].edges);
         let used = BTreeSet::from_iter(used.filter(|edge| edge.how != How::OVERRIDES).map(|edge| edge.to));
         // A renamed or moved one has uses that are yet to follow it.
         let in_place = used.into_iter().filter(|old| is_used(base, *old)).filter_map(|old| {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::testing::Testing;
 use super::traits::Traits;
 use crate::facts::Facts;
-use crate::per_file::PerFile;
+use crate::lookups::AllFacts;
 use crate::resolve::Resolver;
 use crate::tree::{FileId, Tree};
 
@@ -57,7 +57,7 @@ impl Hash for Language {
 pub struct Family<'a> {
     pub tree: &'a Tree,
     /// Of every file in the tree.
-    pub facts: &'a PerFile<Facts>,
+    pub facts: &'a AllFacts,
     /// Those in the languages of this family.
     pub files: Vec<FileId>,
 }

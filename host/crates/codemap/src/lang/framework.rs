@@ -100,3 +100,9 @@ impl Roots {
         folders_above(path).find(|folder| self.0.contains(*folder))
     }
 }
+
+/// Whether a file at this path switches a framework on.
+pub fn is_marker(path: &str) -> bool {
+    let frameworks = super::ALL.iter().flat_map(|language| language.traits.frameworks);
+    frameworks.flat_map(|framework| framework.markers).any(|marker| path.ends_with(marker))
+}

@@ -32,7 +32,7 @@ mod traits;
 pub use claims::{may_be_claimed, read};
 pub use descriptor::{Ecosystem, Family, Language, Lexeme, Lexemes};
 pub use directives::is_directive;
-pub use framework::{Entry, Framework, Roots};
+pub use framework::{Entry, Framework, Roots, is_marker};
 pub use generated::{generated_mark, is_generated};
 pub use manifests::{declared_packages, manifest_fault, manifest_syntax_error};
 pub use reading::read_source;

@@ -48,10 +48,10 @@ impl Evaluator<'_> {
             if declared.is_empty() || candidates.len() > MAX_CANDIDATES {
                 return Value::Unknown;
             }
-            let in_code = declared.iter().filter(|(home, _)| !layout.is_test[*home as usize]);
+            let in_code = declared.iter().filter(|(home, _)| !layout.is_test[*home]);
             candidates.extend(in_code.map(|&(home, at)| Sym {
                 file: home,
-                def: self.project.facts[home as usize].extensions[at as usize].members[0],
+                def: self.project.facts[home].extensions[at as usize].members[0],
             }));
         }
         if candidates.len() > MAX_CANDIDATES {
@@ -61,8 +61,7 @@ impl Evaluator<'_> {
         for class in candidates {
             let ancestors = self.ancestors(class);
             let has = |name: &Name| {
-                let mut homes =
-                    ancestors.iter().map(|owner| (&self.project.facts[owner.file as usize], owner.def));
+                let mut homes = ancestors.iter().map(|owner| (&self.project.facts[owner.file], owner.def));
                 homes.any(|(home, owner)| home.bound(owner, facts.name(*name)).next().is_some())
             };
             if members.iter().all(has) {

@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
     /// What the first of these types declares by the name, and what the others declare and do not merely ask for.
     fn supplied(&self, ancestors: &[Sym], name: &str) -> Vec<Sym> {
         let each = ancestors.iter().flat_map(|owner| {
-            let home = &self.project.facts[owner.file as usize];
+            let home = &self.project.facts[owner.file];
             let declared = (0..).zip(&home.defs).filter(move |(def, member)| {
                 member.parent == owner.def
                     && home.name(member.name) == name
@@ -99,9 +99,8 @@ impl<'a> Evaluator<'a> {
 
     /// By the number of parameters alone, of any overload. Also true where a signature is not known.
     fn may_implement(&self, supplied: &[Sym], required: Sym) -> bool {
-        let overloads = |member: Sym| {
-            Vec::from_iter(self.project.facts[member.file as usize].contracts.signatures_of(member.def))
-        };
+        let overloads =
+            |member: Sym| Vec::from_iter(self.project.facts[member.file].contracts.signatures_of(member.def));
         let may_take_fewer = self.project.language.traits.strictness.lets_implementers_take_fewer;
         let fits = |own: &Signature, asked: &Signature| {
             let needed = own.parameters.iter().filter(|parameter| !parameter.is_optional).count();
@@ -140,7 +139,7 @@ impl<'a> Evaluator<'a> {
 
     fn required_by(&self, types: &[Sym]) -> Vec<Sym> {
         let each = types.iter().flat_map(|owner| {
-            let facts = &self.project.facts[owner.file as usize];
+            let facts = &self.project.facts[owner.file];
             let own = facts.contracts.required.iter().filter(move |def| facts.def(**def).parent == owner.def);
             own.map(move |&def| Sym { file: owner.file, def })
         });
@@ -148,7 +147,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn name_of(&self, symbol: Sym) -> &'a str {
-        let facts = &self.project.facts[symbol.file as usize];
+        let facts = &self.project.facts[symbol.file];
         facts.name(facts.def(symbol.def).name)
     }
 }

@@ -59,13 +59,13 @@ impl<'a> Evaluator<'a> {
         let facts = self.project.facts;
         self.memo.retain(|(file, expr), value| {
             value.as_ref().is_some_and(|value| *value != Value::Unknown)
-                && !matches!(facts[*file as usize].expr(*expr), Expr::Untyped(..))
+                && !matches!(facts[*file].expr(*expr), Expr::Untyped(..))
         });
     }
 
     pub fn facts(&mut self, file: FileId) -> &'a Facts {
         self.consulted.insert(file);
-        &self.project.facts[file as usize]
+        &self.project.facts[file]
     }
 
     /// The extensions, anywhere in the project, of types with this name.

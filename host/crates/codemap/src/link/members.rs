@@ -108,7 +108,7 @@ impl<'a> Evaluator<'a> {
         let own = self.facts(from);
         let own_package = own.package.filter(|_| files.contains(&from)).map(|package| own.name(package));
         // Tests see each other, and nothing else sees them.
-        let sees = |file: FileId| !layout.is_test[file as usize] || layout.is_test[from as usize];
+        let sees = |file: FileId| !layout.is_test[file] || layout.is_test[from];
         files.iter().filter(|file| sees(**file)).fold(Value::Unknown, |found, &file| {
             let facts = self.facts(file);
             let package = facts.package.map(|package| facts.name(package));
@@ -152,8 +152,7 @@ impl<'a> Evaluator<'a> {
                 Value::Unknown => continue,
                 other => self.member(other, name),
             };
-            let only_assigned =
-                |symbol: Sym| self.project.facts[symbol.file as usize].def(symbol.def).is_assigned;
+            let only_assigned = |symbol: Sym| self.project.facts[symbol.file].def(symbol.def).is_assigned;
             let is_final = own.is_known() && !own.symbols().any(only_assigned);
             found = found.or(own);
             if is_final {
@@ -193,7 +192,7 @@ impl<'a> Evaluator<'a> {
         let namesakes = self.extensions_named(facts.name(facts.def(symbol.def).name)).iter();
         let extensions = namesakes.filter_map(|&(file, at)| {
             // Noted by the type's name, which any change to such a file's extensions marks.
-            let facts = &*self.project.facts[file as usize];
+            let facts = &*self.project.facts[file];
             let extension = &facts.extensions[at as usize];
             let picked = pick(facts, extension)?;
             self.eval(file, extension.of, &None)

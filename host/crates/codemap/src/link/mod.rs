@@ -24,6 +24,7 @@ use value::Value;
 
 use crate::facts::{DefId, Expr, ExprId, Facts, How, ImportMode, Kind, Name, Reference, TOP};
 use crate::lang::Scoping;
+use crate::lookups::union;
 use crate::resolve::Target;
 use crate::tree::FileId;
 
@@ -128,10 +129,8 @@ impl Linker<'_> {
                 Target::Folder(folder)
                     if mode == ImportMode::Lazy && layout.language(self.file).traits.folder_is_scope =>
                 {
-                    let first = layout.tree.folders[folder as usize]
-                        .files
-                        .iter()
-                        .find(|it| !layout.is_test[**it as usize]);
+                    let first =
+                        layout.tree.folders[folder as usize].files.iter().find(|it| !layout.is_test[**it]);
                     self.links.files.extend(first.map(|&to| FileLink { to, is_followed: false, mode, line }));
                 }
                 Target::Folder(_) | Target::Asset => {}
@@ -220,7 +219,7 @@ impl Linker<'_> {
         let (mut symbols, project) = (Vec::from_iter(value.symbols()), self.evaluator.project);
         let is_at_home = |it: &Sym| {
             let (facts, file) =
-                (&project.facts[it.file as usize], crate::tree::file_name(project.layout.tree.path(it.file)));
+                (&project.facts[it.file], crate::tree::file_name(project.layout.tree.path(it.file)));
             file.rsplit_once('.').is_some_and(|(stem, _)| {
                 stem.replace('_', "").eq_ignore_ascii_case(facts.name(facts.def(it.def).name))
             })
@@ -309,8 +308,7 @@ impl Linker<'_> {
         links.packages.dedup_by(|later, first| later.name == first.name);
         links.unresolved.sort_by_key(|(name, line)| (name.0, *line));
         links.unresolved.dedup();
-        links.consulted = self.evaluator.consulted.into_iter().collect();
-        links.consulted.sort_unstable();
+        links.consulted = union(links.edges.iter().map(|edge| edge.to.file).chain(self.evaluator.consulted));
         // A copy has no spare capacity.
         links.clone()
     }

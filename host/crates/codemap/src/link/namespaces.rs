@@ -70,14 +70,14 @@ impl<'a> Evaluator<'a> {
         let target = |file: FileId| layout.resolver(file).namespace(&layout.tree, file);
         let mut found = Value::Foreign;
         for &(home, at) in self.extensions_named(facts.name(of)) {
-            let adding = &self.project.facts[home as usize];
+            let adding = &self.project.facts[home];
             let extension = &adding.extensions[at as usize];
             let def = extension.members.iter().find(|it| adding.name(adding.def(**it).name) == name);
             let Some(&def) = def.filter(|it| home == file || adding.def(**it).is_exported) else { continue };
             let is_in_scope = target(home) == target(file)
                 || facts.opens.iter().any(|it| Some(facts.name(*it)) == target(home));
             if is_in_scope
-                && (!layout.is_test[home as usize] || layout.is_test[file as usize])
+                && (!layout.is_test[home] || layout.is_test[file])
                 && matches!(self.eval(home, extension.of, &None), Value::Extended(..))
             {
                 found = found.or(Value::Symbol(Sym { file: home, def }, None));
@@ -133,8 +133,7 @@ impl<'a> Evaluator<'a> {
             .extensions_named(&format!("{name}!"))
             .iter()
             .filter(|(home, _)| layout.language(*home).family() == language.family());
-        let namesakes =
-            namesakes.filter(|(home, _)| !layout.is_test[*home as usize] || layout.is_test[file as usize]);
+        let namesakes = namesakes.filter(|(home, _)| !layout.is_test[*home] || layout.is_test[file]);
         let mut namesakes = namesakes.peekable();
         namesakes.peek()?;
 
@@ -177,10 +176,8 @@ impl<'a> Evaluator<'a> {
 
         let mut ranked = Vec::new();
         for &(home, at) in namesakes {
-            let (facts, extension) = (
-                &self.project.facts[home as usize],
-                &self.project.facts[home as usize].extensions[at as usize],
-            );
+            let (facts, extension) =
+                (&self.project.facts[home], &self.project.facts[home].extensions[at as usize]);
             let symbol = Sym { file: home, def: extension.members[0] };
             let is_reachable =
                 home == file || facts.def(symbol.def).is_exported || scoping == Scoping::Included;
@@ -197,8 +194,8 @@ impl<'a> Evaluator<'a> {
         }
         // Of two types with one full name, the nearer is meant, unless both are parts of one.
         let distance = |symbol: Sym| {
-            let is_type = self.project.facts[symbol.file as usize].def(symbol.def).is_type
-                && !language.traits.reopens_types;
+            let is_type =
+                self.project.facts[symbol.file].def(symbol.def).is_type && !language.traits.reopens_types;
             std::cmp::Reverse(if is_type {
                 shared_folders(layout.tree.path(file), layout.tree.path(symbol.file))
             } else {
@@ -216,7 +213,7 @@ impl<'a> Evaluator<'a> {
     /// C sees what the file includes. A declaration there stands for its definition too.
     fn keep_included(&mut self, file: FileId, ranked: &mut Vec<(usize, Sym)>) {
         let layout = self.project.layout;
-        let def = |symbol: Sym| self.project.facts[symbol.file as usize].def(symbol.def);
+        let def = |symbol: Sym| self.project.facts[symbol.file].def(symbol.def);
         let sees = |from: FileId, other: FileId| {
             from == other || layout.resolver(from).are_built_together(&layout.tree, from, other)
         };

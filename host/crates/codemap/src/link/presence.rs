@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_open(&self, file: FileId, scope: DefId) -> bool {
-        !self.ignores_macros && self.project.facts[file as usize].contracts.open_scopes.contains(&scope)
+        !self.ignores_macros && self.project.facts[file].contracts.open_scopes.contains(&scope)
     }
 
     fn presence_within(&mut self, file: FileId, expr: ExprId, hops: u32) -> Presence {
@@ -223,7 +223,7 @@ impl<'a> Evaluator<'a> {
             let has_macros = |file: FileId| traits.extends_types && self.is_open(file, TOP);
             if facts.bound(ancestor.def, name).next().is_some() {
                 return Presence::Present;
-            } else if parts.clone().any(|file| is_unreadable(&self.project.facts[file as usize])) {
+            } else if parts.clone().any(|file| is_unreadable(&self.project.facts[file])) {
                 presence = presence.or(Presence::Unreadable);
             } else if !def.is_type
                 || def.bases.contains(&FOREIGN)

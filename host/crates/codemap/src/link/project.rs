@@ -7,9 +7,9 @@ use rustc_hash::FxBuildHasher;
 use crate::facts::Facts;
 use crate::lang::Language;
 use crate::layout::Layout;
+use crate::lookups::AllFacts;
 use crate::map::CodeMap;
 use crate::names::Names;
-use crate::per_file::PerFile;
 use crate::tree::FileId;
 
 /// For each name of a type: the files that extend such a type, with the extension's position.
@@ -17,7 +17,7 @@ pub type Extensions = Names<(FileId, u32)>;
 
 pub struct Project<'a> {
     pub layout: &'a Layout,
-    pub facts: &'a PerFile<Facts>,
+    pub facts: &'a AllFacts,
     pub extensions: &'a Extensions,
     /// Of the file being linked.
     pub language: &'static Language,

@@ -184,10 +184,9 @@ impl Searched<'_> {
             && (before.strip_suffix([' ', '-']).is_some_and(|start| start.ends_with(char::is_alphabetic))
                 || after.strip_prefix([' ', '-']).is_some_and(|rest| rest.starts_with(char::is_alphabetic)));
         let is_prose = self.path.rsplit_once('.').is_some_and(|(_, ending)| PROSE_ENDINGS.contains(&ending));
-        let is_test = self.source.map_or_else(
-            || crate::lang::is_test_folder(self.path),
-            |file| self.map.layout.is_test[file as usize],
-        );
+        let is_test = self
+            .source
+            .map_or_else(|| crate::lang::is_test_folder(self.path), |file| self.map.layout.is_test[file]);
         match (is_in_sentence || is_prose, is_test) {
             (true, _) => Weight::Prose,
             (_, true) => Weight::Test,
@@ -223,7 +222,7 @@ impl Searched<'_> {
         let (facts, language, name) = (map.facts(file), layout.language(file), spelling.text.as_str());
         let is_named =
             |symbol: Sym| map.facts(symbol.file).name(map.facts(symbol.file).def(symbol.def).name) == name;
-        let edges = map.links[file as usize].edges.iter();
+        let edges = map.links[file].edges.iter();
         let mut lines = Vec::from_iter(edges.filter(|edge| is_named(edge.to)).map(|edge| edge.line));
         let has_own = !lines.is_empty()
             || facts.defs.iter().any(|def| facts.name(def.name) == name)

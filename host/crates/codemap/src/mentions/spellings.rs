@@ -71,7 +71,9 @@ pub(super) fn of_path(map: &CodeMap, file: FileId) -> Vec<Spelling> {
     let name = file_name(path);
     let (stem, ending) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""));
     let dialects = map.layout.language(file).dialects.iter().filter(|_| !ending.is_empty());
-    let has_namesake = (0..map.facts.len() as FileId)
+    let has_namesake = map
+        .facts
+        .ids()
         .any(|other| other != file && map.path(other).ends_with(name) && file_name(map.path(other)) == name);
     let form = PathForm {
         module: join(parent(path), stem),

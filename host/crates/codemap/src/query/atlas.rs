@@ -35,7 +35,7 @@ fn id_of(area: &Area) -> &str {
 impl CodeMap {
     /// `None` for a test.
     pub(crate) fn area_id(&self, file: FileId) -> Option<&str> {
-        (!self.layout.is_test[file as usize]).then(|| id_of(self.graph().areas.area(file)))
+        (!self.layout.is_test[file]).then(|| id_of(self.graph().areas.area(file)))
     }
 
     /// Largest first.

@@ -32,7 +32,7 @@ impl CodeMap {
                 symbols: self.symbols(file).count() as u64,
                 area: self.graph().areas.area(file).label.clone(),
             });
-            let imported = self.links[file as usize].files.iter().filter_map(|link| positions.get(&link.to));
+            let imported = self.links[file].files.iter().filter_map(|link| positions.get(&link.to));
             graph.imports.extend(imported.map(|to| [from, *to]));
         }
         graph

@@ -99,15 +99,14 @@ impl Query<'_> {
         let (map, areas) = (self.map, &self.map.graph().areas);
         let importers = map.links.importing(file).map(|(importer, _)| importer);
         let (testing, importers): (Vec<_>, Vec<_>) =
-            importers.partition(|importer| map.layout.is_test[*importer as usize]);
+            importers.partition(|importer| map.layout.is_test[*importer]);
         let mut symbols: Vec<_> = map.symbols(file).collect();
         symbols.sort_by_key(|symbol| map.line(*symbol));
         let dependents =
             self.dependents_outside(&symbols.iter().copied().chain([Sym { file, def: TOP }]).collect());
         let mut tests = self.tests(symbols.iter().copied());
         tests.extend(testing);
-        let imports =
-            map.links[file as usize].files.iter().filter(|link| !link.is_followed).map(|link| link.to);
+        let imports = map.links[file].files.iter().filter(|link| !link.is_followed).map(|link| link.to);
         Target::File(Box::new(FileTarget {
             target: typed.to_owned(),
             file: map.path(file).to_owned(),
@@ -152,7 +151,7 @@ impl Query<'_> {
         let mut items = Vec::new();
         for users in page.items.chunk_by(|a, b| a.from.file == b.from.file) {
             let file = users[0].from.file;
-            let source = self.sources.read(map.contents[file as usize])?;
+            let source = self.sources.read(map.contents[file])?;
             let last = users.iter().map(|user| user.line as usize).max().unwrap_or(0);
             let source = decode(&source);
             let lines: Vec<_> = source.split('\n').take(last).collect();

@@ -70,7 +70,7 @@ impl CodeMap {
             if entries.is_empty() || self.symbols(file).nth(MAX_SYMBOLS_SEARCHED).is_some() {
                 continue;
             }
-            let bytes = sources.read(self.contents[file as usize])?;
+            let bytes = sources.read(self.contents[file])?;
             let source = decode(&bytes);
             let lines = Vec::from_iter(source.lines());
             for symbol in self.symbols(file) {
@@ -94,13 +94,13 @@ impl CodeMap {
         sources: &dyn Sources,
     ) -> Result<Option<EntryPoint>, Error> {
         let (file, language) = (target.file, self.layout.language(target.file));
-        let (path, bytes) = (self.path(file), sources.read(self.contents[file as usize])?);
+        let (path, bytes) = (self.path(file), sources.read(self.contents[file])?);
         let source = decode(&bytes);
         let lines = Vec::from_iter(source.lines());
         let symbols = if target.def == TOP { self.symbols(file).collect() } else { vec![target] };
         let subjects = Vec::from_iter(symbols.into_iter().map(|symbol| self.subject(symbol, &lines)));
         let is_on = |framework: &&&Framework| {
-            let mut imported = self.links[file as usize].packages.iter();
+            let mut imported = self.links[file].packages.iter();
             framework.packages.is_empty()
                 || self.layout.is_switched_on(framework, file)
                 || imported.any(|link| {
@@ -158,7 +158,7 @@ impl CodeMap {
 
     /// Each with the line of its import. Tests aside.
     fn importers(&self, file: FileId) -> impl Iterator<Item = (FileId, u32)> {
-        self.links.importing(file).filter(|(importer, _)| !self.layout.is_test[*importer as usize])
+        self.links.importing(file).filter(|(importer, _)| !self.layout.is_test[*importer])
     }
 
     /// Code that loads a file by a pattern, or takes it as a whole, may use any of its exports.

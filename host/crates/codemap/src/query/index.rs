@@ -88,15 +88,16 @@ impl<'a> Defined<'a> {
 impl CodeMap {
     /// Tests too, in the order of their files.
     pub fn definitions(&self) -> impl Iterator<Item = Defined<'_>> {
-        let all = (0..)
-            .zip(self.facts.iter())
+        let all = self
+            .facts
+            .entries()
             .flat_map(|(file, it)| (0..it.defs.len() as u32).map(move |def| Sym { file, def }));
         all.map(|symbol| Defined { map: self, symbol })
     }
 
     /// `None` if the file is not on the map.
     pub fn is_test_file(&self, path: &str) -> Option<bool> {
-        self.layout.tree.file(path).map(|file| self.layout.is_test[file as usize])
+        self.layout.tree.file(path).map(|file| self.layout.is_test[file])
     }
 
     /// By its name or its opening comment.
@@ -111,7 +112,7 @@ impl CodeMap {
 
     /// Its folder. `None` for a test, and for a file that is not on the map.
     pub fn area_of(&self, path: &str) -> Option<&str> {
-        let file = self.layout.tree.file(path).filter(|file| !self.layout.is_test[*file as usize])?;
+        let file = self.layout.tree.file(path).filter(|file| !self.layout.is_test[*file])?;
         let area = self.graph().areas.area(file);
         Some(if area.path.is_empty() { &area.label } else { &area.path })
     }
@@ -119,8 +120,7 @@ impl CodeMap {
     /// One for each pair of files, tests aside.
     pub fn file_imports(&self) -> impl Iterator<Item = Imported<'_>> {
         self.files().flat_map(move |file| {
-            let links =
-                self.links[file as usize].files.iter().filter(|it| !self.layout.is_test[it.to as usize]);
+            let links = self.links[file].files.iter().filter(|it| !self.layout.is_test[it.to]);
             links.map(move |it| Imported {
                 file: self.path(file),
                 line: it.line,
@@ -132,8 +132,8 @@ impl CodeMap {
 
     /// Tests too. The standard library is left out.
     pub fn package_imports(&self) -> impl Iterator<Item = Imported<'_>> {
-        (0..).zip(self.links.iter()).flat_map(move |(file, links)| {
-            let (path, is_test) = (self.path(file), self.layout.is_test[file as usize]);
+        self.links.entries().flat_map(move |(file, links)| {
+            let (path, is_test) = (self.path(file), self.layout.is_test[file]);
             let external = links.packages.iter().filter(|it| !it.is_standard);
             external.map(move |it| Imported { file: path, line: it.line, is_test, target: &it.name })
         })

@@ -19,9 +19,9 @@ impl CodeMap {
     }
 
     pub(crate) fn links_of(&self, file: FileId) -> impl Iterator<Item = Link> {
-        let (links, ruled, barrels) = (&self.links[file as usize], self.ruled(), self.barrels_by_line(file));
+        let (links, ruled, barrels) = (&self.links[file], self.ruled(), self.barrels_by_line(file));
         let is_by_name = self.layout.language(file).traits.links_by_reference;
-        let files = links.files.iter().filter(|link| ruled[link.to as usize]).map(move |link| {
+        let files = links.files.iter().filter(|link| ruled[link.to]).map(move |link| {
             let timing = match link.mode {
                 _ if is_by_name => Timing::ByName,
                 ImportMode::Eager if !link.is_followed => Timing::OnLoad,
@@ -34,7 +34,7 @@ impl CodeMap {
             .packages
             .iter()
             .map(move |link| (self.package_end(file, link), !link.name.starts_with('/')));
-        let all = files.chain(packages).filter(move |_| ruled[file as usize]);
+        let all = files.chain(packages).filter(move |_| ruled[file]);
         all.map(move |((to, way), is_package)| Link { from: self.path(file).to_owned(), to, is_package, way })
     }
 
@@ -49,7 +49,7 @@ impl CodeMap {
 
     /// For each line that imports a name, the file that its import leads to.
     fn barrels_by_line(&self, file: FileId) -> FxHashMap<u32, FileId> {
-        let (facts, links) = (self.facts(file), &self.links[file as usize].files);
+        let (facts, links) = (self.facts(file), &self.links[file].files);
         let direct = FxHashMap::from_iter(
             links.iter().filter(|link| !link.is_followed).map(|link| (link.line, link.to)),
         );
@@ -64,7 +64,7 @@ impl CodeMap {
     /// The file that passes the name on. Where its line does not tell, the nearest import that could.
     fn through(&self, file: FileId, link: &FileLink, barrels: &FxHashMap<u32, FileId>) -> Option<String> {
         let nearest = || {
-            let direct = self.links[file as usize].files.iter().filter(|other| !other.is_followed);
+            let direct = self.links[file].files.iter().filter(|other| !other.is_followed);
             let passing = direct.filter(|other| self.passes_on(other.to, link.to));
             passing.min_by_key(|barrel| barrel.line.abs_diff(link.line)).map(|barrel| barrel.to)
         };
@@ -81,7 +81,7 @@ impl CodeMap {
     pub fn link_facts(&self, link: &Link) -> Option<LinkFacts> {
         let from = self.layout.tree.file(&link.from)?;
         let to = self.layout.tree.file(&link.to).filter(|_| !link.is_package);
-        let links = &self.links[from as usize];
+        let links = &self.links[from];
         let import = |to: &str, line, mode| LinkFacts {
             from: link.from.clone(),
             to: to.to_owned(),
@@ -108,7 +108,7 @@ impl CodeMap {
             (How::EXTENDS, UseKind::Extends),
             (How::IMPLEMENTS, UseKind::Implements),
         ];
-        let uses = self.links[from as usize].edges.iter().filter_map(|edge| {
+        let uses = self.links[from].edges.iter().filter_map(|edge| {
             let user = Sym { file: from, def: edge.from };
             if edge.to.file != to || user.def == TOP || self.facts(from).def(user.def).is_test {
                 return None;
@@ -127,6 +127,6 @@ impl CodeMap {
 
     fn passes_on(&self, barrel: FileId, home: FileId) -> bool {
         is_under(self.path(home), parent(self.path(barrel)))
-            || self.links[barrel as usize].files.iter().any(|link| link.to == home)
+            || self.links[barrel].files.iter().any(|link| link.to == home)
     }
 }

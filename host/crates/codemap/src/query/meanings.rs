@@ -96,7 +96,7 @@ impl CodeMap {
 
     fn imports(&self) -> Vec<Import> {
         let all = self.ruled_files().flat_map(|file| {
-            self.links[file as usize].packages.iter().map(move |link| {
+            self.links[file].packages.iter().map(move |link| {
                 let (path, way) = self.package_end(file, link);
                 Import {
                     language: self.layout.language(file),

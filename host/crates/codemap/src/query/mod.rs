@@ -74,7 +74,7 @@ pub struct Query<'a> {
 impl CodeMap {
     pub(crate) fn describe(&self, symbol: Sym) -> Symbol {
         let (def, areas) = (self.facts(symbol.file).def(symbol.def), &self.graph().areas);
-        let is_placed = !self.layout.is_test[symbol.file as usize];
+        let is_placed = !self.layout.is_test[symbol.file];
         Symbol {
             name: self.name(symbol),
             kind: def.kind.name().to_owned(),
@@ -88,7 +88,7 @@ impl CodeMap {
     /// Counts one for each file given, most first.
     fn by_area(&self, files: impl IntoIterator<Item = FileId>) -> Vec<AreaCount> {
         let (areas, mut counts) = (&self.graph().areas, FxHashMap::default());
-        let placed = files.into_iter().filter(|file| !self.layout.is_test[*file as usize]);
+        let placed = files.into_iter().filter(|file| !self.layout.is_test[*file]);
         placed.for_each(|file| *counts.entry(areas.position(file)).or_default() += 1);
         self.area_counts(counts)
     }
@@ -117,7 +117,7 @@ impl Query<'_> {
     /// `None` if everything was read and resolved. `unread` never reached the map.
     pub fn gaps(&self, unread: Vec<SkippedFile>) -> Option<Gaps> {
         let (map, page) = (self.map, Page { offset: 0, ..self.page });
-        let is_code = |file: &FileId| !map.layout.is_test[*file as usize];
+        let is_code = |file: &FileId| !map.layout.is_test[*file];
         let flawed = map.facts.flawed().filter(is_code);
         let skipped =
             flawed.clone().filter_map(|file| Some((map.path(file), map.facts(file).skipped.as_ref()?)));
@@ -127,7 +127,7 @@ impl Query<'_> {
             .links
             .with_missing_imports()
             .filter(is_code)
-            .flat_map(|file| map.links[file as usize].missing.iter().map(move |at| (file, *at)));
+            .flat_map(|file| map.links[file].missing.iter().map(move |at| (file, *at)));
         let gaps = Gaps {
             skipped: page.of(FEW, skipped, |(path, reason)| SkippedFile {
                 path: path.to_owned(),

@@ -5,27 +5,26 @@
 
 use super::entry_points::ends_like;
 use crate::map::CodeMap;
+use crate::per_file::PerFile;
 use crate::tree::FileId;
 
 impl CodeMap {
     pub(crate) fn ruled_files(&self) -> impl Iterator<Item = FileId> {
-        (0..).zip(self.ruled()).filter(|(_, is_ruled)| **is_ruled).map(|(file, _)| file)
+        self.ruled().entries().filter(|(_, is_ruled)| **is_ruled).map(|(file, _)| file)
     }
 
-    /// For each file.
-    pub(crate) fn ruled(&self) -> &[bool] {
+    pub(crate) fn ruled(&self) -> &PerFile<bool> {
         self.ruled.get_or_init(|| {
-            let mut ruled = Vec::from_iter(self.layout.is_test.iter().map(|is_test| !is_test));
-            let files = 0..ruled.len() as FileId;
-            let routes = Vec::from_iter(files.filter(|file| !ruled[*file as usize] && self.is_route(*file)));
-            routes.iter().for_each(|file| ruled[*file as usize] = true);
+            let mut ruled: PerFile<_> = self.layout.is_test.map(|_, is_test| !is_test);
+            let routes = Vec::from_iter(ruled.ids().filter(|file| !ruled[*file] && self.is_route(*file)));
+            routes.iter().for_each(|file| ruled.set(*file, true));
             // A test runner's configuration imports helpers, and ships none of them.
             let shipped = self.files().filter(|file| !crate::lang::is_test_setting(self.path(*file)));
             let mut pending = Vec::from_iter(shipped.chain(routes));
             while let Some(file) = pending.pop() {
-                for link in &self.links[file as usize].files {
-                    if !ruled[link.to as usize] && self.within_ambiguous_folder(link.to).is_some() {
-                        ruled[link.to as usize] = true;
+                for link in &self.links[file].files {
+                    if !ruled[link.to] && self.within_ambiguous_folder(link.to).is_some() {
+                        ruled.set(link.to, true);
                         pending.push(link.to);
                     }
                 }

@@ -73,14 +73,14 @@ impl CodeMap {
         self.layout
             .tree
             .file(path)
-            .map_or_else(|| (0..self.facts.len() as FileId).filter(ends_so).collect(), |file| vec![file])
+            .map_or_else(|| self.facts.ids().filter(ends_so).collect(), |file| vec![file])
     }
 
     pub(super) fn find_file(&self, typed: &str, disk: &Disk<'_>) -> Result<FileId, Target> {
         let path = disk.inside(typed);
         let missing = |reason, near| Target::Missing { target: typed.to_owned(), reason: Some(reason), near };
         let (tests, files): (Vec<_>, Vec<_>) =
-            self.files_named(&path).into_iter().partition(|it| self.layout.is_test[*it as usize]);
+            self.files_named(&path).into_iter().partition(|it| self.layout.is_test[*it]);
         match (&files[..], self.layout.tree.file(&path).map_or_else(|| (disk.exists)(&path), |_| None)) {
             (_, Some(true)) => Err(missing(Absence::Folder, Vec::new())),
             (_, Some(false)) if lang::of(&path).is_none() => Err(missing(Absence::Language, Vec::new())),
@@ -119,7 +119,7 @@ impl CodeMap {
     fn find_test_support(&self, wanted: &SymbolName, disk: &Disk<'_>) -> Option<Vec<Sym>> {
         let files = match &wanted.file {
             Some(file) => self.files_named(&disk.inside(file)),
-            None => (0..self.facts.len() as FileId).collect(),
+            None => self.facts.ids().collect(),
         };
         let all = files.into_iter().flat_map(|file| self.symbols(file));
         let used =
@@ -138,7 +138,7 @@ impl CodeMap {
             Some((file, Err(_))) => self
                 .files_named(&disk.inside(file))
                 .into_iter()
-                .filter(|it| !self.layout.is_test[*it as usize])
+                .filter(|it| !self.layout.is_test[*it])
                 .collect(),
         };
         let name = target.trim().trim_end_matches("()").replace("::", ".").replace(".prototype.", ".");
@@ -181,9 +181,7 @@ impl CodeMap {
                 }
                 Ok(found)
             }
-            [] if (0..self.facts.len() as FileId).any(|file| self.is_in_tests(file, last))
-                && wanted.file.is_none() =>
-            {
+            [] if self.facts.ids().any(|file| self.is_in_tests(file, last)) && wanted.file.is_none() => {
                 Err(Target::Missing { target, reason: Some(Absence::Test), near: Vec::new() })
             }
             [] => {

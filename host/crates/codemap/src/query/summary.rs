@@ -36,12 +36,11 @@ impl CodeMap {
     pub(crate) fn links_between<G: Eq + Hash>(&self, group: impl Fn(FileId) -> G) -> FxHashMap<(G, G), u64> {
         let mut counts = FxHashMap::default();
         for from in self.files() {
-            let files =
-                self.links[from as usize].files.iter().filter(|link| !self.layout.is_test[link.to as usize]);
+            let files = self.links[from].files.iter().filter(|link| !self.layout.is_test[link.to]);
             files.for_each(|link| *counts.entry((group(from), group(link.to))).or_default() += 1);
         }
         for file in self.files() {
-            let edges = self.links[file as usize]
+            let edges = self.links[file]
                 .edges
                 .iter()
                 .filter(|edge| !self.is_test(Sym { file, def: edge.from }) && !self.is_test(edge.to));
@@ -130,7 +129,7 @@ impl Query<'_> {
         let mut users: BTreeMap<&str, BTreeSet<FileId>> = BTreeMap::new();
         for file in self.map.files() {
             let package_of = self.map.layout.language(file).traits.package_of;
-            for link in self.map.links[file as usize].packages.iter().filter(|link| !link.is_standard) {
+            for link in self.map.links[file].packages.iter().filter(|link| !link.is_standard) {
                 users.entry(package_of(&link.name)).or_default().insert(file);
             }
         }
@@ -164,7 +163,7 @@ impl Query<'_> {
                 .tree
                 .folders
                 .iter()
-                .filter(|it| it.files.iter().any(|file| !map.layout.is_test[*file as usize]));
+                .filter(|it| it.files.iter().any(|file| !map.layout.is_test[*file]));
             let mut close = near(file_name(&folder), labels);
             if close.is_empty() {
                 close =

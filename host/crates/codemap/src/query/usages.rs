@@ -63,7 +63,7 @@ impl CodeMap {
         let usage = |(file, line)| Usage {
             file: self.path(file),
             line,
-            is_test: self.layout.is_test[file as usize],
+            is_test: self.layout.is_test[file],
             how: None,
         };
         lines.into_iter().map(usage).collect()

@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
             for (at, users) in waiting.clone().zip(self.users(&sought)?) {
                 steps.mentioned.insert(Node::Data(at), users);
             }
-            for (file, links) in (0..).zip(self.map.links.iter()) {
+            for (file, links) in self.map.links.entries() {
                 let imported =
                     links.packages.iter().filter_map(|link| self.positions.get(link.name.strip_prefix('/')?));
                 for at in imported.filter(|at| waiting.contains(*at)) {
@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
             return Ok((!is_aside(&place.file) && !is_prose(&place.file)).then(|| self.node_of(&place.file)));
         };
         if !self.line_starts.contains_key(&file) {
-            let bytes = self.sources.read(self.map.contents[file as usize])?;
+            let bytes = self.sources.read(self.map.contents[file])?;
             let text = shadowlens_api::text::decode(&bytes);
             let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1));
             self.line_starts.insert(file, starts.collect());

@@ -103,7 +103,7 @@ impl<'a> Names<'a> {
         let (map, inherits) = (self.map, How::EXTENDS.and(How::IMPLEMENTS));
         let (mut pending, mut seen, mut is_open) = (vec![owner], FxHashSet::from_iter([owner]), false);
         while let Some(class) = pending.pop().filter(|_| !is_open) {
-            let (facts, edges) = (map.facts(class.file), &map.links[class.file as usize].edges);
+            let (facts, edges) = (map.facts(class.file), &map.links[class.file].edges);
             let own = edges[edges.partition_point(|edge| edge.from < class.def)..].iter();
             let own = own.take_while(|edge| edge.from == class.def).filter(|edge| edge.how.has_any(inherits));
             let bases = Vec::from_iter(own.map(|edge| edge.to));

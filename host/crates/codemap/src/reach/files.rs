@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Node;
 use crate::facts::{Expr, ImportMode, TOP};
@@ -12,13 +12,21 @@ use crate::query::is_listed;
 use crate::tree::{FileId, file_name, folders_above, parent};
 
 /// For each file, those that load it.
-pub fn importers(map: &CodeMap) -> Vec<Vec<FileId>> {
-    let mut importers = vec![Vec::new(); map.facts.len()];
-    for (file, links) in (0..).zip(map.links.iter()) {
-        let loading = links.files.iter().filter(|link| link.mode != ImportMode::TypesOnly);
-        loading.for_each(|link| importers[link.to as usize].push(file));
+pub struct Importers(FxHashMap<FileId, Vec<FileId>>);
+
+impl Importers {
+    pub fn new(map: &CodeMap) -> Self {
+        let mut importers = FxHashMap::<_, Vec<_>>::default();
+        for (file, links) in map.links.entries() {
+            let loading = links.files.iter().filter(|link| link.mode != ImportMode::TypesOnly);
+            loading.for_each(|link| importers.entry(link.to).or_default().push(file));
+        }
+        Self(importers)
     }
-    importers
+
+    pub fn of(&self, file: FileId) -> &[FileId] {
+        self.0.get(&file).map_or(&[], Vec::as_slice)
+    }
 }
 
 pub fn loading(file: FileId) -> Node {
@@ -27,48 +35,45 @@ pub fn loading(file: FileId) -> Node {
 
 pub struct Files<'a> {
     map: &'a CodeMap,
-    pub is_runnable: Vec<bool>,
-    importers: OnceCell<Vec<Vec<FileId>>>,
-    is_self_contained: OnceCell<Vec<bool>>,
+    /// In order.
+    runnable: Vec<FileId>,
+    importers: OnceCell<Importers>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(map: &'a CodeMap) -> Self {
-        let is_runnable = map.facts.runnable(|file, facts| {
-            (map.layout.is_test[file as usize] || facts.defs.iter().any(|def| def.is_test))
+        let runnable = map.facts.runnable(|file, facts| {
+            (map.layout.is_test[file] || facts.defs.iter().any(|def| def.is_test))
                 && (map.layout.language(file).testing.is_runnable)(map.path(file), facts)
         });
-        Self { map, is_runnable, importers: OnceCell::new(), is_self_contained: OnceCell::new() }
+        Self { map, runnable, importers: OnceCell::new() }
     }
 
     pub fn runnable(&self) -> impl Iterator<Item = FileId> {
-        (0..).zip(&self.is_runnable).filter(|(_, is_runnable)| **is_runnable).map(|(file, _)| file)
+        self.runnable.iter().copied()
+    }
+
+    pub fn is_runnable(&self, file: FileId) -> bool {
+        self.runnable.binary_search(&file).is_ok()
     }
 
     pub fn importers(&self, file: FileId) -> &[FileId] {
-        &self.importers.get_or_init(|| importers(self.map))[file as usize]
+        self.importers.get_or_init(|| Importers::new(self.map)).of(file)
     }
 
     /// Those in the nearest folder above `path` that has any, or below that folder.
     pub fn tests_around(&self, path: &str) -> Vec<Node> {
         let within = |folder| {
-            let tests =
-                self.map.layout.tree.files_under(folder).filter(|file| self.is_runnable[*file as usize]);
+            let tests = self.map.layout.tree.files_under(folder).filter(|file| self.is_runnable(*file));
             Vec::from_iter(tests.map(Node::Test))
         };
         folders_above(path).map(within).find(|tests| !tests.is_empty()).unwrap_or_default()
     }
 
     pub fn is_self_contained_test(&self, file: FileId) -> bool {
-        let is_one = |file: FileId| {
-            self.is_runnable[file as usize]
-                && !self.map.layout.language(file).traits.links_by_reference
-                && self.importers(file).is_empty()
-        };
-        self.is_runnable[file as usize]
-            && self
-                .is_self_contained
-                .get_or_init(|| (0..self.is_runnable.len() as FileId).map(is_one).collect())[file as usize]
+        self.is_runnable(file)
+            && !self.map.layout.language(file).traits.links_by_reference
+            && self.importers(file).is_empty()
     }
 
     pub fn is_preloaded(&self, file: FileId) -> bool {
@@ -77,8 +82,8 @@ impl<'a> Files<'a> {
 
     /// Test code that no file imports and no runner takes is loaded by its path, as a mock or a sample application is.
     pub fn is_loaded_by_path(&self, file: FileId) -> bool {
-        self.map.layout.is_test[file as usize]
-            && !self.is_runnable[file as usize]
+        self.map.layout.is_test[file]
+            && !self.is_runnable(file)
             && !self.is_preloaded(file)
             && !self.map.layout.language(file).traits.links_by_reference
             && self.importers(file).is_empty()
@@ -86,7 +91,7 @@ impl<'a> Files<'a> {
 
     pub fn after_loading(&self, file: FileId) -> Vec<Node> {
         let (layout, path) = (&self.map.layout, self.map.path(file));
-        let mut next = Vec::from_iter(self.is_runnable[file as usize].then_some(Node::Test(file)));
+        let mut next = Vec::from_iter(self.is_runnable(file).then_some(Node::Test(file)));
         if self.is_preloaded(file) {
             next.extend(self.tests_around(path));
         }
@@ -123,7 +128,7 @@ impl<'a> Files<'a> {
     }
 
     fn is_opaque(&self, importer: FileId, file: FileId) -> bool {
-        let (facts, links) = (self.map.facts(importer), &self.map.links[importer as usize]);
+        let (facts, links) = (self.map.facts(importer), &self.map.links[importer]);
         let Ok(at) = links.files.binary_search_by_key(&file, |link| link.to) else { return false };
         let is_it = |module| match facts.expr(module) {
             Expr::Import(import) | Expr::Required(import) => {
@@ -131,8 +136,7 @@ impl<'a> Files<'a> {
             }
             _ => false,
         };
-        let passed_on =
-            || FxHashSet::from_iter(self.map.links[file as usize].files.iter().map(|link| link.to));
+        let passed_on = || FxHashSet::from_iter(self.map.links[file].files.iter().map(|link| link.to));
         !links.files[at].is_followed
             && !facts.globs.iter().any(|(_, module)| is_it(*module))
             && !facts.exprs.iter().any(|expr| matches!(expr, Expr::Member(module, _) if is_it(*module)))
@@ -145,9 +149,9 @@ impl<'a> Files<'a> {
         let is_named = |names: &str, file: FileId| is_listed(names, file_name(self.map.path(file)));
         let injection =
             self.map.layout.language(file).testing.injected.filter(|[runtime, _]| is_named(runtime, file));
-        injection.into_iter().flat_map(move |[_, users]| {
-            (0..self.map.facts.len() as FileId).filter(move |user| is_named(users, *user))
-        })
+        injection
+            .into_iter()
+            .flat_map(move |[_, users]| self.map.facts.ids().filter(move |user| is_named(users, *user)))
     }
 
     pub fn drivers(&self, language: usize) -> Vec<Node> {

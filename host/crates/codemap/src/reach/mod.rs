@@ -14,7 +14,7 @@ mod unbound;
 
 use std::collections::BTreeSet;
 
-pub use files::importers;
+pub use files::Importers;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadowlens_api::Listed;
 use shadowlens_api::picks::TestFacts;
@@ -137,7 +137,7 @@ pub fn facts(
     read: &ReadText<'_>,
 ) -> Result<TestFacts, Error> {
     let mut steps = Steps::new(map, sources);
-    if !steps.files.is_runnable.contains(&true) {
+    if steps.files.runnable().next().is_none() {
         return Ok(TestFacts::default());
     }
     let mut search = by_text::Search::new(map, sources, texts, read);

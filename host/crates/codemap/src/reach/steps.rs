@@ -83,7 +83,7 @@ impl<'a> Steps<'a> {
             Node::Whole(file) => {
                 let symbols =
                     (0..self.map.facts(file).defs.len() as DefId).map(|def| Node::Symbol(Sym { file, def }));
-                symbols.chain(self.files.is_runnable[file as usize].then_some(Node::Test(file))).collect()
+                symbols.chain(self.files.is_runnable(file).then_some(Node::Test(file))).collect()
             }
             Node::Exports(file) => self.files.after_exports(file),
             Node::Entry(file) => {
@@ -114,7 +114,7 @@ impl<'a> Steps<'a> {
         let (def, language) = (map.facts(file).def(symbol.def), map.layout.language(file));
         let mut next = Vec::from_iter(self.runners(symbol));
         let is_unused = next.is_empty();
-        if map.is_test(symbol) && self.files.is_runnable[file as usize] {
+        if map.is_test(symbol) && self.files.is_runnable(file) {
             next.push(Node::Test(file));
         } else if is_unused {
             self.dead_ends.insert(symbol);
@@ -133,10 +133,7 @@ impl<'a> Steps<'a> {
             && matches!(def.kind, Kind::Variable | Kind::Constant)
             && map.uses(symbol).any(|edge| edge.how.has_any(How::CALLS));
         if is_implicit && language.traits.folder_is_scope {
-            let tree = &map.layout.tree;
-            let package =
-                tree.folder(parent(map.path(file))).map(|folder| &tree.folders[folder as usize].files);
-            next.extend(package.into_iter().flatten().copied().map(Node::Whole));
+            next.extend(map.layout.tree.files_in(parent(map.path(file))).iter().copied().map(Node::Whole));
         } else if is_implicit || is_kept_for_its_effect || (is_unused && self.files.is_loaded_by_path(file)) {
             next.push(loading(file));
         } else if self.is_decorated(symbol) {
@@ -160,7 +157,7 @@ impl<'a> Steps<'a> {
     }
 
     pub fn overridden(&self, member: Sym) -> impl Iterator<Item = Node> + use<'a> {
-        let edges = &self.map.links[member.file as usize].edges;
+        let edges = &self.map.links[member.file].edges;
         let own = edges[edges.partition_point(|edge| edge.from < member.def)..].iter();
         let own = own.take_while(move |edge| edge.from == member.def);
         own.filter(|edge| edge.how.has_any(How::OVERRIDES)).map(|edge| Node::CallOf(edge.to))
@@ -179,8 +176,7 @@ impl<'a> Steps<'a> {
     }
 
     fn is_entry(&mut self, file: FileId) -> Result<bool, Error> {
-        if self.map.layout.is_test[file as usize] || self.map.layout.language(file).testing.drivers.is_empty()
-        {
+        if self.map.layout.is_test[file] || self.map.layout.language(file).testing.drivers.is_empty() {
             return Ok(false);
         } else if let Some(known) = self.is_entry.get(&file) {
             return Ok(*known);
@@ -218,6 +214,6 @@ impl<'a> Steps<'a> {
             .filter(|named| named.def != TOP)
             .flat_map(|named| self.map.graph().users(named));
         let files = users.map(|user| user.from.file).chain([symbol.file]);
-        files.filter(|file| self.files.is_runnable[*file as usize]).map(Node::Test).collect()
+        files.filter(|file| self.files.is_runnable(*file)).map(Node::Test).collect()
     }
 }

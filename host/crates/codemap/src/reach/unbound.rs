@@ -52,7 +52,7 @@ fn settled_uses(map: &CodeMap, file: FileId) -> FxHashSet<(DefId, &str)> {
         def.owner.is_some()
             || (def.parent != TOP && matches!(facts.def(def.parent).kind, Kind::Class | Kind::Struct))
     };
-    let links = &map.links[file as usize];
+    let links = &map.links[file];
     let unresolved =
         FxHashSet::from_iter(links.unresolved.iter().map(|(name, _)| map.facts(file).name(*name)));
     let (own, others): (Vec<_>, Vec<_>) =

@@ -86,7 +86,7 @@ impl Project {
     /// Each as `from -> to`, files and external packages alike.
     fn imports(&self) -> Vec<String> {
         let of_file = |file| {
-            let links = &self.map.links[file as usize];
+            let links = &self.map.links[file];
             let files =
                 links.files.iter().filter(|link| !link.is_followed).map(|link| self.map.path(link.to));
             files
@@ -103,7 +103,7 @@ impl Project {
 fn check(text: &str) -> Project {
     let project = Project::of(text);
     let (map, mut found, mut wanted) = (&project.map, BTreeSet::new(), BTreeSet::new());
-    for (file, links) in (0..).zip(map.links.iter()) {
+    for (file, links) in map.links.entries() {
         for edge in links.edges.iter().filter(|edge| edge.to.file != file && edge.how != How::IMPORTS) {
             let home = crate::tree::file_name(map.path(edge.to.file));
             found.insert(format!("{}:{} uses {home}:{}", map.path(file), edge.line, map.name(edge.to)));

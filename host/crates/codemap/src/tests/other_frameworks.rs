@@ -60,7 +60,7 @@ end
 fn rails_binds_callbacks_associations_and_routes() {
     let map = check(RAILS).map;
     let routes = map.layout.tree.file("config/routes.rb").unwrap();
-    let staff = map.links[routes as usize].edges.iter().find(|edge| edge.line == 7).unwrap();
+    let staff = map.links[routes].edges.iter().find(|edge| edge.line == 7).unwrap();
     assert_eq!(map.path(staff.to.file), "app/controllers/staff/books_controller.rb");
 }
 
@@ -68,7 +68,7 @@ fn rails_binds_callbacks_associations_and_routes() {
 fn without_rails_a_symbol_is_only_data() {
     let map = Project::of(&RAILS.replace("\"rails\"", "\"sinatra\"")).map;
     let routes = map.layout.tree.file("config/routes.rb").unwrap();
-    assert_eq!(map.links[routes as usize].edges, []);
+    assert_eq!(map.links[routes].edges, []);
 }
 
 pub const LARAVEL: &str = r#"

@@ -116,7 +116,7 @@ def from_a_library():
 fn an_untyped_value_is_of_the_class_that_alone_has_its_members() {
     let project = check(DUCKS);
     let app = project.map.layout.tree.file("app.py").unwrap();
-    let ways = project.map.links[app as usize].edges.iter().map(|edge| edge.how.names().join(" "));
+    let ways = project.map.links[app].edges.iter().map(|edge| edge.how.names().join(" "));
     assert_eq!(Vec::from_iter(ways), ["calls inferred", "calls inferred"]);
 }
 

@@ -1,11 +1,17 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use shadowlens_api::map::ContextQuery;
 
 use super::{
     Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust,
     split, swift, web_frameworks, without_marks,
 };
-use crate::CodeMap;
+use crate::graph::Graph;
 use crate::interface::Unseen;
+use crate::link::{Extensions, Links, extensions_of};
+use crate::tree::{file_name, join, parent};
+use crate::{CodeMap, Disk, Query, processes};
 
 const PROJECTS: &[&str] = &[
     javascript::BARRELS,
@@ -54,7 +60,8 @@ fn other_files_see_an_edit_only_if_it_changes_what_they_can_reach() {
         let user = "from lib import make, later\nmake().pay()\n".to_owned();
         let Project { mut files, map } = Project::of_files([("lib.py", base.to_owned()), ("use.py", user)]);
         let after = map.update(&[files.edit("lib.py", Some(edited.as_bytes()))], &files).unwrap();
-        Unseen::between(map.facts(0), &after.facts, 0, map.layout.language(0)).is_some()
+        let lib = map.layout.tree.file("lib.py").unwrap();
+        Unseen::between(map.facts(lib), &after.facts, lib, map.layout.language(lib)).is_some()
     };
     assert!(is_unseen(base.replace("print(1)", "# Why\n        log(make(), 2)")));
     assert!(is_unseen(format!("def fresh(): pass\n{base}")));
@@ -65,22 +72,36 @@ fn other_files_see_an_edit_only_if_it_changes_what_they_can_reach() {
 
 #[test]
 fn an_updated_map_equals_one_built_from_nothing() {
-    for seed in 0..10 * PROJECTS.len() as u64 {
+    let seeds = std::env::var("SEEDS").map_or(9 * PROJECTS.len() as u64, |count| count.parse().unwrap());
+    for seed in 0..seeds {
         let mut random = fastrand::Rng::with_seed(seed);
-        let originals: Vec<_> = split(PROJECTS[seed as usize % PROJECTS.len()])
-            .into_iter()
-            .map(|(path, text)| (path, without_marks(text)))
-            .collect();
+        // Every third project is laid over another.
+        let other = (seed as usize / PROJECTS.len() % 3 == 2).then(|| *random.choice(PROJECTS).unwrap());
+        let all = other.into_iter().chain([PROJECTS[seed as usize % PROJECTS.len()]]).flat_map(split);
+        let mut originals = Vec::from_iter(all.map(|(path, text)| (path.to_owned(), without_marks(text))));
         let mut texts: BTreeMap<_, _> = originals.iter().cloned().collect();
-        let Project { mut files, mut map } = Project::of_files(texts.clone());
+        let built = |texts: &BTreeMap<String, String>| {
+            Project::of_files(texts.iter().map(|(at, text)| (&**at, text)))
+        };
+        let Project { mut files, mut map } = built(&texts);
         for step in 0..15 {
             let before = texts.clone();
             for _ in 0..random.usize(1..3) {
                 let [(path, original), (other, foreign)] =
-                    [(); 2].map(|()| random.choice(&originals).unwrap());
-                let text = texts.remove(path).unwrap_or_else(|| original.clone());
-                match random.u8(..12) {
-                    0 => None,
+                    [(); 2].map(|()| random.choice(&originals).unwrap().clone());
+                let text = texts.remove(&path).unwrap_or_else(|| original.clone());
+                match random.u8(..16) {
+                    0 | 12 => None,
+                    // A copy beside it, under its own name with more, or under that of another file.
+                    13..=15 => {
+                        let stem = [format!("{}{step}", stem_of(&path)), stem_of(&other).to_owned()];
+                        let name =
+                            file_name(&path).replacen(stem_of(&path), random.choice(&stem).unwrap(), 1);
+                        let copy = join(parent(&path), &name);
+                        originals.push((copy.clone(), text.clone()));
+                        texts.insert(path, text.clone());
+                        texts.insert(copy, text)
+                    }
                     1 => texts.insert(other, text),
                     2 => texts.insert(path, original.clone()),
                     3 => texts.insert(
@@ -97,7 +118,7 @@ fn an_updated_map_equals_one_built_from_nothing() {
                             lines.get(*at).is_none_or(|line| !line.starts_with([' ', '\t', '}']))
                         });
                         let at = random.choice(Vec::from_iter(starts)).unwrap();
-                        lines.insert(at, format!("\n{}\n", function(path, name)));
+                        lines.insert(at, format!("\n{}\n", function(&path, name)));
                         texts.insert(path, lines.concat())
                     }
                     8 => {
@@ -109,33 +130,55 @@ fn an_updated_map_equals_one_built_from_nothing() {
                         .insert(path, text.split_inclusive('\n').filter(|_| random.u8(..5) > 0).collect()),
                 };
             }
-            let changed =
-                originals.iter().map(|(path, _)| path).filter(|path| before.get(*path) != texts.get(*path));
+            let paths = BTreeSet::from_iter(before.keys().chain(texts.keys())).into_iter();
+            let changed = paths.filter(|path| before.get(*path) != texts.get(*path));
             let edits: Vec<_> =
                 changed.map(|path| files.edit(path, texts.get(path).map(String::as_bytes))).collect();
             map = map.update(&edits, &files).unwrap();
             if step % 5 == 4 {
                 map = CodeMap::decode(&map.encode_after(Vec::new()).unwrap()).unwrap();
             }
-            let fresh = Project::of_files(texts.clone()).map;
-            assert_eq!(
-                (&map.layout.tree.paths, Vec::from_iter(map.links.iter())),
-                (&fresh.layout.tree.paths, Vec::from_iter(fresh.links.iter())),
-                "seed {seed}, step {step}"
-            );
-            assert!(map.graph().equals(fresh.graph()), "seed {seed}, step {step}");
-            assert!(map.extensions() == fresh.extensions(), "seed {seed}, step {step}");
+            let (fresh, at) = (built(&texts), format!("seed {seed}, step {step}"));
+            assert_eq!(by_position(&map), by_position(&fresh.map), "{at}");
+            assert!(map.facts.iter().eq(fresh.map.facts.iter()), "{at}");
+            assert!(map.facts.iter().all(|it| it.skipped.is_none()), "{at}");
+            assert!(map.graph().equals(&Graph::new(&map)), "{at}");
+            let extensions = map.facts.entries().flat_map(|(file, facts)| extensions_of(file, facts));
+            assert!(*map.extensions() == Extensions::new(extensions), "{at}");
+            let all = processes::find(&map);
             for symbol in map.files().flat_map(|file| map.symbols(file)) {
-                let among_all = fresh.processes().iter().filter(|process| process.contains(&symbol));
-                assert!(
-                    crate::processes::through(&map, symbol).iter().eq(among_all),
-                    "seed {seed}, step {step}"
-                );
+                let among_all = all.iter().filter(|process| process.contains(&symbol));
+                assert!(processes::through(&map, symbol).iter().eq(among_all), "{at}");
             }
-            assert!(
-                map.facts == fresh.facts && map.facts.iter().all(|it| it.skipped.is_none()),
-                "seed {seed}, step {step}"
-            );
+            if step % 5 == 3 {
+                assert_eq!(answers(&Query { map: &map, ..fresh.query() }), answers(&fresh.query()), "{at}");
+            }
         }
     }
+}
+
+fn stem_of(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap()
+}
+
+/// Each file's path, whether it is a test, and its links, with positions in the place of ids.
+fn by_position(map: &CodeMap) -> Vec<(&str, bool, Links)> {
+    let ids = Vec::from_iter(map.facts.ids());
+    let of_file = |(file, links): (u32, &Arc<Links>)| {
+        let mut links = Links::clone(links);
+        let used = links.edges.iter_mut().map(|edge| &mut edge.to.file);
+        let imported = links.files.iter_mut().map(|link| &mut link.to);
+        for id in used.chain(imported).chain(links.consulted.iter_mut().filter(|key| **key >> 31 == 0)) {
+            *id = ids.binary_search(id).map_or(u32::MAX, |at| at as u32);
+        }
+        (map.path(file), map.layout.is_test[file], links)
+    };
+    map.links.entries().map(of_file).collect()
+}
+
+fn answers(query: &Query<'_>) -> String {
+    let files = query.map.layout.tree.paths.iter().map(|path| path.to_string()).collect();
+    let context =
+        query.context(&ContextQuery { files, ..Default::default() }, &Disk { root: "/", exists: &|_| None });
+    format!("{:?}", (query.summary("shop", "0"), context.unwrap(), query.map.all_links()))
 }

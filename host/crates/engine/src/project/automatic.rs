@@ -33,7 +33,9 @@ impl Automatic {
         let thread = std::thread::spawn(move || {
             let mut tidying = Tidying::default();
             let mut without_pointer = None;
-            loop {
+            // A project that has just been tracked has nothing to look for yet.
+            let mut wait = project.published().map_or(Duration::ZERO, |_| project.settings().interval);
+            while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
                 let outcome = catch_unwind(AssertUnwindSafe(|| tick(&mut project.writer())));
                 if let Err(failure) = outcome.unwrap_or(Err(Failure::Panicked)) {
                     project.note_failure(&failure);
@@ -42,14 +44,12 @@ impl Automatic {
                 project.doubts.tidy();
                 without_pointer = mend_pointer_once_quiet(&project, without_pointer);
                 tidying.start_if_due(&project);
-                if stopped.recv_timeout(project.settings().interval) != Err(RecvTimeoutError::Timeout) {
-                    // Nothing watches from now on, and a failure is in the log.
-                    let _ = save_all(&mut project.writer());
-                    project.features().for_each(|feature| feature.tidy(true));
-                    tidying.stop();
-                    return;
-                }
+                wait = project.settings().interval;
             }
+            // Nothing watches from now on, and a failure is in the log.
+            let _ = save_all(&mut project.writer());
+            project.features().for_each(|feature| feature.tidy(true));
+            tidying.stop();
         });
         Self { stop, thread }
     }

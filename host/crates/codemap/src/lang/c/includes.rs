@@ -46,7 +46,7 @@ impl Includes {
             includes.add(tree, &compilation);
         }
         for &file in files {
-            let included = facts[file as usize]
+            let included = facts[file]
                 .declared_modules()
                 .filter(|(_, mark)| *mark == INCLUDE)
                 .map(|(path, _)| includes.import(tree, file, path));

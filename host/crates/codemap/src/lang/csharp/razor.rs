@@ -339,8 +339,7 @@ impl Places {
                 let below = parent(path)[folder.len()..].split('/').filter(|name| !name.is_empty());
                 Some(Vec::from_iter([start].into_iter().chain(below)).join(".").replace(['-', ' '], "_"))
             });
-            let declares_one =
-                family.facts[file as usize].declared_modules().any(|(_, mark)| mark == NAMESPACE);
+            let declares_one = family.facts[file].declared_modules().any(|(_, mark)| mark == NAMESPACE);
             let opened =
                 folders_above(path).flat_map(|folder| directives(folder, "@using ")).map(str::to_owned);
             (

@@ -1,9 +1,9 @@
 //! Finds a Go package by its import path, through the project's `go.mod` files.
 
 use crate::facts::Facts;
-use crate::per_file::PerFile;
+use crate::lookups::AllFacts;
 use crate::resolve::{Reach, Resolver, Target};
-use crate::tree::{FileId, Tree, file_name, is_under, join};
+use crate::tree::{FileId, Tree, file_name, is_under, join, parent};
 
 /// As they end a file's name. Systems that also build another's files, such as Android, are left out.
 const SYSTEMS: &str = "aix darwin dragonfly freebsd js linux netbsd openbsd plan9 solaris wasip1 windows";
@@ -46,11 +46,17 @@ impl Resolver for Modules {
         }
     }
 
-    fn reach_of<'a>(&self, _: &'a str) -> Reach<'a> {
-        Reach::Imports
+    fn reach_of<'a>(&self, _: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
+        // An import ends in the folder's name, unless it is the module's own.
+        let is_at_root = self.all.iter().any(|(_, folder)| folder == parent(path));
+        if is_at_root { Reach::Imports } else { Reach::ImportsNaming(file_name(parent(path))) }
     }
 
-    fn expected_at(&self, tree: &Tree, _: &PerFile<Facts>, _: FileId, specifier: &str) -> Vec<String> {
+    fn takes_whole_folders(&self) -> bool {
+        true
+    }
+
+    fn expected_at(&self, tree: &Tree, _: &AllFacts, _: FileId, specifier: &str) -> Vec<String> {
         let providers = self.all.iter().filter(|(module, _)| is_under(specifier, module));
         let Some((module, folder)) = providers.max_by_key(|(module, _)| module.len()) else {
             return Vec::new();

@@ -73,8 +73,8 @@ impl Conventions {
         folders_above(path).filter(|_| !self.nuxt.is_empty()).find_map(|folder| self.nuxt.get(folder))
     }
 
-    pub fn has_providers(&self) -> bool {
-        !self.nuxt.is_empty() || !self.inclusions.included.is_empty()
+    pub fn has_nuxt(&self) -> bool {
+        !self.nuxt.is_empty()
     }
 
     pub fn providers(&self, tree: &Tree, from: FileId, name: &str) -> Vec<(FileId, Export)> {

@@ -11,7 +11,7 @@ use super::tsconfig::Aliases;
 use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::traits::StandardLibrary;
-use crate::per_file::PerFile;
+use crate::lookups::AllFacts;
 use crate::resolve::Export;
 use crate::resolve::{EntryPoint, Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
@@ -49,6 +49,20 @@ pub struct Modules {
     pub(super) conventions: Conventions,
     /// By folder. `tsconfig.app.json` and its like count too, after the main file.
     aliases: FxHashMap<String, Vec<Aliases>>,
+    /// A manifest has one such as `icon-*`, by which an import may hold only a part of its file's name.
+    has_glued_patterns: bool,
+}
+
+fn manifests(tree: &Tree) -> impl Iterator<Item = &str> {
+    let own = tree.configs.iter().filter(|(path, _)| (super::LANGUAGE.is_manifest)(path));
+    own.map(|(_, text)| &**text)
+}
+
+fn has_glued_pattern(text: &str) -> bool {
+    let is_of_a_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    text.as_bytes()
+        .windows(2)
+        .any(|pair| matches!(*pair, [b'*', other] | [other, b'*'] if is_of_a_name(other)))
 }
 
 impl Modules {
@@ -64,7 +78,9 @@ impl Modules {
         for path in configs {
             aliases.entry(parent(path).to_owned()).or_default().push(Aliases::read(tree, &packages, path));
         }
-        let mut modules = Self { conventions: Conventions::new(tree, &packages), packages, aliases };
+        let (conventions, has_glued_patterns) =
+            (Conventions::new(tree, &packages), manifests(tree).any(has_glued_pattern));
+        let mut modules = Self { conventions, packages, aliases, has_glued_patterns };
         modules.conventions.inclusions = Inclusions::new(family, &modules);
         modules
     }
@@ -184,11 +200,27 @@ impl Resolver for Modules {
         }
     }
 
-    fn reach_of<'a>(&self, _: &'a str) -> Reach<'a> {
-        if self.conventions.has_providers() { Reach::Anything } else { Reach::Imports }
+    fn reach_of<'a>(&self, tree: &Tree, path: &'a str, facts: &Facts) -> Reach<'a> {
+        let stem = file_name(path).split('.').next().unwrap_or_default();
+        let may_be_reached_unnamed = matches!(stem, "" | "index")
+            || self.has_glued_patterns
+            || tree.folder(&join(parent(path), stem)).is_some()
+            || manifests(tree).any(|text| text.contains(stem));
+        let may_provide = self.takes_whole_folders()
+            || facts.declared_modules().next().is_some()
+            || self.conventions.inclusions.may_have(stem, may_be_reached_unnamed);
+        match () {
+            () if may_provide => Reach::Anything,
+            () if may_be_reached_unnamed => Reach::Imports,
+            () => Reach::ImportsNaming(stem),
+        }
     }
 
-    fn expected_at(&self, tree: &Tree, _: &PerFile<Facts>, from: FileId, specifier: &str) -> Vec<String> {
+    fn takes_whole_folders(&self) -> bool {
+        self.conventions.has_nuxt()
+    }
+
+    fn expected_at(&self, tree: &Tree, _: &AllFacts, from: FileId, specifier: &str) -> Vec<String> {
         let importer = tree.path(from);
         // Frameworks write these into a folder of their own, which `rootDirs` lays over the sources.
         if specifier.contains("/$") || specifier.contains("/+") {

@@ -85,13 +85,16 @@ impl Reader<'_> {
 pub struct Inclusions {
     pub included: FxHashMap<FileId, Vec<FileId>>,
     pub includers: FxHashMap<FileId, Vec<FileId>>,
+    /// As they are written, whether or not they lead to a file.
+    specifiers: Vec<String>,
 }
 
 impl Inclusions {
     pub fn new(family: &Family<'_>, resolver: &dyn Resolver) -> Self {
         let mut all = Self::default();
         for &file in &family.files {
-            for (specifier, _) in family.facts[file as usize].declared_modules() {
+            for (specifier, _) in family.facts[file].declared_modules() {
+                all.specifiers.push(specifier.to_owned());
                 if let Target::Module(other, _) = resolver.import(family.tree, file, specifier) {
                     all.included.entry(file).or_default().push(other);
                     all.includers.entry(other).or_default().push(file);
@@ -99,6 +102,11 @@ impl Inclusions {
             }
         }
         all
+    }
+
+    /// Whether a file with this stem is included, or would be.
+    pub fn may_have(&self, stem: &str, may_be_reached_unnamed: bool) -> bool {
+        self.specifiers.iter().any(|specifier| may_be_reached_unnamed || specifier.contains(stem))
     }
 
     /// The scripts on any page that this file is, or is on.

@@ -12,7 +12,7 @@ use crate::facts::{Facts, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::framework;
 use crate::lang::traits::StandardLibrary;
-use crate::per_file::PerFile;
+use crate::lookups::AllFacts;
 use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, is_under, join, parent};
 
@@ -32,6 +32,8 @@ pub const STANDARD_LIBRARY: StandardLibrary = StandardLibrary {
 pub struct Roots {
     /// For each top-level name, the folders that hold such a module or package.
     homes: FxHashMap<String, Vec<Home>>,
+    /// The folders that a manifest puts on the path.
+    declared: FxHashSet<String>,
     packages: Vec<(String, String)>,
     django: framework::Roots,
 }
@@ -114,11 +116,17 @@ impl Roots {
                 }
             }
         }
+        homes.values_mut().for_each(|homes| homes.sort_by(|one, other| one.folder.cmp(&other.folder)));
         let named = |(folder, text): (&str, &str)| {
             Some((toml::from_str::<Manifest>(text).ok()?.project.name?, folder.to_owned()))
         };
         let django = DJANGO.roots(tree, &super::LANGUAGE);
-        Self { homes, packages: tree.manifests("pyproject.toml").filter_map(named).collect(), django }
+        Self {
+            homes,
+            declared,
+            packages: tree.manifests("pyproject.toml").filter_map(named).collect(),
+            django,
+        }
     }
 
     fn implied(&self, tree: &Tree, from: FileId, specifier: &str) -> Option<Target> {
@@ -176,7 +184,7 @@ impl Resolver for Roots {
         }
     }
 
-    fn reach_of<'a>(&self, path: &'a str) -> Reach<'a> {
+    fn reach_of<'a>(&self, _: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
         match file_name(path).split('.').next() {
             // These make packages and roots, or are found by an app's label.
             Some("__init__" | "setup" | "models") | None => Reach::Imports,
@@ -184,7 +192,11 @@ impl Resolver for Roots {
         }
     }
 
-    fn expected_at(&self, tree: &Tree, facts: &PerFile<Facts>, from: FileId, specifier: &str) -> Vec<String> {
+    fn outlives(&self, tree: &Tree, path: &str) -> bool {
+        is_package(tree, parent(path)) && !self.declared.contains(parent(path))
+    }
+
+    fn expected_at(&self, tree: &Tree, facts: &AllFacts, from: FileId, specifier: &str) -> Vec<String> {
         let dotted = specifier.trim_start_matches('.');
         let roots: Vec<&str> = match (specifier.len() - dotted.len()).checked_sub(1) {
             Some(up) => folders_above(tree.path(from)).nth(up).into_iter().collect(),
@@ -198,7 +210,7 @@ impl Resolver for Roots {
             let init = tree.file(&join(folder, "__init__.py"));
             tree.file(&format!("{folder}.py")).is_some()
                 || init.is_some_and(|init| {
-                    let init = &facts[init as usize];
+                    let init = &facts[init];
                     init.contracts.open_scopes.contains(&TOP)
                         && init.bound(TOP, "__getattr__").next().is_none()
                 })

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::facts::{Facts, TOP};
-use crate::per_file::PerFile;
+use crate::facts::TOP;
+use crate::lookups::AllFacts;
 use crate::resolve::{Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
@@ -61,7 +61,7 @@ pub struct Crates {
 }
 
 impl Crates {
-    pub fn new(tree: &Tree, facts: &PerFile<Facts>) -> Self {
+    pub fn new(tree: &Tree, facts: &AllFacts) -> Self {
         let manifests: BTreeMap<&str, Manifest> = tree
             .manifests("Cargo.toml")
             .filter_map(|(folder, text)| Some((folder, toml::from_str(text).ok()?)))
@@ -74,7 +74,7 @@ impl Crates {
             |file: FileId| folders_above(tree.path(file)).find_map(|folder| positions.get(folder)).copied();
         let mut crates = Self { packages, modules: FxHashMap::default(), declared: FxHashMap::default() };
 
-        let mut files: Vec<_> = (0..).zip(&tree.paths).filter(|(_, path)| path.ends_with(".rs")).collect();
+        let mut files: Vec<_> = tree.paths.entries().filter(|(_, path)| path.ends_with(".rs")).collect();
         let named = manifests.iter().flat_map(|(folder, it)| {
             it.bin.iter().chain([&it.lib]).filter_map(|it| tree.file(&join(folder, it.path.as_ref()?)))
         });
@@ -108,7 +108,7 @@ impl Crates {
         crates
     }
 
-    fn claim(&mut self, tree: &Tree, facts: &PerFile<Facts>, first: FileId, module: Module) {
+    fn claim(&mut self, tree: &Tree, facts: &AllFacts, first: FileId, module: Module) {
         self.modules.insert(first, module);
         let mut pending = vec![(first, first == module.root)];
         while let Some((file, owns_folder)) = pending.pop() {
@@ -118,7 +118,7 @@ impl Crates {
             } else {
                 path.trim_end_matches(".rs")
             };
-            for (name, member) in facts[file as usize].declared_modules() {
+            for (name, member) in facts[file].declared_modules() {
                 let is_path = member == "path";
                 let candidates = match is_path {
                     true => [join(parent(path), name), join(own_folder, name)],

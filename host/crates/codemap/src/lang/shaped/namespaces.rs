@@ -25,7 +25,7 @@ impl Namespaces {
         let global_usings = [(String::new(), Vec::new())].into_iter().chain(projects).collect();
         let mut namespaces = Self { declared: FxHashSet::default(), standard, global_usings };
         for &file in &family.files {
-            for (name, mark) in family.facts[file as usize].declared_modules() {
+            for (name, mark) in family.facts[file].declared_modules() {
                 let project = folders_above(family.tree.path(file))
                     .find(|folder| namespaces.global_usings.contains_key(*folder))
                     .unwrap_or_default();
