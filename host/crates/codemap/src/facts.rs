@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::compare::LastDigest;
 use crate::contracts::Contracts;
-use crate::lookups::NameWords;
 
 /// A position in [`Facts::defs`].
 pub type DefId = u32;
@@ -342,7 +342,7 @@ pub struct Facts {
     pub package: Option<Name>,
     pub contracts: Contracts,
     #[serde(skip)]
-    pub words: NameWords,
+    pub digest: LastDigest,
     /// Its language's position in the registry, if its path does not tell.
     pub claimed_by: Option<u8>,
     pub has_syntax_errors: bool,

@@ -3,73 +3,26 @@
 //! Invariant: it covers every part of [`Facts`] that the evaluator reaches from outside the file.
 
 use std::mem::{Discriminant, discriminant};
-use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::facts::{
-    Binding, Def, DefId, Expr, ExprId, Extension, Facts, Import, Kind, Name, TOP, Visible, Wants,
-};
+use crate::facts::{Binding, Def, DefId, Expr, ExprId, Extension, Facts, Name, TOP, Visible, Wants};
 use crate::lang::Language;
-use crate::link::Links;
-use crate::lookups::{AllFacts, AllLinks};
-use crate::tree::FileId;
 
-/// Each costs a search through the names of all files.
-const MAX_NEW_FUNCTIONS: usize = 8;
-
-/// An edit that other files cannot see, except in the ids of symbols.
-pub struct Unseen {
-    /// Sorted: the new functions, which no other file names.
-    added: Vec<DefId>,
-    /// Not all of them come last.
-    moves_symbols: bool,
+/// Parts of a file that do not count, each as sorted positions.
+#[derive(Default)]
+pub struct LeftOut {
+    pub defs: Vec<DefId>,
+    pub bindings: Vec<u32>,
+    pub extensions: Vec<u32>,
 }
 
-impl Unseen {
-    /// `all` are the facts after the edit, in which the file is `file`.
-    pub fn between(old: &Facts, all: &AllFacts, file: FileId, language: &Language) -> Option<Self> {
-        let new = &all[file];
-        let count = new.defs.len().checked_sub(old.defs.len()).filter(|count| *count <= MAX_NEW_FUNCTIONS)?;
-        let known = FxHashSet::from_iter(old.names().filter(|_| count > 0));
-        let is_new_function = |def: &Def| {
-            let name = new.name(def.name);
-            // The language looks some names up by itself.
-            let is_implied =
-                name.starts_with("__") || name == "default" || name == language.traits.constructor;
-            (def.kind, def.parent, def.owner) == (Kind::Function, TOP, None)
-                && def.receivers.is_empty()
-                && !is_implied
-                && !known.contains(name)
-        };
-        let added = (0..).zip(&new.defs).filter(|(_, def)| count > 0 && is_new_function(def));
-        let added = Vec::from_iter(added.map(|(id, _)| id));
-        if added.len() != count
-            || (count > 0 && language.traits.strictness.ignores_case)
-            || Interface::of(old, &[]) != Interface::of(new, &added)
-        {
-            return None;
-        }
-        let names = Vec::from_iter(added.iter().map(|def| new.name(new.def(*def).name)));
-        let moves_symbols = added.first().is_some_and(|first| (*first as usize) < old.defs.len());
-        all.naming(&names).iter().all(|other| *other == file).then_some(Self { added, moves_symbols })
-    }
+pub fn is_same(old: &Facts, new: &Facts, left_out: &LeftOut, language: &Language) -> bool {
+    Interface::of(old, &LeftOut::default(), language) == Interface::of(new, left_out, language)
+}
 
-    /// Gives the edges into `file` the ids that its symbols have now. `links` began as a copy of `before`.
-    pub fn renumber(&self, file: FileId, before: &AllLinks, links: &mut AllLinks) {
-        let now =
-            |old: DefId| self.added.iter().fold(old, |id, added| id + u32::from(id != TOP && *added <= id));
-        for user in if self.moves_symbols { before.resting_on(&[file]) } else { Vec::new() } {
-            let Some(known) = links.get(user) else { continue };
-            if known.edges.iter().any(|edge| edge.to.file == file && now(edge.to.def) != edge.to.def) {
-                let mut renumbered = Links::clone(known);
-                for edge in renumbered.edges.iter_mut().filter(|edge| edge.to.file == file) {
-                    edge.to.def = now(edge.to.def);
-                }
-                links.set(user, Arc::new(renumbered));
-            }
-        }
-    }
+fn kept<'a, T>(all: &'a [T], left_out: &'a [u32]) -> impl Iterator<Item = (u32, &'a T)> {
+    (0..).zip(all).filter(|(at, _)| left_out.binary_search(at).is_err())
 }
 
 #[derive(PartialEq)]
@@ -92,7 +45,7 @@ struct Interface<'a> {
 }
 
 impl<'a> Interface<'a> {
-    fn of(facts: &'a Facts, left_out: &'a [DefId]) -> Vec<Token<'a>> {
+    fn of(facts: &'a Facts, left_out: &'a LeftOut, language: &Language) -> Vec<Token<'a>> {
         // A new field does not compile here until it is placed.
         let Facts {
             defs,
@@ -113,37 +66,42 @@ impl<'a> Interface<'a> {
             references: _,
             repeats: _,
             contracts: _,
-            words: _,
+            digest: _,
         } = facts;
         let (tokens, reached, positions) = Default::default();
-        let mut all = Self { facts, left_out, tokens, reached, positions };
-        let is_left_out = |name: Name| left_out.iter().any(|def| facts.def(*def).name == name);
+        let mut all = Self { facts, left_out: &left_out.defs, tokens, reached, positions };
         all.flags([*has_syntax_errors, *is_generated, skipped.is_some(), bindings.is_empty()]);
         all.each(claimed_by, |all, language| all.number((*language).into()));
         all.each(opens, |all, name| all.name(*name));
         all.each(package, |all, name| all.name(*name));
-        all.each(imports, |all, Import { specifier, member, mode, line: _ }| {
-            all.name(*specifier);
-            all.each(member, |all, name| all.name(*name));
-            all.number(*mode as usize);
+        // Elsewhere an import is read only through an expression. Go finds a package's name among them all.
+        let searched = imports.iter().filter(|_| language.traits.folder_is_scope);
+        all.each(searched, |all, import| all.name(import.specifier));
+        all.each(kept(defs, &left_out.defs), |all, (id, def)| {
+            all.declared(def);
+            all.flags([bindings.binary_search_by_key(&id, |binding| binding.scope).is_ok()]);
         });
-        all.each((0..).zip(defs).filter(|(id, _)| !left_out.contains(id)), |all, (_, def)| all.declared(def));
-        let kept = bindings.iter().filter(|binding| binding.scope != TOP || !is_left_out(binding.name));
-        all.each(kept, |all, Binding { scope, name, expr, is_starred }| {
-            all.def(*scope);
-            all.name(*name);
-            all.expr(*expr);
-            all.flags([*is_starred]);
-        });
+        all.each(
+            kept(bindings, &left_out.bindings),
+            |all, (_, Binding { scope, name, expr, is_starred })| {
+                all.def(*scope);
+                all.name(*name);
+                all.expr(*expr);
+                all.flags([*is_starred]);
+            },
+        );
         all.each(globs, |all, (scope, module)| {
             all.def(*scope);
             all.expr(*module);
         });
-        let kept = extensions.iter().filter(|extension| !is_left_out(extension.name));
-        all.each(kept, |all, Extension { name, of, base, members, namespace }| {
+        let extensions = kept(extensions, &left_out.extensions);
+        all.each(extensions, |all, (_, Extension { name, of, base, members, namespace })| {
             all.name(*name);
             all.exprs(&[*of, *base]);
-            all.each(members, |all, member| all.def(*member));
+            // The first may stand for the extension.
+            let counts =
+                |(at, member): &(usize, &DefId)| *at == 0 || left_out.defs.binary_search(member).is_err();
+            all.each(members.iter().enumerate().filter(counts), |all, (_, member)| all.def(*member));
             all.each(namespace, |all, name| all.name(*name));
         });
         let mut next = 0;
@@ -186,7 +144,7 @@ impl<'a> Interface<'a> {
         match expr {
             Expr::Unknown | Expr::Foreign => {}
             Expr::Def(def) | Expr::Scope(def) | Expr::Super(def) => self.def(*def),
-            Expr::Import(at) | Expr::Required(at) => self.number(*at as usize),
+            Expr::Import(at) | Expr::Required(at) => self.name(self.facts.imports[*at as usize].specifier),
             Expr::Lookup(scope, name) => {
                 self.def(*scope);
                 self.name(*name);

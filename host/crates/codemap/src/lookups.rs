@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use crate::facts::Facts;
 use crate::link::{Links, Sym};
-use crate::mentions::{WordFilter, clue_of};
+use crate::mentions::{WordFilter, clue_of, has_as_words};
 use crate::per_file::{PerFile, Run};
 use crate::tree::FileId;
 
 #[derive(Default)]
 pub struct FactNotes {
+    words: OnceLock<WordFilter>,
     flawed: OnceLock<Vec<FileId>>,
     /// It rests on the layout too, so the facts of a file that becomes a test, or ceases to be one, are set again.
     runnable: OnceLock<Vec<FileId>>,
@@ -31,35 +32,24 @@ pub struct LinkNotes {
 pub type AllFacts = PerFile<Arc<Facts>, FactNotes>;
 pub type AllLinks = PerFile<Arc<Links>, LinkNotes>;
 
-/// The words of a file's names. It is derived, so it counts neither in a comparison nor in a cache.
-#[derive(Clone, Default)]
-pub struct NameWords(OnceLock<WordFilter>);
-
-impl PartialEq for NameWords {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl std::fmt::Debug for NameWords {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("..")
-    }
-}
-
 impl AllFacts {
     /// Those with one of these as a name, or as whole words of one, such as of an import's specifier.
     pub fn naming(&self, names: &[&str]) -> Vec<FileId> {
-        let clues = Vec::from_iter(names.iter().map(|name| clue_of(name)));
-        let is_naming = |facts: &Facts| {
-            let words =
-                facts.words.0.get_or_init(|| WordFilter::of_names(facts.name_ends.len(), facts.names()));
-            clues.iter().any(|clue| words.may_have(clue))
-                && names.iter().any(|name| facts.text.contains(name))
+        let clues = Vec::from_iter(names.iter().map(|name| (*name, clue_of(name))));
+        let in_run = |run: &Arc<Run<Arc<Facts>, FactNotes>>| {
+            let all = || WordFilter::of_names(run.files().flat_map(|(_, facts)| facts.names()));
+            let words = run.notes.words.get_or_init(all);
+            let names = Vec::from_iter(clues.iter().filter(|(_, clue)| words.may_have(clue)).map(|it| it.0));
+            let has = |facts: &Facts, name: &str| {
+                facts.text.contains(name) && facts.names().any(|own| has_as_words(own, name))
+            };
+            let files = run.files().take_while(|_| !names.is_empty());
+            Vec::from_iter(
+                files.filter(|(_, facts)| names.iter().any(|name| has(facts, name))).map(|it| it.0),
+            )
         };
         let runs = self.runs().par_iter().with_min_len(16).filter(|_| !names.is_empty());
-        runs.flat_map_iter(|run| run.files().filter(|(_, facts)| is_naming(facts)).map(|(file, _)| file))
-            .collect()
+        runs.flat_map_iter(in_run).collect()
     }
 
     /// Those that were skipped, or have syntax errors.

@@ -15,9 +15,6 @@ use crate::lookups::{AllFacts, AllLinks};
 use crate::per_file::PerFile;
 use crate::tree::{Configs, FileId, Tree};
 
-/// Address space only: pages are used as far as the deepest file needs them.
-const STACK_BYTES: usize = 1 << 30;
-
 /// Names a file's content, as a git blob id does.
 pub type ContentId = [u8; 20];
 
@@ -25,6 +22,7 @@ pub trait Sources: Sync {
     fn read(&self, id: ContentId) -> Result<Vec<u8>, Error>;
 }
 
+#[derive(PartialEq)]
 pub struct Edit {
     pub path: String,
     /// `None` if the file is gone.
@@ -103,16 +101,19 @@ impl CodeMap {
         self.layout.is_test.entries().filter(|(_, is_test)| !**is_test).map(|(file, _)| file)
     }
 
+    /// `None` if the map has no source at this path.
+    pub fn content_at(&self, path: &str) -> Option<ContentId> {
+        let source = self.layout.tree.file(path).map(|file| &self.contents[file]);
+        source.or_else(|| self.claimable.get(path)).copied()
+    }
+
     /// The edits that lead to exactly these files.
     pub fn edits_towards(&self, files: &BTreeMap<String, ContentId>) -> Vec<Edit> {
         let tree = &self.layout.tree;
         let known = tree.paths.iter().chain(tree.configs.keys()).map(|path| &**path);
         let gone =
             known.chain(self.claimable.keys().map(String::as_str)).filter(|path| !files.contains_key(*path));
-        let new = files.iter().filter(|(path, content)| {
-            let known = tree.file(path).map(|file| &self.contents[file]);
-            known.or_else(|| self.claimable.get(*path)) != Some(*content)
-        });
+        let new = files.iter().filter(|(path, content)| self.content_at(path) != Some(**content));
         let new = new.map(|(path, content)| Edit { path: path.clone(), content: Some(*content) });
         gone.map(|path| Edit { path: path.to_string(), content: None }).chain(new).collect()
     }
@@ -143,10 +144,4 @@ impl CodeMap {
         map.graph();
         Some(map)
     }
-}
-
-/// Parsers recurse as deep as the code is nested. These threads end with the job, and give back
-/// whatever stack it took.
-pub(crate) fn workers() -> Result<rayon::ThreadPool, Error> {
-    Ok(rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?)
 }

@@ -8,16 +8,17 @@ use shadowlens_api::text::decode;
 
 use crate::error::Error;
 use crate::facts::Facts;
-use crate::interface::Unseen;
+use crate::growth::Growth;
 use crate::lang;
 use crate::layout::Layout;
 use crate::link::{self, Links, Project, extensions_of};
 use crate::lookups::union;
-use crate::map::{CodeMap, ContentId, Edit, Sources, workers};
+use crate::map::{CodeMap, ContentId, Edit, Sources};
 use crate::numbering::{self, Paths, Shift};
 use crate::per_file::PerFile;
 use crate::reshaping::Reshaping;
 use crate::tree::{Configs, FileId, Tree};
+use crate::workers::workers;
 
 /// Among more edited files, some interface that most files rest on has changed anyway.
 const MAX_COMPARED_INTERFACES: usize = 32;
@@ -140,15 +141,19 @@ impl CodeMap {
 
     /// The files that can see these edits. The links of the others get the ids that the edited symbols have in `next`.
     fn resting_on_edits(&self, next: &mut Self, edited: &[FileId]) -> Vec<FileId> {
-        let mut stale = Vec::new();
+        let (mut stale, mut seeing) = (Vec::new(), Vec::new());
         for &file in edited {
-            let between = || Unseen::between(self.facts(file), &next.facts, file, self.layout.language(file));
-            match (edited.len() <= MAX_COMPARED_INTERFACES).then(between).flatten() {
-                Some(edit) => edit.renumber(file, &self.links, &mut next.links),
-                None => stale.extend([self, next].into_iter().flat_map(|map| keys_of(file, map.facts(file)))),
+            let facts = &next.facts[file];
+            match (edited.len() <= MAX_COMPARED_INTERFACES).then(|| Growth::of(self, file, facts)).flatten() {
+                Some(growth) => {
+                    growth.renumber(&self.links, &mut next.links);
+                    seeing.extend(growth.seen_by(self));
+                }
+                None => stale.extend(keys_of(file, self.facts(file)).chain(extension_keys(facts))),
             }
         }
-        self.links.resting_on(&union(stale))
+        seeing.extend(self.links.resting_on(&union(stale)));
+        seeing
     }
 
     /// It keeps only the facts of the files that were not read.

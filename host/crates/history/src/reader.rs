@@ -10,7 +10,7 @@ use gix::objs::tree::EntryKind;
 use crate::refs::{self, Refs};
 use crate::snapshot::Snapshot;
 use crate::store::Store;
-use crate::{Error, HASH, Result};
+use crate::{Error, Result};
 
 /// Deeper than any snapshot of ours, and shallow enough for the stack.
 const MAX_DEPTH: usize = 400;
@@ -95,7 +95,7 @@ impl Reader {
     }
 
     pub(crate) fn of(store: &Store) -> Result<Self> {
-        let objects = gix::odb::at(store.objects(), HASH).map_err(Error::io(&store.dir))?;
+        let objects = crate::open_packs::objects_at(store.objects()).map_err(Error::io(&store.dir))?;
         Ok(Self { store: store.clone(), objects, further: None, refs: Refs::open(store), is_own_git: false })
     }
 
@@ -128,6 +128,9 @@ impl Reader {
 
     /// The snapshot whose hash begins so, or did before a purge.
     pub fn resolve(&self, hex: &str) -> Result<Snapshot> {
+        if let Some(whole) = ObjectId::from_hex(hex.as_bytes()).ok().and_then(|id| self.snapshot(id).ok()) {
+            return Ok(whole);
+        }
         let unknown = || Error::UnknownSnapshot(hex.to_owned());
         let prefix = gix::hash::Prefix::from_hex(hex).map_err(|_| unknown())?;
         let mut candidates = HashSet::new();

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, DirEntry, Metadata, OpenOptions};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Instant, SystemTime};
@@ -61,6 +61,21 @@ impl Scope {
 
     pub fn is_empty(&self) -> bool {
         matches!(self, Self::Within(entries) if entries.is_empty())
+    }
+
+    /// The paths that were added, unless they are more than `most` or the whole project.
+    pub fn paths(&self, most: usize) -> Option<Vec<PathBuf>> {
+        let (mut paths, mut pending) = (Vec::new(), vec![(PathBuf::new(), self)]);
+        while let Some((path, scope)) = pending.pop() {
+            match scope {
+                Self::Within(entries) if paths.len() + pending.len() + entries.len() <= most => {
+                    pending.extend(entries.iter().map(|(name, inner)| (path.join(name), inner)));
+                }
+                Self::Everything if path != Path::new("") => paths.push(path),
+                _ => return None,
+            }
+        }
+        Some(paths)
     }
 
     fn of(&self, name: &OsString) -> Option<&Self> {

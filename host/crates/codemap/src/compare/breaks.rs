@@ -14,8 +14,9 @@ use crate::error::Error;
 use crate::facts::{ExprId, How, TOP};
 use crate::graph::User;
 use crate::link::Sym;
-use crate::map::{Sources, workers};
+use crate::map::Sources;
 use crate::query::{Page, Query};
+use crate::workers::workers;
 
 const BREAKS: usize = 100;
 const FAULTS: usize = 100;

@@ -1,5 +1,7 @@
 //! Sums up each symbol's text, so that code, comments and spacing can be compared apart.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
 use crc32fast::{Hasher, hash};
 use shadowlens_api::lens::Lines;
 use shadowlens_api::text::{BOM, decode};
@@ -38,6 +40,22 @@ pub struct Digest {
     members: Vec<(DefId, DefId)>,
 }
 
+/// A file's digest, while some comparison holds it. It is derived, so it tells no two facts apart.
+#[derive(Debug, Default)]
+pub struct LastDigest(Mutex<Weak<Digest>>);
+
+impl Clone for LastDigest {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for LastDigest {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 impl Digest {
     pub fn part(&self, def: DefId) -> &Part {
         &self.parts[(def as usize).min(self.parts.len() - 1)]
@@ -52,8 +70,15 @@ impl Digest {
         from_first.iter().take_while(move |(parent, _)| *parent == def).map(|(_, member)| *member)
     }
 
-    /// Needs a deep stack: see `map::workers`.
-    pub fn of(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Self, Error> {
+    /// Needs a deep stack: see `workers`.
+    pub fn of(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Arc<Self>, Error> {
+        let mut last = map.facts(file).digest.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let digest = last.upgrade().map_or_else(|| Self::new(map, file, sources).map(Arc::new), Ok)?;
+        *last = Arc::downgrade(&digest);
+        Ok(digest)
+    }
+
+    fn new(map: &CodeMap, file: FileId, sources: &dyn Sources) -> Result<Self, Error> {
         let (facts, bytes) = (map.facts(file), sources.read(map.contents[file])?);
         let mut parts = vec![Part::default(); facts.defs.len() + 1];
         if facts.skipped.is_some() {

@@ -13,8 +13,9 @@ use super::digest::Digest;
 use super::{BASE, Change, Comparison, HEAD, Sides, SymbolChange};
 use crate::facts::{DefId, How, TOP};
 use crate::link::Sym;
-use crate::map::{Sources, workers};
+use crate::map::Sources;
 use crate::tree::FileId;
+use crate::workers::workers;
 
 const CONTEXT_CARDS: usize = 3;
 const NEW_CALLS: usize = 3;

@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 pub use areas::AreaChange;
 use digest::Digest;
+pub(crate) use digest::LastDigest;
 pub use inquiry::Surroundings;
 pub use lens::{CardKey, Story, StoryFile};
 pub use outline::Outline;
@@ -38,8 +39,9 @@ use crate::error::Error;
 use crate::facts::{Kind, TOP};
 use crate::link::Sym;
 use crate::lookups::union;
-use crate::map::{CodeMap, Sources, workers};
+use crate::map::{CodeMap, Sources};
 use crate::tree::FileId;
+use crate::workers::workers;
 
 /// Something as the base has it, and as the head has it.
 type Sides<T> = [Option<T>; 2];
@@ -54,7 +56,7 @@ pub struct Comparison {
     /// For each side, from a file or symbol to its position above.
     file_at: [FxHashMap<FileId, usize>; 2],
     symbol_at: [FxHashMap<Sym, usize>; 2],
-    digests: [FxHashMap<FileId, Digest>; 2],
+    digests: [FxHashMap<FileId, Arc<Digest>>; 2],
 }
 
 struct FileChange {

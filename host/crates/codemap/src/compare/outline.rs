@@ -8,8 +8,9 @@ use shadowlens_api::lens::Lines;
 use super::digest::Digest;
 use crate::error::Error;
 use crate::facts::TOP;
-use crate::map::{CodeMap, Sources, workers};
+use crate::map::{CodeMap, Sources};
 use crate::tree::FileId;
+use crate::workers::workers;
 
 /// The checksums leave out comments and spacing.
 pub struct Outline {

@@ -1,7 +1,5 @@
 //! Where in the head a change takes effect, for finding the tests that reach it.
 
-use std::cell::LazyCell;
-
 use rustc_hash::FxHashSet;
 use shadowlens_api::picks::TestFacts;
 use shadowlens_api::text::decode;
@@ -31,7 +29,7 @@ impl Comparison {
         let mut seeds = Seeds::default();
         self.symbols.iter().for_each(|symbol| self.seed_symbol(symbol, &mut seeds));
         let with_changed_symbols = FxHashSet::from_iter(seeds.changed.iter().map(|symbol| symbol.file));
-        let importers = LazyCell::new(|| reach::Importers::new(&self.maps[BASE]));
+        let importers = reach::Importers::new(&self.maps[BASE]);
         for file in &self.files {
             let is_edited = file.sides[HEAD].is_some_and(|new| with_changed_symbols.contains(&new));
             let former_importers = |old: FileId| importers.of(old).to_vec();

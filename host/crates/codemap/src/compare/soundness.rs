@@ -9,8 +9,9 @@ use super::{BASE, Comparison, HEAD};
 use crate::error::Error;
 use crate::facts::Facts;
 use crate::lang::{Language, Lexeme};
-use crate::map::{CodeMap, ContentId, Edit, Sources, workers};
+use crate::map::{CodeMap, ContentId, Edit, Sources};
 use crate::tree::FileId;
+use crate::workers::workers;
 
 impl Comparison {
     /// Puts the last version that parsed in place of each file of the base that the range mended or removed, so that

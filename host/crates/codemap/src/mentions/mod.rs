@@ -16,17 +16,18 @@ use rayon::prelude::*;
 use shadowlens_api::map::Place;
 pub use spellings::is_plain_word;
 use spellings::{Form, Spelling};
+use texts::{Group, Text, text_of};
 pub use texts::{ReadText, Texts};
-use texts::{Text, text_of};
-pub use words::{WordFilter, clue_of};
+pub use words::{WordFilter, clue_of, has_as_words};
 
 use crate::error::Error;
 use crate::facts::{Expr, TOP};
 use crate::lang::{Language, Lexeme};
 use crate::link::Sym;
-use crate::map::{CodeMap, workers};
+use crate::map::CodeMap;
 use crate::resolve::Target;
 use crate::tree::{FileId, file_name};
+use crate::workers::workers;
 
 const PROSE_ENDINGS: [&str; 7] = ["md", "markdown", "rst", "txt", "adoc", "po", "pot"];
 /// How much of a line is looked at on either side, so that one long line costs no more than many short ones.
@@ -97,31 +98,44 @@ impl Sought {
 
 impl CodeMap {
     /// For each, its mentions in `texts`, which are the files of this map's tree.
-    pub(crate) fn mentions(
+    pub(crate) fn mentions<'t>(
         &self,
         sought: &[Sought],
-        texts: &Texts,
+        texts: &'t Texts,
         read: &ReadText<'_>,
     ) -> Result<Vec<Vec<(Weight, Place)>>, Error> {
         let spellings = Vec::from_iter(sought.iter().flat_map(|one| &one.spellings));
-        let may_mention = |(path, text): &&(Arc<str>, Text)| {
-            text.words.get().map_or(!spellings.is_empty(), |words| {
-                spellings.iter().any(|spelling| spelling.may_be_in(path, words))
-            })
+        let may_hold_one = |group: &&Group| {
+            let is_ruled_out = |words| !group.has_newer && !spellings.iter().any(|it| it.may_be_among(words));
+            !spellings.is_empty() && !group.words.get().is_some_and(is_ruled_out)
         };
-        let candidates: Vec<_> = texts.files.par_iter().with_min_len(4096).filter(may_mention).collect();
-        let search = |(path, known): &&(Arc<str>, Text)| {
-            let bytes = read(path, known.content)?;
-            let text = text_of(&bytes);
-            let words = known.words.get_or_init(|| WordFilter::of(&text));
-            let file = Searched { map: self, path, text: &text, known, source: self.layout.tree.file(path) };
-            Ok(Vec::from_iter(sought.iter().map(|one| file.lines(one, words))))
+        let search = |group: &'t Group| {
+            let (mut found, mut all_words) =
+                (Vec::new(), group.words.get().is_none().then(WordFilter::for_group));
+            for (path, known) in &group.files {
+                let is_ruled_out = |words| !spellings.iter().any(|spelling| spelling.may_be_in(path, words));
+                if all_words.is_none() && known.words.get().is_some_and(is_ruled_out) {
+                    continue;
+                }
+                let bytes = read(path, known.content)?;
+                let text = text_of(&bytes);
+                if all_words.is_some() || known.words.get().is_none() {
+                    let words = WordFilter::of(&text, all_words.as_mut());
+                    known.words.get_or_init(|| words);
+                }
+                let file =
+                    Searched { map: self, path, text: &text, known, source: self.layout.tree.file(path) };
+                found.push((&**path, Vec::from_iter(sought.iter().map(|one| file.lines(one)))));
+            }
+            all_words.map(|words| group.words.set(words));
+            Ok(found)
         };
-        let found: Vec<_> =
-            workers()?.install(|| candidates.par_iter().map(search).collect::<Result<_, Error>>())?;
+        let groups = Vec::from_iter(texts.groups.iter().map(Arc::as_ref).filter(may_hold_one));
+        let found = || groups.into_par_iter().map(search).collect::<Result<Vec<_>, Error>>();
+        let found = workers()?.install(found)?;
         let of_one = |at: usize| {
-            let in_files = candidates.iter().zip(&found).flat_map(|((path, _), lines)| {
-                lines[at].iter().map(move |(line, weight)| (*weight, &**path, *line))
+            let in_files = found.iter().flatten().flat_map(|(path, lines)| {
+                lines[at].iter().map(move |(line, weight)| (*weight, *path, *line))
             });
             let mut all = Vec::from_iter(in_files);
             all.sort_unstable();
@@ -143,10 +157,12 @@ struct Searched<'a> {
 }
 
 impl Searched<'_> {
-    fn lines(&self, sought: &Sought, words: &WordFilter) -> BTreeMap<u32, Weight> {
+    fn lines(&self, sought: &Sought) -> BTreeMap<u32, Weight> {
         let (mut found, text) = (BTreeMap::new(), self.text);
         let source = self.source.filter(|file| self.map.facts(*file).skipped.is_none());
-        for spelling in sought.spellings.iter().filter(|spelling| spelling.may_be_in(self.path, words)) {
+        let may_be_here =
+            |it: &&Spelling| self.known.words.get().is_none_or(|words| it.may_be_in(self.path, words));
+        for spelling in sought.spellings.iter().filter(may_be_here) {
             let (mut line, mut counted, mut bound) = (1, 0, None);
             for at in memmem::find_iter(text.as_bytes(), &spelling.text).filter(|_| !spelling.text.is_empty())
             {

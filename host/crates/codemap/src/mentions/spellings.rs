@@ -71,10 +71,8 @@ pub(super) fn of_path(map: &CodeMap, file: FileId) -> Vec<Spelling> {
     let name = file_name(path);
     let (stem, ending) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""));
     let dialects = map.layout.language(file).dialects.iter().filter(|_| !ending.is_empty());
-    let has_namesake = map
-        .facts
-        .ids()
-        .any(|other| other != file && map.path(other).ends_with(name) && file_name(map.path(other)) == name);
+    let mut others = map.layout.tree.paths.entries().filter(|(other, _)| *other != file);
+    let has_namesake = others.any(|(_, other)| other.ends_with(name) && file_name(other) == name);
     let form = PathForm {
         module: join(parent(path), stem),
         endings: dialects.flat_map(|(_, endings)| endings.iter().copied()).collect(),
@@ -133,6 +131,11 @@ impl Spelling {
     pub fn may_be_in(&self, path: &str, words: &WordFilter) -> bool {
         let is_beside = || self.beside.as_ref().is_some_and(|folder| parent(path) == folder);
         words.may_have(&self.plain) && (self.clues.iter().any(|clue| words.may_have(clue)) || is_beside())
+    }
+
+    /// Whether it may be in a text among those that have these words, wherever that lies.
+    pub fn may_be_among(&self, words: &WordFilter) -> bool {
+        words.may_have(&self.plain)
     }
 
     /// Whether the text between `before` and `after`, in the file at `path`, is this spelling.
@@ -215,7 +218,7 @@ mod tests {
                     {
                         let text = format!("{before}query{after}");
                         assert!(
-                            spelling.may_be_in(path, &WordFilter::of(&text)),
+                            spelling.may_be_in(path, &WordFilter::of(&text, None)),
                             "{module} in {path}: {text}"
                         );
                         fitting += 1;

@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use shadowlens_api::text::decode;
+use encoding_rs::UTF_8;
 
 use super::words::WordFilter;
 use crate::error::Error;
@@ -28,14 +28,26 @@ const DERIVED: [&str; 9] = [
 ];
 /// Where git looks for a zero byte, too.
 const SNIFFED_BYTES: usize = 8000;
+/// How many files a group has, at least while none goes. Tests have few.
+const GROUP: usize = if cfg!(test) { 2 } else { 64 };
 
 /// Gives the file at a path. The id is missing for a file that only the disk has.
 pub type ReadText<'a> = dyn Fn(&str, Option<ContentId>) -> Result<Vec<u8>, Error> + Sync + 'a;
 
 #[derive(Clone, Default)]
 pub struct Texts {
-    /// By path.
-    pub(super) files: Vec<(Arc<str>, Text)>,
+    /// By path. None is empty.
+    pub(super) groups: Vec<Arc<Group>>,
+}
+
+/// Neighbours, which most searches pass by together.
+#[derive(Clone, Default)]
+pub(super) struct Group {
+    pub files: Vec<(Arc<str>, Text)>,
+    /// Of all the files, as the first search found them.
+    pub words: OnceLock<WordFilter>,
+    /// A file came or changed since then.
+    pub has_newer: bool,
 }
 
 #[derive(Clone, Default)]
@@ -48,30 +60,38 @@ pub(super) struct Text {
 
 impl Texts {
     pub fn on_disk(paths: impl IntoIterator<Item = String>) -> Self {
-        let searched = paths.into_iter().filter(|path| is_searched(path));
-        let mut files = Vec::from_iter(searched.map(|path| (Arc::<str>::from(path), Text::default())));
-        files.sort_by(|one, other| one.0.cmp(&other.0));
-        Self { files }
+        let mut texts = Self::default();
+        paths
+            .into_iter()
+            .filter(|path| is_searched(path))
+            .for_each(|path| texts.put(&path, Some(Text::default())));
+        texts
     }
 
     pub fn update(&mut self, edits: &[Edit]) {
-        let (mut new, mut gone) = (Vec::new(), Vec::new());
         for Edit { path, content } in edits.iter().filter(|edit| is_searched(&edit.path)) {
-            let text = content.map(|_| Text { content: *content, ..Text::default() });
-            match (self.files.binary_search_by(|(known, _)| (**known).cmp(path)), text) {
-                (Ok(at), Some(text)) => self.files[at].1 = text,
-                (Ok(at), None) => gone.push(at),
-                (Err(_), text) => new.extend(text.map(|text| (path.as_str().into(), text))),
-            }
+            self.put(path, content.map(|_| Text { content: *content, ..Text::default() }));
         }
-        if !gone.is_empty() {
-            gone.sort_unstable();
-            let mut positions = 0..;
-            self.files.retain(|_| positions.next().is_some_and(|at| gone.binary_search(&at).is_err()));
+    }
+
+    fn put(&mut self, path: &str, text: Option<Text>) {
+        let place = self.groups.partition_point(|group| *group.files[0].0 <= *path).saturating_sub(1);
+        self.groups.resize_with(self.groups.len().max(1), Arc::default);
+        let group = Arc::make_mut(&mut self.groups[place]);
+        group.has_newer |= text.is_some() && group.words.get().is_some();
+        match (group.files.binary_search_by(|(known, _)| (**known).cmp(path)), text) {
+            (Ok(at), Some(text)) => group.files[at].1 = text,
+            (Ok(at), None) => drop(group.files.remove(at)),
+            (Err(at), Some(text)) => group.files.insert(at, (path.into(), text)),
+            (Err(_), None) => {}
         }
-        if !new.is_empty() {
-            self.files.extend(new);
-            self.files.sort_by(|one, other| one.0.cmp(&other.0));
+        if group.files.is_empty() {
+            self.groups.remove(place);
+        } else if group.files.len() == 2 * GROUP {
+            let files = group.files.split_off(GROUP);
+            group.files.shrink_to_fit();
+            let later = Group { files, words: group.words.clone(), has_newer: group.has_newer };
+            self.groups.insert(place + 1, Arc::new(later));
         }
     }
 }
@@ -87,13 +107,6 @@ fn is_searched(path: &str) -> bool {
 
 /// Empty for a binary file.
 pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ if bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0) => "".into(),
-        _ => decode(bytes),
-    }
+    let text = UTF_8.decode(bytes).0;
+    if text.as_bytes()[..text.len().min(SNIFFED_BYTES)].contains(&0) { "".into() } else { text }
 }

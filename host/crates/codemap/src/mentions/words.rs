@@ -9,6 +9,8 @@ use rustc_hash::FxHasher;
 /// What follows a folder's name where the rest of the path is computed.
 pub(super) const COMPUTED: [&str; 7] = ["/*", "/${", "/#{", "/{", ".{", "/\" +", "/' +"];
 const BITS_FOR_A_MARK: usize = 16;
+/// Different ones in some dozens of files, as a rule. With more, the filter only lets more through.
+const MARKS_OF_A_GROUP: usize = 8192;
 
 /// Other letters part words here, so that a name is found in prose that has no spaces.
 pub(super) fn is_word_byte(byte: u8) -> bool {
@@ -17,6 +19,16 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
 
 pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.as_bytes().split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
+}
+
+/// Whether `part` is in `text` with no word cut at either end.
+pub fn has_as_words(text: &str, part: &str) -> bool {
+    let is_within_word = |at: usize| {
+        at > 0 && text.as_bytes().get(at - 1..=at).is_some_and(|pair| pair.iter().copied().all(is_word_byte))
+    };
+    let mut starts = (0..(text.len() + 1).saturating_sub(part.len()))
+        .filter(|at| text.as_bytes()[*at..].starts_with(part.as_bytes()));
+    starts.any(|at| !is_within_word(at) && !is_within_word(at + part.len()))
 }
 
 /// A word, or a word in the company that a path keeps. Names of files and folders are too common to go by alone.
@@ -61,15 +73,27 @@ impl WordFilter {
         Self(vec![0; 1 + marks * BITS_FOR_A_MARK / 64].into())
     }
 
-    pub fn of_names<'a>(count: usize, names: impl Iterator<Item = &'a str>) -> Self {
-        let mut filter = Self::with_room(count);
-        names.flat_map(words).for_each(|word| filter.add(&Mark::Word(word)));
+    /// An empty one for some dozens of texts.
+    pub(super) fn for_group() -> Self {
+        Self::with_room(MARKS_OF_A_GROUP)
+    }
+
+    /// For those of some dozens of files.
+    pub fn of_names<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let mut filter = Self::with_room(MARKS_OF_A_GROUP / 2);
+        names.flat_map(words).for_each(|word| filter.add(Mark::Word(word).sum()));
         filter
     }
 
-    pub fn of(text: &str) -> Self {
+    /// `group` takes the marks too.
+    pub(super) fn of(text: &str, mut group: Option<&mut Self>) -> Self {
         // About one new mark comes with each 24 bytes of code.
         let mut filter = Self::with_room(text.len() / 24);
+        let mut add = |mark: Mark<'_>| {
+            let sum = mark.sum();
+            filter.add(sum);
+            group.iter_mut().for_each(|group| group.add(sum));
+        };
         let (mut at, mut gap, mut previous) = (0, &[][..], None);
         for run in text.as_bytes().chunk_by(|one, next| is_word_byte(*one) == is_word_byte(*next)) {
             at += run.len();
@@ -77,23 +101,22 @@ impl WordFilter {
                 gap = run;
                 continue;
             }
-            filter.add(&Mark::Word(run));
+            add(Mark::Word(run));
             if let (Some(previous), b"." | b"/" | b"\\") = (previous.replace(run), gap) {
-                filter.add(&Mark::Joined(previous, run));
+                add(Mark::Joined(previous, run));
             }
             if matches!(gap.last(), Some(b'/' | b'\\')) {
-                filter.add(&Mark::AfterSlash(run));
+                add(Mark::AfterSlash(run));
             }
             if text[at..].starts_with(['/', '.']) && COMPUTED.iter().any(|open| text[at..].starts_with(open))
             {
-                filter.add(&Mark::BeforeComputed(run));
+                add(Mark::BeforeComputed(run));
             }
         }
         filter
     }
 
-    fn add(&mut self, mark: &Mark<'_>) {
-        let sum = mark.sum();
+    fn add(&mut self, sum: Sum) {
         self.0[self.cell(sum)] |= sum.bits;
     }
 

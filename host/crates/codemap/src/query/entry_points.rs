@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use globset::{GlobBuilder, GlobMatcher};
-use rustc_hash::FxHashSet;
 use shadowlens_api::map::EntryPoint;
 use shadowlens_api::text::decode;
 
+use super::subjects::{Subject, Subjects};
 use crate::error::Error;
-use crate::facts::{EACH_FILE, Expr, ExprId, Facts, How, Kind, TOP, UNKNOWN};
+use crate::facts::{EACH_FILE, How, Kind, TOP};
 use crate::lang::{Entry, Framework, language_name};
 use crate::link::Sym;
 use crate::map::{CodeMap, Sources};
@@ -22,21 +22,10 @@ pub(crate) const INERT: &str = "ABC Any Deprecated Enum Error Exception Function
     expect final inline lru_cache must_use non_exhaustive object overload property repr serde setter staticmethod \
     total_ordering track_caller wraps Jvm* Nullable NonNull Nonnull Getter Setter Data Builder *ArgsConstructor";
 
-/// Each costs a pass over its file, and no file of routes has more.
+/// No file of routes has more.
 const MAX_SYMBOLS_SEARCHED: usize = 1000;
 
 const MAX_HEIRS_SEARCHED: usize = 50;
-
-/// A symbol, as a framework tells its own.
-struct Subject {
-    names: Vec<String>,
-    decorators: Vec<String>,
-    /// All the way up. Each with whether it lies outside the project.
-    bases: Vec<(String, bool)>,
-    kind: Kind,
-    is_member: bool,
-    is_public: bool,
-}
 
 /// A symbol through which a framework enters the project.
 pub struct Called<'a> {
@@ -72,9 +61,9 @@ impl CodeMap {
             }
             let bytes = sources.read(self.contents[file])?;
             let source = decode(&bytes);
-            let lines = Vec::from_iter(source.lines());
+            let mut reader = Subjects::new(self, &source);
             for symbol in self.symbols(file) {
-                let subject = self.subject(symbol, &lines);
+                let subject = reader.of(symbol);
                 let role = entries.iter().find(|entry| subject.fits(entry)).map(|entry| entry.role);
                 found.extend(role.map(|role| Called {
                     role,
@@ -96,9 +85,9 @@ impl CodeMap {
         let (file, language) = (target.file, self.layout.language(target.file));
         let (path, bytes) = (self.path(file), sources.read(self.contents[file])?);
         let source = decode(&bytes);
-        let lines = Vec::from_iter(source.lines());
+        let mut reader = Subjects::new(self, &source);
         let symbols = if target.def == TOP { self.symbols(file).collect() } else { vec![target] };
-        let subjects = Vec::from_iter(symbols.into_iter().map(|symbol| self.subject(symbol, &lines)));
+        let subjects = Vec::from_iter(symbols.into_iter().map(|symbol| reader.of(symbol)));
         let is_on = |framework: &&&Framework| {
             let mut imported = self.links[file].packages.iter();
             framework.packages.is_empty()
@@ -116,10 +105,10 @@ impl CodeMap {
             // A hook says nothing of how its file is reached, unless the file's place makes it one.
             let tells_of_file = entry.role != "hook" || !entry.paths.is_empty();
             (target.def != TOP || tells_of_file)
-                && ((target.def == TOP && is_of_whole_file)
-                    || subjects.iter().any(|subject| subject.fits(entry)))
                 && (entry.paths.is_empty()
                     || entry.paths.split_whitespace().any(|glob| ends_like(path, glob)))
+                && ((target.def == TOP && is_of_whole_file)
+                    || subjects.iter().any(|subject| subject.fits(entry)))
         };
         let known = language.traits.frameworks.iter().filter(is_on).find_map(|framework| {
             Some(entry_point(framework.name, framework.entries.iter().find(fits)?.role, true))
@@ -135,7 +124,7 @@ impl CodeMap {
                     .filter(|_| self.importers(file).next().is_none())
             }
             [subject] if subject.is_member => {
-                subject.guess().or_else(|| self.unnamed_caller(target, subject))
+                subject.guess().or_else(|| self.unnamed_caller(target, subject, &mut reader))
             }
             [subject] => subject.guess().or_else(|| self.loader_of(file).filter(|_| subject.is_public)),
             _ => None,
@@ -143,7 +132,12 @@ impl CodeMap {
     }
 
     /// The language's own library, or a base from outside that an heir mixes it with.
-    fn unnamed_caller(&self, member: Sym, subject: &Subject) -> Option<EntryPoint> {
+    fn unnamed_caller(
+        &self,
+        member: Sym,
+        subject: &Subject,
+        reader: &mut Subjects<'_>,
+    ) -> Option<EntryPoint> {
         let language = self.layout.language(member.file);
         if subject.kind == Kind::Method && is_listed(language.testing.implicit, &subject.names[0]) {
             return Some(entry_point(language_name(self.path(member.file))?, "implicit", false));
@@ -151,7 +145,7 @@ impl CodeMap {
         let owner = Sym { def: self.facts(member.file).def(member.def).parent, ..member };
         let users = (owner.def != TOP && subject.is_public).then(|| self.graph().users(owner))?;
         let heirs = users.iter().filter(|user| user.how.has_any(How::EXTENDS) && user.from.def != TOP);
-        let mut bases = heirs.take(MAX_HEIRS_SEARCHED).flat_map(|heir| self.bases(heir.from));
+        let mut bases = heirs.take(MAX_HEIRS_SEARCHED).flat_map(|heir| reader.bases(heir.from).to_vec());
         let (base, _) = bases.find(|(name, is_outside)| *is_outside && !is_listed(INERT, name))?;
         Some(entry_point(&base, "override", false))
     }
@@ -173,111 +167,10 @@ impl CodeMap {
             Some(entry_point(self.path(importer), role?, false))
         })
     }
-
-    fn subject(&self, symbol: Sym, lines: &[&str]) -> Subject {
-        let facts = self.facts(symbol.file);
-        let def = facts.def(symbol.def);
-        let name = facts.name(def.name);
-        let is_default =
-            facts.bound(TOP, "default").any(|binding| *facts.expr(binding.expr) == Expr::Def(symbol.def));
-        let decorators = self.named_by(symbol, How::DECORATOR);
-        let above = lines[..(def.line as usize - 1).min(lines.len())].iter().rev().map(|line| line.trim());
-        let attributes = above.take_while(|line| line.starts_with(['#', '/'])).filter_map(attribute_name);
-        let owner = if def.is_type || def.parent == TOP { symbol.def } else { def.parent };
-        let mut bases = self.bases(Sym { def: owner, ..symbol });
-        let extension = facts.extensions.iter().find(|extension| extension.members.contains(&symbol.def));
-        let overrides = self.uses(symbol).any(|edge| edge.how.has_any(How::OVERRIDES));
-        let implemented = extension.filter(|extension| extension.base != UNKNOWN);
-        bases.extend(implemented.and_then(|extension| Some((spelling(facts, extension.base)?, !overrides))));
-        let line = lines.get(def.line as usize - 1).copied().unwrap_or_default();
-        let is_member = def.owner.is_some() || (def.parent != TOP && !def.is_type);
-        let mut in_its_type = lines.iter().take(def.line as usize).skip(facts.def(owner).line as usize).rev();
-        let section = in_its_type.find(|line| ["public", "private", "protected"].contains(&line.trim()));
-        let is_hidden = name.starts_with(['_', '#'])
-            || line.split_whitespace().any(|word| word == "private")
-            || section.is_some_and(|line| line.trim() != "public");
-        Subject {
-            names: [name].into_iter().chain(is_default.then_some("default")).map(str::to_owned).collect(),
-            decorators: decorators.into_iter().map(|(name, _)| name).chain(attributes).collect(),
-            bases,
-            kind: def.kind,
-            is_member,
-            is_public: if is_member { !is_hidden } else { def.is_exported },
-        }
-    }
-
-    /// What a symbol names in this way, each with whether it lies outside the project.
-    fn named_by(&self, symbol: Sym, how: How) -> Vec<(String, bool)> {
-        let facts = self.facts(symbol.file);
-        let bound = Vec::from_iter(self.uses(symbol).filter(|edge| edge.how.has_any(how)));
-        let written = facts.references.iter().filter(|used| used.from == symbol.def && used.how.has_any(how));
-        let named = written.filter_map(|used| {
-            let name = spelling(facts, used.expr)?;
-            let is_it = |to: Sym| self.name(to).rsplit('.').next() == Some(&name) || name == "default";
-            let is_outside = !bound.iter().any(|edge| is_it(edge.to));
-            Some((name, is_outside))
-        });
-        named.collect()
-    }
-
-    fn bases(&self, class: Sym) -> Vec<(String, bool)> {
-        let inherits = How::EXTENDS.and(How::IMPLEMENTS);
-        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::from_iter([class]), vec![class]);
-        while let Some(class) = pending.pop() {
-            found.extend(self.named_by(class, inherits));
-            let above = self.uses(class).filter(|edge| edge.how.has_any(inherits));
-            pending.extend(above.map(|edge| edge.to).filter(|base| seen.insert(*base)));
-        }
-        found
-    }
 }
 
-impl Subject {
-    fn fits(&self, entry: &Entry) -> bool {
-        let has = |words: &str, own: &mut dyn Iterator<Item = &String>| {
-            words.is_empty() || own.filter(|name| is_listed(words, name)).count() > 0
-        };
-        let is_picked_out = !entry.names.is_empty() || !entry.decorators.is_empty();
-        let is_reached = match (self.is_member, entry.bases.is_empty()) {
-            (true, true) => is_picked_out && (self.kind == Kind::Method || !entry.decorators.is_empty()),
-            (true, false) => is_picked_out || (self.is_public && self.kind == Kind::Method),
-            (false, _) => is_picked_out || self.is_public,
-        };
-        is_reached
-            && has(entry.names, &mut self.names.iter())
-            && has(entry.decorators, &mut self.decorators.iter())
-            && has(entry.bases, &mut self.bases.iter().map(|(name, _)| name))
-    }
-
-    /// A decorator may register what it is given, and a base from a library may call any member.
-    fn guess(&self) -> Option<EntryPoint> {
-        let decorator = self.decorators.iter().rfind(|name| !is_listed(INERT, name) && *name != "Override");
-        let base = self.bases.iter().find(|(name, is_outside)| *is_outside && !is_listed(INERT, name));
-        let is_for_bases = self.is_public || self.names[0].starts_with('_') && self.kind == Kind::Method;
-        let base = base.filter(|_| self.is_member && is_for_bases);
-        decorator
-            .map(|name| entry_point(name, "decorated", false))
-            .or(base.map(|(name, _)| entry_point(name, "override", false)))
-    }
-}
-
-fn entry_point(by: &str, role: &str, certain: bool) -> EntryPoint {
+pub(super) fn entry_point(by: &str, role: &str, certain: bool) -> EntryPoint {
     EntryPoint { by: by.to_owned(), role: role.to_owned(), certain }
-}
-
-fn spelling(facts: &Facts, expr: ExprId) -> Option<String> {
-    match facts.expr(expr) {
-        Expr::Instance(of, _) => spelling(facts, *of),
-        Expr::Either(one, other) => spelling(facts, *one).or_else(|| spelling(facts, *other)),
-        Expr::Def(def) => Some(facts.name(facts.def(*def).name).to_owned()),
-        named => named.name().map(|name| facts.name(name).trim_end_matches('!').to_owned()),
-    }
-}
-
-/// The `get` of `#[rocket::get("/")]`.
-fn attribute_name(line: &str) -> Option<String> {
-    let path = line.strip_prefix("#[")?.trim_start_matches("unsafe(").split(['(', ')', ']', ' ']).next()?;
-    path.rsplit([':', '\\']).next().map(str::to_owned)
 }
 
 pub(crate) fn is_listed(words: &str, name: &str) -> bool {

@@ -9,6 +9,7 @@ mod links;
 mod meanings;
 mod ruled;
 mod search;
+mod subjects;
 mod summary;
 mod unbound;
 mod usages;

@@ -6,7 +6,8 @@ use super::index::{Defined, Usage};
 use crate::error::Error;
 use crate::facts::How;
 use crate::link::{Relinker, Sym};
-use crate::map::{CodeMap, workers};
+use crate::map::CodeMap;
+use crate::workers::workers;
 
 impl CodeMap {
     /// For each symbol, with imports, overrides and tests. The first `with_possible` also get their possible uses.

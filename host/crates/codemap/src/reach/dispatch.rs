@@ -11,7 +11,7 @@ use crate::query::{INERT, is_listed};
 use crate::tree::FileId;
 
 impl Steps<'_> {
-    pub fn after_member(&mut self, member: Sym, route: Route) -> Vec<Node> {
+    pub fn after_member(&mut self, member: Sym) -> Vec<(Node, Option<Route>)> {
         let (map, name) = (self.map, self.map.own_name(member));
         let (def, language) = (map.facts(member.file).def(member.def), map.layout.language(member.file));
         let owners = self.owners(member);
@@ -34,11 +34,13 @@ impl Steps<'_> {
             || owners.iter().any(|owner| self.is_decorated(*owner) || self.runners(*owner).next().is_none());
 
         let mut next = Vec::new();
-        if is_run_unnamed || (route == Route::ByType && !is_in_module) {
-            next.extend(owners.iter().copied().map(Node::Symbol));
+        if is_run_unnamed || !is_in_module {
+            let only = (!is_run_unnamed).then_some(Route::ByType);
+            next.extend(owners.iter().map(|owner| (Node::Symbol(*owner), only)));
         }
-        if name != language.traits.constructor && (route == Route::ByName || is_made_unnamed) {
-            next.extend(self.overridden(member).chain([self.names.node(member)]));
+        if name != language.traits.constructor {
+            let only = (!is_made_unnamed).then_some(Route::ByName);
+            next.extend(self.overridden(member).chain([self.names.node(member)]).map(|node| (node, only)));
         }
         next
     }

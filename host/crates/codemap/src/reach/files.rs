@@ -1,6 +1,7 @@
 //! How a change passes from file to file where no symbol carries it: by loading, and through a framework.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,21 +12,32 @@ use crate::map::CodeMap;
 use crate::query::is_listed;
 use crate::tree::{FileId, file_name, folders_above, parent};
 
-/// For each file, those that load it.
-pub struct Importers(FxHashMap<FileId, Vec<FileId>>);
+/// After this many files, finding the importers of all costs less than asking for each.
+const ASKED_SINGLY: usize = if cfg!(test) { 2 } else { 200 };
 
-impl Importers {
-    pub fn new(map: &CodeMap) -> Self {
-        let mut importers = FxHashMap::<_, Vec<_>>::default();
-        for (file, links) in map.links.entries() {
-            let loading = links.files.iter().filter(|link| link.mode != ImportMode::TypesOnly);
-            loading.for_each(|link| importers.entry(link.to).or_default().push(file));
-        }
-        Self(importers)
+/// For each file, those that load it.
+pub struct Importers<'a> {
+    map: &'a CodeMap,
+    known: RefCell<FxHashMap<FileId, Rc<[FileId]>>>,
+    has_all: Cell<bool>,
+}
+
+impl<'a> Importers<'a> {
+    pub fn new(map: &'a CodeMap) -> Self {
+        Self { map, known: RefCell::default(), has_all: Cell::new(false) }
     }
 
-    pub fn of(&self, file: FileId) -> &[FileId] {
-        self.0.get(&file).map_or(&[], Vec::as_slice)
+    pub fn of(&self, file: FileId) -> Rc<[FileId]> {
+        let (links, known) = (&self.map.links, &mut *self.known.borrow_mut());
+        let loaded =
+            |by: FileId| links[by].files.iter().filter(|it| it.mode != ImportMode::TypesOnly).map(|it| it.to);
+        if known.len() == ASKED_SINGLY && !self.has_all.replace(true) {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            links.ids().for_each(|by| loaded(by).for_each(|file| all.entry(file).or_default().push(by)));
+            known.extend(all.into_iter().map(|(file, importers)| (file, importers.into())));
+        }
+        let find = || links.importing_any(&[file]).filter(|by| loaded(*by).any(|it| it == file)).collect();
+        known.entry(file).or_insert_with(|| if self.has_all.get() { Rc::default() } else { find() }).clone()
     }
 }
 
@@ -37,7 +49,7 @@ pub struct Files<'a> {
     map: &'a CodeMap,
     /// In order.
     runnable: Vec<FileId>,
-    importers: OnceCell<Importers>,
+    importers: Importers<'a>,
 }
 
 impl<'a> Files<'a> {
@@ -46,7 +58,7 @@ impl<'a> Files<'a> {
             (map.layout.is_test[file] || facts.defs.iter().any(|def| def.is_test))
                 && (map.layout.language(file).testing.is_runnable)(map.path(file), facts)
         });
-        Self { map, runnable, importers: OnceCell::new() }
+        Self { map, runnable, importers: Importers::new(map) }
     }
 
     pub fn runnable(&self) -> impl Iterator<Item = FileId> {
@@ -57,8 +69,8 @@ impl<'a> Files<'a> {
         self.runnable.binary_search(&file).is_ok()
     }
 
-    pub fn importers(&self, file: FileId) -> &[FileId] {
-        self.importers.get_or_init(|| Importers::new(self.map)).of(file)
+    pub fn importers(&self, file: FileId) -> Rc<[FileId]> {
+        self.importers.of(file)
     }
 
     /// Those in the nearest folder above `path` that has any, or below that folder.
@@ -115,11 +127,10 @@ impl<'a> Files<'a> {
         if self.map.layout.language(file).traits.links_by_reference {
             return Vec::new();
         }
-        let named = self.map.graph().files_using(file);
-        let unnamed = self.importers(file).iter().copied().filter(|importer| !named.contains(importer));
+        let (named, importers) = (self.map.graph().files_using(file), self.importers(file));
+        let unnamed = importers.iter().copied().filter(|importer| !named.contains(importer));
         let opaque = unnamed.filter(|importer| self.is_opaque(*importer, file));
-        let passing_on =
-            self.importers(file).iter().filter(|importer| !self.map.facts(**importer).globs.is_empty());
+        let passing_on = importers.iter().filter(|importer| !self.map.facts(**importer).globs.is_empty());
         opaque
             .chain(self.injected_into(file))
             .map(Node::Whole)

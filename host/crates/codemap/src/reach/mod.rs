@@ -11,14 +11,15 @@ mod dispatch;
 mod files;
 mod steps;
 mod unbound;
+mod walks;
 
 use std::collections::BTreeSet;
 
 pub use files::Importers;
-use rustc_hash::{FxHashMap, FxHashSet};
 use shadowlens_api::Listed;
 use shadowlens_api::picks::TestFacts;
-use steps::{Route, Steps};
+use steps::Steps;
+use walks::Reach;
 
 use crate::error::Error;
 use crate::link::Sym;
@@ -58,75 +59,6 @@ pub struct Seeds {
     /// Paths of changed files that are no code.
     pub data: Vec<String>,
     pub settings: Vec<String>,
-}
-
-/// The nodes that were come to, and from where.
-#[derive(Default)]
-struct Walk {
-    positions: FxHashMap<Node, u32>,
-    /// Each with the last step that led to it.
-    nodes: Vec<(Node, Option<u32>)>,
-    /// Each has the node that it left, and the step before it that led to the same place.
-    steps: Vec<(u32, Option<u32>)>,
-}
-
-impl Walk {
-    fn from(starts: &[Node], steps: &mut Steps<'_>, route: Route) -> Result<Self, Error> {
-        let (mut walk, mut at) = (Self::default(), 0);
-        starts.iter().for_each(|start| _ = walk.position(*start));
-        while let Some(&(node, _)) = walk.nodes.get(at) {
-            for next in steps.after(node, route)? {
-                let next = walk.position(next);
-                let earlier = walk.nodes[next].1.replace(walk.steps.len() as u32);
-                walk.steps.push((at as u32, earlier));
-            }
-            at += 1;
-        }
-        Ok(walk)
-    }
-
-    fn position(&mut self, node: Node) -> usize {
-        *self.positions.entry(node).or_insert_with(|| {
-            self.nodes.push((node, None));
-            self.nodes.len() as u32 - 1
-        }) as usize
-    }
-
-    /// For each node, whether it leads to one of these.
-    fn leading_to(&self, tests: &BTreeSet<FileId>) -> Vec<bool> {
-        let mut pending =
-            Vec::from_iter(tests.iter().map(|file| self.positions[&Node::Test(*file)] as usize));
-        let mut leads = vec![false; self.nodes.len()];
-        pending.iter().for_each(|at| leads[*at] = true);
-        while let Some(at) = pending.pop() {
-            let steps = std::iter::successors(self.nodes[at].1, |step| self.steps[*step as usize].1);
-            let sources = steps.map(|step| self.steps[step as usize].0 as usize);
-            pending.extend(sources.filter(|source| !std::mem::replace(&mut leads[*source], true)));
-        }
-        leads
-    }
-}
-
-struct Reach {
-    tests: BTreeSet<FileId>,
-    /// The nodes that lead to one of them.
-    tested: FxHashSet<Node>,
-}
-
-impl Reach {
-    fn from(starts: &[Node], steps: &mut Steps<'_>) -> Result<Self, Error> {
-        let (by_name, by_type) =
-            (Walk::from(starts, steps, Route::ByName)?, Walk::from(starts, steps, Route::ByType)?);
-        let in_both = by_type.positions.keys().filter(|node| by_name.positions.contains_key(node));
-        let tests =
-            in_both.filter_map(|node| if let Node::Test(file) = node { Some(*file) } else { None }).collect();
-        let [leads_by_name, leads_by_type] = [&by_name, &by_type].map(|walk| walk.leading_to(&tests));
-        let leading =
-            by_type.nodes.iter().zip(leads_by_type).filter(|(_, leads)| *leads).map(|((node, _), _)| *node);
-        let tested =
-            leading.filter(|node| by_name.positions.get(node).is_some_and(|at| leads_by_name[*at as usize]));
-        Ok(Self { tested: tested.collect(), tests })
-    }
 }
 
 pub fn facts(

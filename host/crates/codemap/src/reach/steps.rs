@@ -37,15 +37,14 @@ pub struct Steps<'a> {
     pub mentioned: FxHashMap<Node, Vec<Node>>,
     /// Symbols and files that were come to, and that no code uses.
     pub dead_ends: BTreeSet<Sym>,
-    /// What follows the nodes with many steps, which is the same on every walk.
-    known: FxHashMap<Node, Vec<Node>>,
+    is_self_contained: FxHashMap<FileId, bool>,
     is_entry: FxHashMap<FileId, bool>,
     decorated: FxHashMap<FileId, FxHashSet<DefId>>,
 }
 
 impl<'a> Steps<'a> {
     pub fn new(map: &'a CodeMap, sources: &'a dyn Sources) -> Self {
-        let (mentioned, dead_ends, known, is_entry, decorated) = Default::default();
+        let (mentioned, dead_ends, is_self_contained, is_entry, decorated) = Default::default();
         Self {
             map,
             sources,
@@ -53,31 +52,37 @@ impl<'a> Steps<'a> {
             names: Names::new(map),
             mentioned,
             dead_ends,
-            known,
+            is_self_contained,
             is_entry,
             decorated,
         }
     }
 
-    pub fn after(&mut self, node: Node, route: Route) -> Result<Vec<Node>, Error> {
-        let mut next = match self.known.get(&node) {
-            Some(known) => known.clone(),
-            None => self.on_the_map_after(node, route).map(|next| self.shortened(next))?,
-        };
-        if matches!(node, Node::Name(_) | Node::Exports(_) | Node::Drivers(_)) {
-            self.known.entry(node).or_insert_with(|| next.clone());
+    /// Each with the route, if it is a step of one only.
+    pub fn after(&mut self, node: Node) -> Result<Vec<(Node, Option<Route>)>, Error> {
+        let mut next = Vec::from_iter(self.on_both_routes_after(node)?.into_iter().map(|next| (next, None)));
+        if let Node::Symbol(symbol) = node
+            && self.is_member(symbol)
+        {
+            next.extend(self.after_member(symbol));
         }
-        next.extend(self.mentioned.get(&node).map(|users| self.shortened(users.clone())).unwrap_or_default());
+        next.extend(self.mentioned.get(&node).into_iter().flatten().map(|user| (*user, None)));
+        self.shorten(&mut next);
         Ok(next)
     }
 
-    fn on_the_map_after(&mut self, node: Node, route: Route) -> Result<Vec<Node>, Error> {
+    fn is_member(&self, symbol: Sym) -> bool {
+        let def = self.map.facts(symbol.file).defs.get(symbol.def as usize);
+        def.is_some_and(|def| def.parent != TOP || def.owner.is_some())
+    }
+
+    fn on_both_routes_after(&mut self, node: Node) -> Result<Vec<Node>, Error> {
         Ok(match node {
             Node::Symbol(own_code @ Sym { file, def: TOP }) => {
                 self.dead_ends.extend(self.files.importers(file).is_empty().then_some(own_code));
                 self.files.after_loading(file)
             }
-            Node::Symbol(symbol) => self.after_symbol(symbol, route),
+            Node::Symbol(symbol) => self.after_symbol(symbol),
             Node::CallOf(member) => self.runners(member).chain(self.overridden(member)).collect(),
             Node::Name(name) => self.names.unbound_callers(name),
             Node::Whole(file) => {
@@ -97,19 +102,21 @@ impl<'a> Steps<'a> {
     }
 
     /// Most symbols of a project may be in tests that nothing imports, and nothing leads out of those.
-    fn shortened(&self, mut next: Vec<Node>) -> Vec<Node> {
-        for node in &mut next {
+    fn shorten(&mut self, next: &mut Vec<(Node, Option<Route>)>) {
+        for (node, _) in next.iter_mut() {
             if let Node::Symbol(Sym { file, .. }) | Node::Whole(file) = *node
-                && self.files.is_self_contained_test(file)
+                && *self
+                    .is_self_contained
+                    .entry(file)
+                    .or_insert_with(|| self.files.is_self_contained_test(file))
             {
                 *node = Node::Test(file);
             }
         }
         next.dedup();
-        next
     }
 
-    fn after_symbol(&mut self, symbol: Sym, route: Route) -> Vec<Node> {
+    fn after_symbol(&mut self, symbol: Sym) -> Vec<Node> {
         let (map, file) = (self.map, symbol.file);
         let (def, language) = (map.facts(file).def(symbol.def), map.layout.language(file));
         let mut next = Vec::from_iter(self.runners(symbol));
@@ -120,8 +127,7 @@ impl<'a> Steps<'a> {
             self.dead_ends.insert(symbol);
             next.push(Node::Entry(file));
         }
-        if def.parent != TOP || def.owner.is_some() {
-            next.extend(self.after_member(symbol, route));
+        if self.is_member(symbol) {
             return next;
         }
         let importers = map.graph().users(symbol).iter().filter(|user| user.how.has_any(How::IMPORTS));

@@ -8,7 +8,7 @@ use super::{
     split, swift, web_frameworks, without_marks,
 };
 use crate::graph::Graph;
-use crate::interface::Unseen;
+use crate::growth::Growth;
 use crate::link::{Extensions, Links, extensions_of};
 use crate::tree::{file_name, join, parent};
 use crate::{CodeMap, Disk, Query, processes};
@@ -56,18 +56,36 @@ fn function(path: &str, name: &str) -> String {
 #[test]
 fn other_files_see_an_edit_only_if_it_changes_what_they_can_reach() {
     let base = "class Cart:\n    def pay(self):\n        print(1)\ndef make():\n    return Cart()\n";
-    let is_unseen = |edited: String| {
-        let user = "from lib import make, later\nmake().pay()\n".to_owned();
+    let is_seen = |edited: String| {
+        let user = "from lib import make, later\nmake().pay()\nmake().refund()\n".to_owned();
         let Project { mut files, map } = Project::of_files([("lib.py", base.to_owned()), ("use.py", user)]);
         let after = map.update(&[files.edit("lib.py", Some(edited.as_bytes()))], &files).unwrap();
-        let lib = map.layout.tree.file("lib.py").unwrap();
-        Unseen::between(map.facts(lib), &after.facts, lib, map.layout.language(lib)).is_some()
+        let [lib, user] = ["lib.py", "use.py"].map(|path| map.layout.tree.file(path).unwrap());
+        Growth::of(&map, lib, after.facts(lib)).is_none_or(|growth| growth.seen_by(&map).contains(&user))
     };
-    assert!(is_unseen(base.replace("print(1)", "# Why\n        log(make(), 2)")));
-    assert!(is_unseen(format!("def fresh(): pass\n{base}")));
-    assert!(!is_unseen(format!("def later(): pass\n{base}")));
-    assert!(!is_unseen(base.replace("return Cart()", "return Cart")));
-    assert!(!is_unseen(base.replace("print(1)", "self.sum = 1")));
+    assert!(!is_seen(base.replace("print(1)", "# Why\n        log(make(), 2)")));
+    assert!(!is_seen(format!(
+        "import json\ndef fresh(): pass\nclass Till:\n    def ring(self): pass\n{base}"
+    )));
+    assert!(!is_seen(base.replace("print(1)", "self.sum = 1\n    def clear(self): pass")));
+    assert!(is_seen(format!("def later(): pass\n{base}")));
+    assert!(is_seen(base.replace("print(1)", "pass\n    def refund(self): pass")));
+    assert!(is_seen(base.replace("print(1)", "pass\n    def __init__(self): pass")));
+    assert!(is_seen(base.replace("return Cart()", "return Cart")));
+}
+
+#[test]
+fn a_file_that_comes_or_goes_leaves_the_links_of_the_rest_as_they_are() {
+    for (project, path) in [(python::SHOP, "src/shop/fresh.py"), (javascript::BARRELS, "src/fresh.ts")] {
+        let Project { mut files, map } = Project::of(project);
+        let more = map.update(&[files.edit(path, Some(function(path, "fresh").as_bytes()))], &files).unwrap();
+        let fewer = more.update(&[files.edit(path, None)], &files).unwrap();
+        let fresh = vec![more.layout.tree.file(path).unwrap()];
+        assert_eq!(
+            [map.links.unshared(&more.links), more.links.unshared(&fewer.links)],
+            [fresh.clone(), fresh]
+        );
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ use shadowlens_home::endpoint::Build;
 use shadowlens_home::projects::Listing;
 use shadowlens_home::{Home, files};
 
+use super::draft::{Draft, Need};
 use super::sources::{Blobs, Counted, FolderFiles};
 use crate::failure::Result;
 use crate::lock::lock;
@@ -47,6 +48,7 @@ struct Kept {
     loaded: OnceLock<()>,
     /// Held while a map is made from nothing.
     making_first: Mutex<()>,
+    draft: Mutex<Option<Draft>>,
     /// Never held while a map is made.
     lists: Mutex<Lists>,
 }
@@ -155,10 +157,27 @@ impl Maps {
         })
     }
 
+    /// Starts on the map of the files as they are, if the last map is at hand.
+    pub(super) fn draft(&self, project: &Project, need: Need) {
+        let kept = self.kept();
+        let last = lock(&kept.lists).maps.last().cloned();
+        if let Ok(mut draft) = kept.draft.try_lock()
+            && let Some(new) = last.and_then(|last| Draft::start(project, last, need))
+        {
+            *draft = Some(new);
+        }
+    }
+
     /// `None` is the empty tree.
     pub fn of_tree(&self, tree: Option<ObjectId>, blobs: &Blobs) -> Result<Arc<CodeMap>> {
         let Some(tree) = tree else { return Ok(Arc::default()) };
-        self.loaded().find_or_make(tree, |last| {
+        let kept = self.loaded();
+        kept.find_or_make(tree, |last| {
+            // A question about another tree must not wait here.
+            let drafted = kept.draft.try_lock().ok().and_then(|draft| draft.as_ref()?.map_of(tree, blobs));
+            if let Some(drafted) = drafted {
+                return Ok(drafted);
+            }
             let (known, last) = last.map_or((None, Arc::default()), |(known, map)| (Some(known), map));
             // That tree is not in this history if the map is another checkout's, or the history was replaced.
             let edits = blobs.edits(known, Some(tree)).or_else(|_| {
@@ -183,6 +202,10 @@ impl Maps {
         let known = lock(&kept.lists).compared.clone();
         if let Some((_, comparison)) = known.filter(|(known, _)| *known == trees) {
             return Ok(comparison);
+        }
+        // A session's base is kept, but its head is nearer to the last head.
+        if lock(&kept.lists).maps.iter().any(|(tree, _)| Some(*tree) == trees.0) {
+            self.of_tree(Some(trees.1), blobs)?;
         }
         let base = self.of_tree(trees.0, blobs)?;
         let comparison = Arc::new(Comparison::new(base, self.of_tree(Some(trees.1), blobs)?, blobs)?);
@@ -232,7 +255,12 @@ impl Feature for Maps {
             .and_then(|view| self.of_tree(Some(view.latest().tree), &Blobs::new(view.reader.clone())));
     }
 
+    fn on_checkpoint(&self, project: &Project) {
+        self.draft(project, Need::Comparison);
+    }
+
     fn tidy(&self, is_last: bool) {
+        shadowlens_codemap::end_idle_workers();
         let kept = self.kept();
         let mut lists = lock(&kept.lists);
         let is_done = is_last || lists.used.is_some_and(|at| at.elapsed() > FORGET_AFTER);

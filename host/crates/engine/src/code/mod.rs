@@ -2,6 +2,7 @@
 
 mod breaks;
 mod context;
+mod draft;
 mod maps;
 mod mentions;
 mod picks;

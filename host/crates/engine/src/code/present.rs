@@ -8,6 +8,7 @@ use shadowlens_codemap::{CodeMap, Disk, Page, Query, Sources, is_surely_test};
 use shadowlens_history::{Skipped, Snapshot, is_linked_worktree};
 use shadowlens_home::paths;
 
+use super::draft::Need;
 use super::maps::Maps;
 use super::recent::RecentFiles;
 use super::sources::{Blobs, FolderFiles};
@@ -34,6 +35,7 @@ pub fn present(project: &Project, start_folder: Option<&str>) -> Result<Present>
         }
         Origin::Commits(branch) => of_snapshot(project, Blobs::new(project.reader()?), &branch.head, &[]),
         Origin::Tracked => {
+            maps.draft(project, Need::Map);
             let view = maps.loading_beside(|| project.view())?;
             let start_folder = start_folder.map(|typed| paths::expand_home(Path::new(typed)));
             let is_start_worktree = |folder: &PathBuf| {

@@ -1,6 +1,8 @@
 //! Where a map's files come from: a tree of a git directory, or a folder as it is on disk.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::Metadata;
+use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,6 +13,8 @@ use shadowlens_history::{Filter, ObjectId, Reader, Version};
 
 use crate::failure::{Failure, Result};
 use crate::lock::lock;
+
+const SMALL_BYTES: u64 = 512 << 10;
 
 /// Reads blobs from many threads, each of which borrows a reader.
 pub struct Blobs {
@@ -30,6 +34,10 @@ impl Blobs {
         let result = work(&reader);
         lock(&self.idle).push(reader);
         result
+    }
+
+    pub fn content_at(&self, tree: ObjectId, path: &str) -> Result<Option<ContentId>> {
+        Ok(self.with(|reader| reader.find(tree, path))?.and_then(content_of))
     }
 
     /// What a map must take in to get from one tree to another.
@@ -63,6 +71,7 @@ pub fn content_of(version: Version) -> Option<ContentId> {
 }
 
 /// The files that a snapshot of a folder would hand to the map. Nothing is written.
+#[derive(Default)]
 pub struct FolderFiles {
     pub mapped: BTreeMap<String, ContentId>,
     contents: HashMap<ContentId, Vec<u8>>,
@@ -86,6 +95,21 @@ impl FolderFiles {
         });
         let (mapped, contents) = read.collect::<Result<_>>()?;
         Ok(Self { mapped, contents })
+    }
+
+    /// Takes in one more file. `None` if there is no regular file at that path.
+    pub fn read_if_small(&mut self, root: &Path, path: &str) -> io::Result<Option<ContentId>> {
+        let file = root.join(path);
+        match file.symlink_metadata().ok().filter(Metadata::is_file) {
+            None => Ok(None),
+            Some(found) if found.len() > SMALL_BYTES => Err(io::ErrorKind::FileTooLarge.into()),
+            Some(_) => {
+                let bytes = shadowlens_codemap::read_source(&file)?;
+                let id = shadowlens_history::blob_id(&bytes);
+                self.contents.insert(id, bytes);
+                Ok(Some(id))
+            }
+        }
     }
 }
 

@@ -42,6 +42,7 @@ impl Automatic {
                 }
                 project.features().for_each(|feature| feature.tidy(false));
                 project.doubts.tidy();
+                shadowlens_history::close_idle_packs();
                 without_pointer = mend_pointer_once_quiet(&project, without_pointer);
                 tidying.start_if_due(&project);
                 wait = project.settings().interval;
@@ -50,6 +51,7 @@ impl Automatic {
             let _ = save_all(&mut project.writer());
             project.features().for_each(|feature| feature.tidy(true));
             tidying.stop();
+            shadowlens_history::close_idle_packs();
         });
         Self { stop, thread }
     }

@@ -52,6 +52,9 @@ pub trait Feature: Any + Send + Sync {
     /// An assistant has begun a turn. It runs on a thread of its own, and no lock is held.
     fn prepare(&self, _project: &Project) {}
 
+    /// Just before a checkpoint is saved. The writer's lock is held, so whatever takes time belongs on a thread.
+    fn on_checkpoint(&self, _project: &Project) {}
+
     /// After each look for edits, with whether it found any.
     fn on_tick(&self, _writer: &mut Writer<'_>, _found_edits: bool) {}
 
@@ -247,6 +250,11 @@ impl Project {
             || self.published().is_some_and(|last| last.checkout != Checkout::of(self.root()))
     }
 
+    /// From the root: where the watcher has seen edits that no snapshot holds, unless in more than `most` places.
+    pub fn unsaved_paths(&self, most: usize) -> Option<Vec<PathBuf>> {
+        self.watch.unsaved(most)
+    }
+
     /// The last snapshot that was taken, whatever has been edited since.
     pub fn published(&self) -> Option<Arc<Recorded>> {
         lock(&self.published).clone()
@@ -357,6 +365,9 @@ impl Writer<'_> {
         let _span =
             tracing::debug_span!("snapshot", project = project.listing.name, kind = ?note.kind).entered();
         let is_sure = search != Search::KnownFiles || project.watch.catch_up();
+        if note.kind == Kind::Checkpoint {
+            project.features().for_each(|feature| feature.on_checkpoint(project));
+        }
         // Edits that a panic left half saved are in no report any more.
         let was_cut_short = project.watch.is_being_saved();
         let mut scope = project.watch.take_changes();

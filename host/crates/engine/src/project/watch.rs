@@ -96,6 +96,11 @@ impl Watch {
         seen.is_being_saved || !seen.changed.is_empty()
     }
 
+    /// The paths that were reported since the last snapshot began, unless they are more than `most`.
+    pub fn unsaved(&self, most: usize) -> Option<Vec<PathBuf>> {
+        self.drained().changed.paths(most)
+    }
+
     pub fn is_being_saved(&self) -> bool {
         lock(&self.seen).is_being_saved
     }

@@ -21,10 +21,16 @@ impl Reader {
             self.ancestry(from.clone())
                 .take_while(|read| read.as_ref().map_or(true, |older| older.time >= base.time))
         };
-        let earlier: HashSet<_> = since_base(base).map(|read| Ok(read?.id)).collect::<Result<_>>()?;
+        let mut since = Vec::new();
+        for snapshot in since_base(head).take_while(|read| !read.as_ref().is_ok_and(|it| it.id == base.id)) {
+            since.push(snapshot?);
+        }
+        // A base beside the head's line shares only the start of it.
+        let is_on_line = since.last().is_none_or(|oldest| oldest.parent == Some(base.id));
+        let earlier = since_base(base).take(if is_on_line { 0 } else { usize::MAX });
+        let earlier: HashSet<_> = earlier.map(|read| Ok(read?.id)).collect::<Result<_>>()?;
         let mut rows = Vec::new();
-        for snapshot in since_base(head) {
-            let snapshot = snapshot?;
+        for snapshot in since {
             if earlier.contains(&snapshot.id) {
                 break;
             } else if snapshot.note.kind == Kind::Git && !self.changes_of(&snapshot, "")?.is_empty() {
