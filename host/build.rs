@@ -1,13 +1,15 @@
-//! Builds and precompiles the default component, which the binary embeds, and tells the contract tests whether they can run.
+//! Builds, precompiles and describes the default component, which the binary embeds, and tells the contract tests whether they can run.
 
-#[path = "crates/sandbox/src/code_settings.rs"]
-mod code_settings;
+#[path = "crates/sandbox/src/build_settings.rs"]
+mod build_settings;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
 use sha2::{Digest, Sha256};
+use wasmtime::component::{Component, Linker};
+use wasmtime::{Engine, Store};
 
 const TARGET: &str = "wasm32-wasip2";
 
@@ -47,6 +49,11 @@ fn main() {
         println!("cargo::warning=The component was not precompiled: {error:#}");
         Vec::new()
     });
+    // Nor can it then be asked here, and each start asks it.
+    let [tools, instructions] = describe(&code).unwrap_or_else(|error| {
+        println!("cargo::warning=The component was not asked for its tools: {error:#}");
+        Default::default()
+    });
     // So that a start need not read the component at all.
     let constants = format!(
         "const DIGEST: &str = \"{:x}\";\nconst COMPONENT_SIZE: usize = {};\nconst CODE_SIZE: usize = {};\n",
@@ -54,9 +61,13 @@ fn main() {
         component.len(),
         code.len()
     );
-    for (ending, content) in
-        [("rs", constants.into()), ("wasm.zlib", pack(&component)), ("cwasm.zlib", pack(&code))]
-    {
+    for (ending, content) in [
+        ("rs", constants.into()),
+        ("wasm.zlib", pack(&component)),
+        ("cwasm.zlib", pack(&code)),
+        ("tools", tools.into()),
+        ("instructions", instructions.into()),
+    ] {
         fs::write(out_dir.join(format!("component.{ending}")), content).expect("OUT_DIR can be written");
     }
 }
@@ -68,9 +79,32 @@ fn pack(plain: &[u8]) -> Vec<u8> {
 
 /// Naming the target leaves out this processor's own extensions, so the code runs wherever the program does.
 fn precompile(component: &[u8]) -> wasmtime::Result<Vec<u8>> {
-    let mut settings = code_settings::code_settings();
+    let mut settings = build_settings::code_settings();
     settings.target(&env::var("TARGET")?)?;
-    wasmtime::Engine::new(&settings)?.precompile_component(component)
+    Engine::new(&settings)?.precompile_component(component)
+}
+
+/// Its list of tools, and its instructions for the default toolset.
+#[expect(unsafe_code, reason = "compiling it again takes seconds")]
+fn describe(code: &[u8]) -> wasmtime::Result<[String; 2]> {
+    let engine = Engine::new(&build_settings::code_settings())?;
+    // SAFETY: `precompile` has just made these bytes. Wasmtime refuses them if they are for another machine.
+    let component = unsafe { Component::deserialize(&engine, code) }?;
+    let mut linker = Linker::new(&engine);
+    // Hash maps ask for a seed. Nothing else is used.
+    for (name, _) in component.component_type().imports(&engine) {
+        if name.starts_with("wasi:random/insecure-seed@") {
+            linker.instance(name)?.func_wrap("insecure-seed", |_, ()| Ok(((0u64, 0u64),)))?;
+        }
+    }
+    linker.define_unknown_imports_as_traps(&component)?;
+    let mut store = Store::new(&engine, ());
+    store.set_epoch_deadline(1);
+    let guest = linker.instantiate(&mut store, &component)?;
+    let (tools,) = guest.get_typed_func(&mut store, "list-tools")?.call(&mut store, ())?;
+    let toolsets = (vec![build_settings::DEFAULT_TOOLSET],);
+    let (instructions,) = guest.get_typed_func(&mut store, "instructions")?.call(&mut store, toolsets)?;
+    Ok([tools, instructions])
 }
 
 /// Without ShadowGit's schemas, the tests that need them show as ignored.

@@ -108,6 +108,7 @@ fn as_written<'a>(name: &'a str, language: &Language) -> Option<&'a str> {
     let written = name.trim_matches(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let is_implied =
         matches!(written, "" | "default") || name.starts_with("__") || name == language.traits.constructor;
-    let is_respelt = language.traits.strictness.ignores_case || language.traits.accessors != Accessors::Direct;
+    let is_respelt =
+        language.traits.strictness.ignores_case || language.traits.accessors != Accessors::Direct;
     (!is_implied && !is_respelt).then_some(written)
 }

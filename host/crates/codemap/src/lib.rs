@@ -13,6 +13,7 @@ mod builder;
 mod compare;
 mod contracts;
 mod cycles;
+mod encoding;
 mod error;
 mod extract;
 mod facts;

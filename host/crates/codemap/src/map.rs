@@ -3,17 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-
 use crate::error::Error;
 use crate::facts::Facts;
 use crate::graph::Graph;
 use crate::layout::Layout;
-use crate::link::{Extensions, Links, extensions_of};
+use crate::link::{Extensions, extensions_of};
 use crate::lookups::{AllFacts, AllLinks};
 use crate::per_file::PerFile;
-use crate::tree::{Configs, FileId, Tree};
+use crate::tree::{FileId, Tree};
 
 /// Names a file's content, as a git blob id does.
 pub type ContentId = [u8; 20];
@@ -41,16 +38,6 @@ pub struct CodeMap {
     pub(crate) graph: OnceLock<Graph>,
     /// For each file, whether rules hold for it.
     pub(crate) ruled: OnceLock<PerFile<bool>>,
-}
-
-/// Each file is encoded apart, so that all can be decoded at once.
-#[derive(Serialize, Deserialize)]
-struct Saved<'a> {
-    ids: Vec<FileId>,
-    configs: Configs,
-    claimable: Arc<BTreeMap<String, ContentId>>,
-    #[serde(borrow)]
-    files: Vec<&'a [u8]>,
 }
 
 impl Default for CodeMap {
@@ -116,32 +103,5 @@ impl CodeMap {
         let new = files.iter().filter(|(path, content)| self.content_at(path) != Some(**content));
         let new = new.map(|(path, content)| Edit { path: path.clone(), content: Some(*content) });
         gone.map(|path| Edit { path: path.to_string(), content: None }).chain(new).collect()
-    }
-
-    /// For a cache. Only the same build can decode it.
-    pub fn encode_after(&self, header: Vec<u8>) -> Option<Vec<u8>> {
-        let ids = Vec::from_iter(self.facts.ids());
-        let encoded = |&file: &FileId| {
-            postcard::to_stdvec(&(self.path(file), self.contents[file], &self.facts[file], &self.links[file]))
-                .ok()
-        };
-        let files: Vec<_> = ids.iter().map(encoded).collect::<Option<_>>()?;
-        let (configs, claimable) = (self.layout.tree.configs.clone(), self.claimable.clone());
-        let saved = Saved { ids, configs, claimable, files: files.iter().map(Vec::as_slice).collect() };
-        postcard::to_io(&saved, header).ok()
-    }
-
-    pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let Saved { ids, configs, claimable, files } = postcard::from_bytes(bytes).ok()?;
-        let files: Option<Vec<(Arc<str>, ContentId, Arc<Facts>, Arc<Links>)>> =
-            files.par_iter().map(|file| postcard::from_bytes(file).ok()).collect();
-        let files: PerFile<_> = ids.into_iter().zip(files?).collect();
-        let (paths, contents) = (files.map(|_, file| file.0.clone()), files.map(|_, file| file.1));
-        let (facts, links) = (files.map(|_, file| file.2.clone()), files.map(|_, file| file.3.clone()));
-        let layout = Arc::new(Layout::new(Tree::new(paths, configs), &facts));
-        let map = Self { claimable, ..Self::new(layout, contents, facts, links) };
-        // Whatever is asked next needs it, or patches it.
-        map.graph();
-        Some(map)
     }
 }

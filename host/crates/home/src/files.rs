@@ -80,10 +80,15 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
 
 /// Replaces `path` with an owner-only file.
 pub fn replace(path: &Path, content: &[u8]) -> Result<(), Error> {
+    replace_with(path, |file| file.write_all(content))
+}
+
+/// As [`replace`], with what `fill` writes.
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<(), Error> {
     let folder = path.parent().unwrap_or(path);
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(content)?;
+        fill(file.as_file_mut())?;
         platform::sync_content(file.as_file())?;
         platform::order_writes(file.as_file());
         platform::persist(file, path)?;

@@ -9,9 +9,9 @@ use serde_json::{Map, Value};
 use crate::binary::{self, Access, Binary, Item};
 use crate::grants::{GIT_READ, OWN_GIT_READ, OWN_GIT_WRITE, routes};
 use crate::limits::Limits;
+use crate::loading::{self, Urgency};
 use crate::manifest::Tool;
 use crate::policy::Program;
-use crate::toolbox::{self, Urgency};
 use crate::{LoadError, Policy, Sandbox};
 
 #[derive(Serialize)]
@@ -64,16 +64,16 @@ impl Audit {
         let (policy, engine) = (&sandbox.policy, &sandbox.runtime.engine);
         let (digest, bytes) = (binary.digest.clone(), binary.size());
         let mut problems =
-            Vec::from_iter(toolbox::check_pin(policy, &digest).err().map(|error| error.to_string()));
-        let component = toolbox::compile(sandbox, binary, Urgency::Now).await?;
+            Vec::from_iter(loading::check_pin(policy, &digest).err().map(|error| error.to_string()));
+        let component = loading::compile(sandbox, binary, Urgency::Now).await?;
         let described =
-            async { toolbox::describe(sandbox, &toolbox::link(sandbox, &component)?, &digest).await };
+            async { loading::describe(sandbox, &loading::link(sandbox, &component)?, &digest).await };
         let (tools, instructions) = described.await.unwrap_or_else(|error| {
             problems.push(format!("{error} Its tools are unknown."));
             Default::default()
         });
         if !tools.is_empty() {
-            problems.extend(toolbox::check_toolsets(policy, &tools).err().map(|error| error.to_string()));
+            problems.extend(loading::check_toolsets(policy, &tools).err().map(|error| error.to_string()));
         }
 
         let tools: Vec<_> =

@@ -27,24 +27,36 @@ impl Packed {
     }
 }
 
+/// What the embedded component said when it was built.
+#[derive(Clone, Copy)]
+pub struct Description {
+    pub tools: &'static str,
+    /// For the default toolset alone.
+    pub instructions: &'static str,
+}
+
+#[derive(Clone)]
 enum Source {
     Plain(Vec<u8>),
     Packed(Packed),
 }
 
+#[derive(Clone)]
 pub struct Binary {
     source: Source,
     /// Its machine code, if it was compiled with this program.
     pub(crate) precompiled: Option<Packed>,
+    pub(crate) description: Option<Description>,
     /// SHA-256, in hex.
     pub digest: String,
 }
 
 impl Binary {
-    pub fn embedded(component: Packed, code: Packed, digest: &str) -> Self {
+    pub fn embedded(component: Packed, code: Packed, description: Description, digest: &str) -> Self {
         Self {
             source: Source::Packed(component),
             precompiled: (code.1 > 0).then_some(code),
+            description: (!description.tools.is_empty()).then_some(description),
             digest: digest.to_owned(),
         }
     }
@@ -82,6 +94,7 @@ impl Binary {
                 digest: shadowlens_home::sha256_hex(&bytes),
                 source: Source::Plain(bytes),
                 precompiled: None,
+                description: None,
             }),
             _ => Err(LoadError::NotWasm),
         }
@@ -164,6 +177,6 @@ mod tests {
     fn an_embedded_component_unpacks_to_its_bytes() {
         let (plain, room) = (b"\0asm".repeat(100), vec![0; 400].leak());
         let (packed, _) = zlib_rs::compress_slice(room, &plain, Default::default());
-        assert_eq!(Binary::embedded(Packed(packed, plain.len()), Packed(&[], 0), "").bytes(), plain);
+        assert_eq!(Packed(packed, plain.len()).unpack(), plain);
     }
 }

@@ -7,8 +7,8 @@ mod app;
 mod audit;
 mod binary;
 mod bindings;
+mod build_settings;
 mod call;
-mod code_settings;
 mod context;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
@@ -16,6 +16,7 @@ mod git;
 mod grants;
 mod ledger;
 mod limits;
+mod loading;
 pub mod log;
 mod manifest;
 mod policy;
@@ -29,12 +30,13 @@ use shadowlens_home::projects::Listing;
 use shadowlens_home::{EngineClient, Home};
 
 pub use audit::{Audit, Import};
-pub use binary::{Access, Binary, Packed};
+pub use binary::{Access, Binary, Description, Packed};
 pub use call::{Answer, Caller};
+pub use loading::LoadError;
 pub use manifest::Tool;
 pub use policy::{Policy, PolicyError};
 pub use shadowlens_own_git::writes_have_ended;
-pub use toolbox::{LoadError, Toolbox};
+pub use toolbox::Toolbox;
 
 /// Bounds the memory and processes that all calls together can hold.
 const MAX_CALLS_AT_ONCE: usize = 32;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub const DEFAULT_TOOLSET: &str = "core";
+use crate::build_settings::DEFAULT_TOOLSET;
 
 /// MCP's `Tool`, and what the host must know besides.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

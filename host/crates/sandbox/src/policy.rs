@@ -8,10 +8,11 @@ use serde::{Deserialize, Deserializer, de};
 use shadowlens_home::paths::{self, Place};
 use shadowlens_home::{Home, files};
 
+use crate::build_settings::DEFAULT_TOOLSET;
 use crate::git::SUBCOMMANDS;
 use crate::grants::{GIT_GRANTS, GIT_READ, Grants, OWN_GIT_WRITE, routes};
 use crate::limits::Limits;
-use crate::manifest::{DEFAULT_TOOLSET, Tool};
+use crate::manifest::Tool;
 
 const VERSION: u32 = 1;
 

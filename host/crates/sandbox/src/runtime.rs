@@ -15,9 +15,9 @@ use wasmtime::component::{Component, HasSelf, Linker};
 
 use crate::binary::{Binary, Packed};
 use crate::bindings::Tools;
+use crate::build_settings::code_settings;
 use crate::call::CallState;
-use crate::code_settings::code_settings;
-use crate::toolbox::Urgency;
+use crate::loading::Urgency;
 
 /// How often a running guest yields, so that it can be timed out or cancelled.
 const TICK: Duration = Duration::from_millis(5);

@@ -1,77 +1,41 @@
-//! A component that is compiled, checked and ready for calls.
+//! A component that is checked and ready for calls.
 
-use std::collections::BTreeSet;
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::{Map, Value};
+use tokio::sync::OnceCell;
 use tracing::Instrument;
-use wasmtime::component::Component;
 
-use crate::binary::{self, Access, Binary};
+use crate::Sandbox;
+use crate::binary::Binary;
 use crate::bindings::ToolsPre;
+use crate::build_settings::DEFAULT_TOOLSET;
 use crate::call::{Answer, CallState, Caller, Stopped, within};
 use crate::grants::Grants;
 use crate::ledger::Ledger;
 use crate::limits::Exceeded;
+use crate::loading::{LoadError, Urgency, check_pin, check_toolsets, compile, describe, link};
 use crate::log::{Entry, Outcome};
 use crate::manifest::{self, Tool};
-use crate::{Policy, Sandbox};
 
-/// Listing tools is instant in a sound component.
-const DESCRIBE_TIME: Duration = Duration::from_secs(10);
-const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
 const MAX_LOGGED_NAME_CHARS: usize = 128;
-
-/// Each message follows a sentence that names the component.
-#[derive(Debug, thiserror::Error)]
-pub enum LoadError {
-    #[error("WebAssembly cannot run on this machine: {0}.")]
-    Runtime(String),
-    #[error(transparent)]
-    Home(#[from] shadowlens_home::Error),
-    #[error("It cannot be read: {0}. Check the path.")]
-    Unreadable(io::Error),
-    #[error("It is larger than {0} MiB. Build it in release mode, without debug information.")]
-    TooLarge(u64),
-    #[error("It is not WebAssembly. Name the .wasm file that the build wrote.")]
-    NotWasm,
-    #[error("It is a core module, not a component. Build it for the target wasm32-wasip2.")]
-    CoreModule,
-    #[error("Its SHA-256 is {found}, and the policy pins {pinned}. Audit it, then change the pin.")]
-    NotPinned { found: String, pinned: String },
-    #[error("It is truncated or is not a valid component ({0}). Build or copy it again.")]
-    Invalid(String),
-    #[error(
-        "It imports {0}, which no component is given. Build it with no imports but those of wit/tools.wit and WASI 0.2."
-    )]
-    UnknownImport(String),
-    #[error("It does not fit the world shadowlens:tools ({0}). Build it against wit/tools.wit.")]
-    WrongWorld(String),
-    #[error("It could not list its tools: {0}.")]
-    BadToolList(String),
-    #[error("It has no toolset named {wanted:?}. Choose from: {known}.")]
-    UnknownToolset { wanted: String, known: String },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Urgency {
-    Now,
-    /// Calls are being served, and get the processor first.
-    Background,
-}
 
 pub struct Toolbox {
     sandbox: Arc<Sandbox>,
     digest: String,
-    pre: ToolsPre<CallState>,
+    code: Code,
     /// The tools of the enabled toolsets whose needs the policy meets.
     offered: Vec<Offer>,
     /// The other tools, each with its toolset.
     elsewhere: Vec<(String, String)>,
     instructions: String,
+}
+
+enum Code {
+    Linked(ToolsPre<CallState>),
+    /// That of the embedded component, which the build has described. Its first call loads it.
+    OnDemand(Binary, OnceCell<ToolsPre<CallState>>),
 }
 
 struct Offer {
@@ -104,8 +68,18 @@ impl Toolbox {
     async fn prepare(sandbox: &Arc<Sandbox>, binary: Binary, urgency: Urgency) -> Result<Self, LoadError> {
         let (policy, digest) = (&sandbox.policy, binary.digest.clone());
         check_pin(policy, &digest)?;
-        let pre = link(sandbox, &compile(sandbox, binary, urgency).await?)?;
-        let (tools, mut instructions) = describe(sandbox, &pre, &digest).await?;
+        let (code, (tools, mut instructions)) = match binary.description {
+            Some(known) if policy.toolsets() == [DEFAULT_TOOLSET] => {
+                let tools =
+                    manifest::parse(known.tools).map_err(|flaw| LoadError::BadToolList(flaw.to_string()))?;
+                (Code::OnDemand(binary, OnceCell::new()), (tools, known.instructions.to_owned()))
+            }
+            _ => {
+                let pre = link(sandbox, &compile(sandbox, binary, urgency).await?)?;
+                let described = describe(sandbox, &pre, &digest).await?;
+                (Code::Linked(pre), described)
+            }
+        };
         check_toolsets(policy, &tools)?;
 
         let (toolsets, mut offered, mut unlisted) = (policy.toolsets(), Vec::<Offer>::new(), Vec::new());
@@ -129,7 +103,7 @@ impl Toolbox {
         if !unlisted.is_empty() {
             instructions += &format!("\nThe user's policy leaves out these tools: {}.", unlisted.join(", "));
         }
-        Ok(Self { sandbox: sandbox.clone(), digest, pre, offered, elsewhere, instructions })
+        Ok(Self { sandbox: sandbox.clone(), digest, code, offered, elsewhere, instructions })
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
@@ -173,7 +147,9 @@ impl Toolbox {
         let Offer { own_name, grants, .. } =
             self.offer(name).inspect_err(|_| entry.record.outcome = Outcome::Refused)?;
         let arguments = serde_json::to_string(arguments).map_err(|error| error.to_string())?;
-        let run = self.run(caller, own_name, grants.clone(), &arguments, entry.ledger.clone());
+        let pre = self.linked().await.map_err(|error| format!("Cannot use the embedded component. {error}"));
+        let pre = pre.inspect_err(|_| entry.record.outcome = Outcome::Error)?;
+        let run = self.run(pre, caller, own_name, grants.clone(), &arguments, entry.ledger.clone());
         match run.instrument(tracing::debug_span!("call", tool = name)).await {
             Ok(answer) => {
                 entry.record.outcome = if answer.is_ok() { Outcome::Ok } else { Outcome::Error };
@@ -192,8 +168,21 @@ impl Toolbox {
         }
     }
 
+    async fn linked(&self) -> Result<&ToolsPre<CallState>, LoadError> {
+        match &self.code {
+            Code::Linked(pre) => Ok(pre),
+            Code::OnDemand(binary, pre) => {
+                let load = async || {
+                    link(&self.sandbox, &compile(&self.sandbox, binary.clone(), Urgency::Now).await?)
+                };
+                pre.get_or_try_init(load).await
+            }
+        }
+    }
+
     async fn run(
         &self,
+        pre: &ToolsPre<CallState>,
         caller: Caller,
         name: &str,
         grants: Grants,
@@ -205,7 +194,7 @@ impl Toolbox {
             let _turn = self.sandbox.calls.acquire().await?;
             let mut store = CallState::new_store(&self.sandbox, grants, &caller.name, ledger);
             let context = store.data_mut().table.push(caller)?;
-            let guest = self.pre.instantiate_async(&mut store).await?;
+            let guest = pre.instantiate_async(&mut store).await?;
             guest.call_call(&mut store, context, name, arguments).await
         })
         .await?;
@@ -226,76 +215,4 @@ impl Toolbox {
             structured.map_err(|_| Stopped::Crash("its structured answer is no JSON object".to_owned()))?;
         Ok(Ok(Answer { text: answer.text, structured }))
     }
-}
-
-pub(crate) fn check_pin(policy: &Policy, digest: &str) -> Result<(), LoadError> {
-    match &policy.component.sha256 {
-        Some(pinned) if pinned != digest => {
-            Err(LoadError::NotPinned { found: digest.to_owned(), pinned: pinned.clone() })
-        }
-        _ => Ok(()),
-    }
-}
-
-pub(crate) fn check_toolsets(policy: &Policy, tools: &[Tool]) -> Result<(), LoadError> {
-    let known: BTreeSet<_> = tools.iter().map(|tool| tool.toolset.as_str()).collect();
-    match policy.toolsets().into_iter().find(|name| !known.contains(name.as_str())) {
-        Some(wanted) => Err(LoadError::UnknownToolset { wanted, known: Vec::from_iter(known).join(", ") }),
-        None => Ok(()),
-    }
-}
-
-pub(crate) async fn compile(
-    sandbox: &Arc<Sandbox>,
-    binary: Binary,
-    urgency: Urgency,
-) -> Result<Component, LoadError> {
-    let sandbox = sandbox.clone();
-    let compiled =
-        tokio::task::spawn_blocking(move || sandbox.runtime.compile(&sandbox.home, &binary, urgency)).await;
-    let compiled = compiled.map_err(|_| LoadError::Invalid("the compiler failed on it".to_owned()))?;
-    compiled.map_err(|error| LoadError::Invalid(printable(&error.root_cause().to_string())))
-}
-
-pub(crate) fn link(sandbox: &Sandbox, component: &Component) -> Result<ToolsPre<CallState>, LoadError> {
-    let imports = binary::imports(&sandbox.runtime.engine, component).into_iter();
-    let unknown: Vec<_> =
-        imports.filter(|import| import.access() == Access::Refused).map(|import| import.name).collect();
-    if !unknown.is_empty() {
-        return Err(LoadError::UnknownImport(unknown.join(", ")));
-    }
-    let pre = sandbox.runtime.linker.instantiate_pre(component).and_then(ToolsPre::new);
-    pre.map_err(|error| LoadError::WrongWorld(printable(&format!("{error:#}"))))
-}
-
-/// Asks a component for its tools and instructions, granting it nothing. Its schemas take longer to make than
-/// all the rest of a start, so a list that was once found sound is kept beside the compiled code.
-pub(crate) async fn describe(
-    sandbox: &Arc<Sandbox>,
-    pre: &ToolsPre<CallState>,
-    digest: &str,
-) -> Result<(Vec<Tool>, String), LoadError> {
-    let cache = sandbox.home.folder("compiled")?.join(format!("{digest}.tools"));
-    let known =
-        shadowlens_platform::read_regular_text(&cache).ok().and_then(|text| manifest::parse(&text).ok());
-    let described = within(sandbox, DESCRIBE_TIME, async {
-        let mut store = CallState::new_store(sandbox, Grants::default(), "", Ledger::default());
-        store.set_hostcall_fuel(MAX_DESCRIPTION_BYTES);
-        let guest = pre.instantiate_async(&mut store).await?;
-        let tools = if known.is_none() { guest.call_list_tools(&mut store).await? } else { String::new() };
-        Ok((tools, guest.call_instructions(&mut store, &sandbox.policy.toolsets()).await?))
-    });
-    let (tools, instructions) =
-        described.await.map_err(|stopped| LoadError::BadToolList(stopped.to_string()))?;
-    let listed =
-        || manifest::parse(&tools).inspect(|_| _ = shadowlens_home::files::replace(&cache, tools.as_bytes()));
-    Ok((
-        known.map_or_else(listed, Ok).map_err(|flaw| LoadError::BadToolList(flaw.to_string()))?,
-        instructions,
-    ))
-}
-
-/// An error can quote a name from the binary.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -15,7 +15,7 @@ const MAX_SOURCE_MIB: usize = 2;
 const MAX_OPERATORS: u32 = 50_000;
 
 impl Language {
-    /// Needs a deep stack: see `map::workers`.
+    /// Needs a deep stack: see `workers`.
     pub fn read(&self, path: &str, bytes: &[u8]) -> Facts {
         if bytes.len() > MAX_SOURCE_MIB << 20 {
             return Facts::skipped(format!("it is larger than {MAX_SOURCE_MIB} MiB"));

@@ -17,11 +17,19 @@ const CANDIDATES: usize = 20;
 pub fn near<'a>(wanted: &str, all: impl Iterator<Item = (&'a str, impl FnOnce() -> String)>) -> Vec<String> {
     let wanted = wanted.to_lowercase();
     let allowed = (wanted.chars().count() / 3).clamp(1, 4);
-    let close =
-        all.filter(|(name, _)| name.len().abs_diff(wanted.len()) <= allowed).filter_map(|(name, shown)| {
-            let distance = strsim::osa_distance(&wanted, &name.to_lowercase());
-            (distance <= allowed).then(|| (distance, shown()))
-        });
+    // A slip loses at most one kind of letter, and brings at most one.
+    let letters = |name: &str| name.bytes().fold(0u32, |kinds, letter| kinds | 1 << (letter % 32));
+    let wanted_letters = letters(&wanted);
+    let may_be_close = |name: &str| {
+        name.len().abs_diff(wanted.len()) <= allowed
+            && ((letters(name) ^ wanted_letters).count_ones() as usize <= 2 * allowed
+                || !name.is_ascii()
+                || !wanted.is_ascii())
+    };
+    let close = all.filter(|(name, _)| may_be_close(name)).filter_map(|(name, shown)| {
+        let distance = strsim::osa_distance(&wanted, &name.to_lowercase());
+        (distance <= allowed).then(|| (distance, shown()))
+    });
     let mut close: Vec<_> = close.collect();
     close.sort();
     close.dedup();
@@ -181,7 +189,9 @@ impl CodeMap {
                 }
                 Ok(found)
             }
-            [] if self.facts.ids().any(|file| self.is_in_tests(file, last)) && wanted.file.is_none() => {
+            [] if wanted.file.is_none()
+                && self.facts.naming(&[last]).into_iter().any(|file| self.is_in_tests(file, last)) =>
+            {
                 Err(Target::Missing { target, reason: Some(Absence::Test), near: Vec::new() })
             }
             [] => {

@@ -20,14 +20,16 @@ impl Query<'_> {
         read: &ReadText<'_>,
     ) -> Result<(), Error> {
         let map = self.map;
-        let files = asked
-            .files
-            .iter()
-            .map(|typed| map.find_file(typed, disk).ok().map(|file| Sym { file, def: TOP }));
-        let symbols =
-            asked.symbols.iter().map(|wanted| map.find_symbol(wanted, disk).ok().map(|found| found[0]));
+        // Looking for one that is missing takes long, since it is compared with all.
+        let find = |at: usize| match asked.files.get(at) {
+            Some(typed) => map.find_file(typed, disk).ok().map(|file| Sym { file, def: TOP }),
+            None => {
+                map.find_symbol(asked.symbols.get(at - asked.files.len())?, disk).ok().map(|found| found[0])
+            }
+        };
         let (mut sought, mut lists) = (Vec::new(), Vec::new());
-        for (target, found) in context.targets.iter_mut().zip(files.chain(symbols)) {
+        for (at, target) in context.targets.iter_mut().enumerate() {
+            let found = matches!(target, Target::Symbol(_) | Target::File(_)).then(|| find(at)).flatten();
             match (target, found) {
                 (Target::Symbol(target), Some(symbol)) => {
                     target.entry_point = map.entry_point(symbol, self.sources)?;

@@ -154,7 +154,10 @@ fn an_updated_map_equals_one_built_from_nothing() {
                 changed.map(|path| files.edit(path, texts.get(path).map(String::as_bytes))).collect();
             map = map.update(&edits, &files).unwrap();
             if step % 5 == 4 {
-                map = CodeMap::decode(&map.encode_after(Vec::new()).unwrap()).unwrap();
+                let mut bytes = Vec::new();
+                map.encode(&mut bytes).unwrap();
+                map = CodeMap::decode(&mut &bytes[..]).unwrap();
+                assert!(CodeMap::decode(&mut &bytes[..random.usize(..bytes.len())]).is_none(), "seed {seed}");
             }
             let (fresh, at) = (built(&texts), format!("seed {seed}, step {step}"));
             assert_eq!(by_position(&map), by_position(&fresh.map), "{at}");

@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use shadowlens_api::projects::Stage;
 use shadowlens_codemap::{CodeMap, Comparison, Edit, Sources};
 use shadowlens_history::ObjectId;
-use shadowlens_home::endpoint::Build;
+use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
-use shadowlens_home::{Home, files};
 
 use super::draft::{Draft, Need};
+use super::map_cache;
 use super::sources::{Blobs, Counted, FolderFiles};
 use crate::failure::Result;
 use crate::lock::lock;
@@ -141,7 +141,7 @@ impl Maps {
     fn loaded(&self) -> Arc<Kept> {
         let kept = self.kept();
         kept.loaded.get_or_init(|| {
-            let cached = self.caches().find_map(load);
+            let cached = self.caches().find_map(map_cache::load);
             lock(&kept.lists).maps.extend(cached);
         });
         kept
@@ -237,14 +237,6 @@ impl Maps {
         let files = read()?;
         Ok(checkout.insert((self.of_worktree(&files)?, Arc::new(files))).clone())
     }
-
-    /// The file is a checksum, the build that wrote it, the tree and the map.
-    fn save(&self, tree: ObjectId, map: &CodeMap) -> Option<()> {
-        let mut bytes = map.encode_after([&[0; 4], &build()?[..], tree.as_bytes()].concat())?;
-        let (checksum, content) = bytes.split_first_chunk_mut()?;
-        *checksum = crc32fast::hash(content).to_le_bytes();
-        files::replace(self.cache.as_ref()?, &bytes).ok()
-    }
 }
 
 impl Feature for Maps {
@@ -273,7 +265,7 @@ impl Feature for Maps {
         if is_done {
             *lock(&self.kept) = Arc::default();
         }
-        newest.and_then(|(tree, map)| self.save(tree, &map));
+        newest.zip(self.cache.as_ref()).and_then(|((tree, map), cache)| map_cache::save(cache, tree, &map));
     }
 
     fn forget(&self, _: Forget) -> Result<()> {
@@ -281,19 +273,6 @@ impl Feature for Maps {
         self.cache.iter().for_each(|file| _ = std::fs::remove_file(file));
         Ok(())
     }
-}
-
-fn load(cache: &Path) -> Option<TreeMap> {
-    let bytes = shadowlens_platform::read_regular(cache).ok()?;
-    let (_, content) = bytes
-        .split_first_chunk()
-        .filter(|(sum, content)| u32::from_le_bytes(**sum) == crc32fast::hash(content))?;
-    let (tree, map) = content.strip_prefix(&build()?[..])?.split_first_chunk::<20>()?;
-    Some(((*tree).into(), Arc::new(CodeMap::decode(map)?)))
-}
-
-fn build() -> Option<Vec<u8>> {
-    serde_json::to_vec(Build::of_this_process()).ok()
 }
 
 #[cfg(test)]

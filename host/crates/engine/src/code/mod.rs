@@ -3,6 +3,7 @@
 mod breaks;
 mod context;
 mod draft;
+mod map_cache;
 mod maps;
 mod mentions;
 mod picks;
