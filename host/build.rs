@@ -22,6 +22,8 @@ fn main() {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let target_dir = out_dir.ancestors().nth(4).unwrap_or(&out_dir).join("component");
 
+    pack_relocations(&out_dir);
+
     let mut cargo = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"));
     cargo.args([
         "build",
@@ -69,6 +71,28 @@ fn main() {
         ("instructions", instructions.into()),
     ] {
         fs::write(out_dir.join(format!("component.{ending}")), content).expect("OUT_DIR can be written");
+    }
+}
+
+/// That makes the program smaller and quicker to start. It needs a recent linker and C library, so it is tried first.
+fn pack_relocations(out_dir: &Path) {
+    const FLAG: &str = "-Wl,-z,pack-relative-relocs";
+    let setting = |name| env::var(name).unwrap_or_default();
+    if setting("PROFILE") != "release"
+        || setting("CARGO_CFG_TARGET_OS") != "linux"
+        || setting("TARGET") != setting("HOST")
+    {
+        return;
+    }
+    let (source, program) = (out_dir.join("trial.rs"), out_dir.join("trial"));
+    fs::write(&source, "fn main() {}").expect("OUT_DIR can be written");
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.arg(format!("-Clink-arg={FLAG}")).arg(&source).arg("-o").arg(&program);
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    if succeeds(&mut rustc) && succeeds(&mut Command::new(&program)) {
+        println!("cargo::rustc-link-arg-bins={FLAG}");
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use shadowlens_api::Listed;
 use shadowlens_api::lens::Range;
-use shadowlens_api::picks::{GetTestFacts, TestFacts, TestsToRun};
+use shadowlens_api::picks::{GetTestFacts, TestFacts, TestsQuery, TestsToRun};
 
 use crate::app::{self, AppError, Cause};
 use crate::host::{Host, Project, Response};
@@ -28,8 +28,9 @@ pub struct Picks {
 }
 
 /// What a setting changes, the map cannot tell, so it means all.
-pub fn judge(TestFacts { mut reaching, others, settings, unreached, unfollowed }: TestFacts) -> TestsToRun {
-    let of = (reaching.len() + others.len()) as u64;
+pub fn judge(facts: TestFacts) -> TestsToRun {
+    let TestFacts { mut reaching, others, counted, settings, unreached, unfollowed } = facts;
+    let of = (reaching.len() + others.len()) as u64 + counted;
     if !settings.is_empty() {
         reaching.extend(others);
         reaching.sort();
@@ -46,7 +47,9 @@ impl Picks {
     /// For a project that the engine owns. A failure here hides nothing else of the answer.
     pub fn of_range(host: &dyn Host, project: &Project, range: &Range) -> Self {
         let failed = |why: String| Self { tests: None, tests_failure: Some(why) };
-        let mut tests = match app::ask::<GetTestFacts>(host, project, &range.clone().into()) {
+        let asked =
+            TestsQuery { base: range.base.clone(), head: Some(range.head.clone()), counts_others: true };
+        let mut tests = match app::ask::<GetTestFacts>(host, project, &asked) {
             Ok(facts) => judge(facts),
             Err(error) if is_still_running(&error) => {
                 return failed("It takes longer. Run `shadowlens tests`.".to_owned());

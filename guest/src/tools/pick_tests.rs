@@ -1,7 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shadowlens_api::lens::LensQuery;
-use shadowlens_api::picks::{GetTestFacts, GetTestFactsSinceCommit, SinceCommit, TestsToRun};
+use shadowlens_api::picks::{GetTestFacts, GetTestFactsSinceCommit, SinceCommit, TestsQuery, TestsToRun};
 use shadowlens_api::route::Route;
 
 use crate::arguments::UnknownKeys;
@@ -51,7 +50,7 @@ impl Tool for PickTests {
             let asked = SinceCommit { revision, start_folder: repo.start_folder(host, project) };
             app::ask::<GetTestFactsSinceCommit>(host, project, &asked)?
         } else {
-            let latest = LensQuery { base: None, head: None, step: None };
+            let latest = TestsQuery { counts_others: true, ..TestsQuery::default() };
             let mut answers = (0..ATTEMPTS).map(|_| app::ask::<GetTestFacts>(host, project, &latest));
             let answer = answers.find(|answer| !answer.as_ref().is_err_and(picks::is_still_running));
             answer.ok_or("The project is still being mapped. Try again in a minute.")??

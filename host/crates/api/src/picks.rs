@@ -4,16 +4,25 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lens::LensQuery;
 use crate::map::Symbol;
 use crate::route::{Spec, routes};
 use crate::{Listed, answer_types};
 
 routes! {
-    GetTestFacts(LensQuery) -> TestFacts =
+    GetTestFacts(TestsQuery) -> TestFacts =
         Spec::get("/changes/tests").grant("app.changes").patience(Duration::from_secs(15));
     /// For the files on disk, against a commit of the project's own git.
     GetTestFactsSinceCommit(SinceCommit) -> TestFacts = Spec::post("/git/changes/tests").grant("app.git.changes.tests");
+}
+
+/// Without `head` it means the latest work.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TestsQuery {
+    pub base: Option<String>,
+    pub head: Option<String>,
+    /// The other tests are only counted, unless a setting changed.
+    pub counts_others: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,6 +38,9 @@ pub struct TestFacts {
     pub reaching: Vec<String>,
     /// The rest of the runnable test files.
     pub others: Vec<String>,
+    /// How many of those were counted in place of being listed.
+    #[serde(default)]
+    pub counted: u64,
     /// Changed manifests, lock files and other configuration.
     pub settings: Vec<String>,
     /// Changed symbols that no test is seen to reach.

@@ -51,5 +51,6 @@ pub use lang::{
 pub use map::{CodeMap, ContentId, Edit, Sources};
 pub use mentions::{ReadText, Texts};
 pub use query::{Atlas, Called, Defined, Disk, Imported, Page, Query, Usage, near};
+pub use reach::OtherTests;
 pub use tree::{file_name, is_under, parent};
 pub use workers::end_idle_workers;

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use gix::ObjectId;
-use gix::bstr::{BString, ByteSlice};
-use gix::objs::FindExt;
-use gix::objs::tree::EntryKind;
+use gix::bstr::{BStr, BString, ByteSlice};
+use gix::objs::tree::{EntryKind, EntryRef};
+use gix::objs::{FindExt, TreeRef};
 
 use crate::refs::{self, Refs};
 use crate::snapshot::Snapshot;
 use crate::store::Store;
-use crate::{Error, Result};
+use crate::{Error, HASH, Result};
 
 /// Deeper than any snapshot of ours, and shallow enough for the stack.
 const MAX_DEPTH: usize = 400;
@@ -188,21 +188,27 @@ impl Reader {
 
     /// The entries of the tree at `prefix`, by name.
     pub(crate) fn tree(&self, id: ObjectId, prefix: &[u8]) -> Result<BTreeMap<BString, Version>> {
+        let bytes = self.tree_bytes(id, prefix)?;
+        Ok(self.entries(id, &bytes)?.into_iter().map(|(name, version)| (name.into(), version)).collect())
+    }
+
+    fn tree_bytes(&self, id: ObjectId, prefix: &[u8]) -> Result<Vec<u8>> {
         if prefix.find_iter("/").count() > MAX_DEPTH {
             return Err(self.store.damaged(format!("a snapshot is more than {MAX_DEPTH} folders deep")));
         }
         let read = || {
-            let mut bytes = Vec::new();
-            let entries = self.holder(id).find_tree(&id, &mut bytes).ok()?.entries.into_iter();
-            Some(
-                entries
-                    .map(|it| {
-                        (it.filename.to_owned(), Version { id: it.oid.to_owned(), kind: it.mode.kind() })
-                    })
-                    .collect(),
-            )
+            let mut room = Vec::new();
+            let found = self.holder(id).find(&id, &mut room).ok()?;
+            found.kind.is_tree().then(|| found.data.to_vec())
         };
         despite_repacking(read).ok_or_else(|| self.missing("folder", id))
+    }
+
+    /// In git's order. `bytes` are those of the tree `id`.
+    fn entries<'a>(&self, id: ObjectId, bytes: &'a [u8]) -> Result<Vec<(&'a BStr, Version)>> {
+        let tree = TreeRef::from_bytes(bytes, HASH).map_err(|_| self.missing("folder", id))?;
+        let version = |entry: &EntryRef<'_>| Version { id: entry.oid.to_owned(), kind: entry.mode.kind() };
+        Ok(tree.entries.iter().map(|entry| (entry.filename, version(entry))).collect())
     }
 
     /// The file or folder at `path`.
@@ -258,15 +264,7 @@ impl Reader {
         if old == new {
             return Ok(());
         }
-        let entries =
-            |id: Option<ObjectId>| id.map_or_else(|| Ok(BTreeMap::new()), |id| self.tree(id, prefix));
-        let mut pairs: BTreeMap<BString, [Option<Version>; 2]> = BTreeMap::new();
-        for (side, id) in [old, new].into_iter().enumerate() {
-            entries(id)?
-                .into_iter()
-                .for_each(|(name, version)| pairs.entry(name).or_default()[side] = Some(version));
-        }
-        for (name, pair) in pairs.into_iter().filter(|(_, [before, after])| before != after) {
+        for (name, pair) in self.differing_entries([old, new], prefix)? {
             let path = BString::from([prefix, &name].concat());
             let [old, new] =
                 pair.map(|version| version.filter(|it| it.kind == EntryKind::Tree).map(|it| it.id));
@@ -277,6 +275,35 @@ impl Reader {
             }
         }
         Ok(())
+    }
+
+    /// By name: the entries that are not the same in two trees.
+    fn differing_entries(
+        &self,
+        trees: [Option<ObjectId>; 2],
+        prefix: &[u8],
+    ) -> Result<BTreeMap<BString, [Option<Version>; 2]>> {
+        let [old, new] = trees.map(|id| id.map(|id| self.tree_bytes(id, prefix)).transpose());
+        let bytes = [old?.unwrap_or_default(), new?.unwrap_or_default()];
+        let [old, new] =
+            [0, 1].map(|side| trees[side].map_or(Ok(Vec::new()), |id| self.entries(id, &bytes[side])));
+        let (old, new) = (old?, new?);
+        // Mostly one entry differs, and all before and after it need no look.
+        let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        let end = old[start..]
+            .iter()
+            .rev()
+            .zip(new[start..].iter().rev())
+            .take_while(|(old, new)| old == new)
+            .count();
+        let mut pairs: BTreeMap<BString, [Option<Version>; 2]> = BTreeMap::new();
+        for (side, entries) in [old, new].iter().enumerate() {
+            for (name, version) in &entries[start..entries.len() - end] {
+                pairs.entry((*name).into()).or_default()[side] = Some(*version);
+            }
+        }
+        pairs.retain(|_, [before, after]| before != after);
+        Ok(pairs)
     }
 
     fn missing(&self, what: &str, id: ObjectId) -> Error {

@@ -5,12 +5,13 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use shadowlens_api::breaks::{Cause, Fault};
+use shadowlens_api::lens::Change;
 
 use super::breaks::Finding;
 use super::inquiry::{Destination, Inquiry};
 use super::soundness::syntax_fault;
 use super::unbound::spelling;
-use super::{BASE, HEAD};
+use super::{BASE, FileChange, HEAD};
 use crate::error::Error;
 use crate::facts::{Expr, How, Import, ImportMode};
 use crate::lang::manifest_syntax_error;
@@ -36,7 +37,14 @@ impl Inquiry<'_> {
             !is_data(*file) || importers.any(|(it, _)| !self.head.layout.is_test[it] && !is_data(it))
         };
         let files = match self.comparison.has_one_layout() {
-            _ if self.comparison.keeps_all_names() => self.comparison.changed_files(HEAD),
+            _ if self.comparison.keeps_all_names() => {
+                // New spacing can spoil the syntax, and nothing else.
+                let may_have_fault = |file: &FileChange| {
+                    file.sides[HEAD]
+                        .filter(|it| file.change > Change::Comments || is_unreadable(self.head.facts(*it)))
+                };
+                union(self.comparison.files.iter().filter_map(may_have_fault))
+            }
             true => self.comparison.affected_files(HEAD),
             false => {
                 let suspects = [self.comparison.affected_files(HEAD), self.comparison.relinked_files(HEAD)];

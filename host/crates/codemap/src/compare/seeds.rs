@@ -10,7 +10,7 @@ use crate::facts::{DefId, How, ImportMode, TOP};
 use crate::link::{Sym, is_unreadable};
 use crate::map::Sources;
 use crate::mentions::{ReadText, Texts};
-use crate::reach::{self, Node, Seeds};
+use crate::reach::{self, Node, OtherTests, Seeds};
 use crate::tree::FileId;
 
 /// Each begins a line that may only open a list of imports, or name the file's package.
@@ -23,8 +23,8 @@ impl Comparison {
         &self,
         changed: &[String],
         sources: &dyn Sources,
-        texts: &Texts,
-        read: &ReadText<'_>,
+        texts: (&Texts, &ReadText<'_>),
+        others: OtherTests,
     ) -> Result<TestFacts, Error> {
         let mut seeds = Seeds::default();
         self.symbols.iter().for_each(|symbol| self.seed_symbol(symbol, &mut seeds));
@@ -48,7 +48,7 @@ impl Comparison {
                 seeds.data.push(path.clone());
             }
         }
-        reach::facts(&self.maps[HEAD], seeds, sources, texts, read)
+        reach::facts(&self.maps[HEAD], seeds, sources, texts, others)
     }
 
     fn seed_symbol(&self, SymbolChange { sides, change }: &SymbolChange, seeds: &mut Seeds) {

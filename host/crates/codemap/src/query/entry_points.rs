@@ -174,8 +174,10 @@ pub(super) fn entry_point(by: &str, role: &str, certain: bool) -> EntryPoint {
 }
 
 pub(crate) fn is_listed(words: &str, name: &str) -> bool {
-    let may_fit = |word: &&str| word.starts_with('*') || word.bytes().next() == name.bytes().next();
-    words.split_ascii_whitespace().filter(may_fit).any(|word| match word.split_once('*') {
+    let starts = memchr::memchr2_iter(name.bytes().next().unwrap_or(b'*'), b'*', words.as_bytes());
+    let starts = starts.filter(|at| *at == 0 || words.as_bytes()[at - 1].is_ascii_whitespace());
+    let mut may_fit = starts.filter_map(|at| words[at..].split_ascii_whitespace().next());
+    may_fit.any(|word| match word.split_once('*') {
         Some((start, end)) => name.len() >= word.len() - 1 && name.starts_with(start) && name.ends_with(end),
         None => word == name,
     })

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Node;
 use super::steps::{Route, Steps};
+use super::unbound::Callers;
 use crate::facts::{Expr, ExprId, Facts, How, Kind, UNKNOWN};
 use crate::link::Sym;
 use crate::map::CodeMap;
@@ -71,14 +72,15 @@ pub struct Names<'a> {
     numbers: FxHashMap<&'a str, u32>,
     /// By number.
     spellings: Vec<&'a str>,
+    callers: Callers,
     is_open: FxHashMap<Sym, bool>,
     is_reflective: FxHashMap<FileId, bool>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(map: &'a CodeMap) -> Self {
-        let (numbers, spellings, is_open, is_reflective) = Default::default();
-        Self { map, numbers, spellings, is_open, is_reflective }
+        let (numbers, spellings, callers, is_open, is_reflective) = Default::default();
+        Self { map, numbers, spellings, callers, is_open, is_reflective }
     }
 
     fn node(&mut self, member: Sym) -> Node {
@@ -90,11 +92,8 @@ impl<'a> Names<'a> {
     }
 
     /// The code that uses a member of this name, unless that is surely one class's own.
-    pub fn unbound_callers(&self, number: u32) -> Vec<Node> {
-        super::unbound::callers(self.map, self.spellings[number as usize])
-            .into_iter()
-            .map(Node::Symbol)
-            .collect()
+    pub fn unbound_callers(&mut self, number: u32) -> Vec<Node> {
+        self.callers.of(self.map, self.spellings[number as usize]).into_iter().map(Node::Symbol).collect()
     }
 
     /// Whether a base outside the project, or code that computes names, may call any of its members.

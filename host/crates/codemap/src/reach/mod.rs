@@ -51,6 +51,13 @@ pub enum Node {
     Test(FileId),
 }
 
+/// What is told of the tests that do not reach a change. After a changed setting they are always listed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OtherTests {
+    Listed,
+    Counted,
+}
+
 #[derive(Default)]
 pub struct Seeds {
     /// Each is reported if no test reaches it.
@@ -65,8 +72,8 @@ pub fn facts(
     map: &CodeMap,
     Seeds { mut changed, nodes, data, mut settings }: Seeds,
     sources: &dyn Sources,
-    texts: &Texts,
-    read: &ReadText<'_>,
+    (texts, read): (&Texts, &ReadText<'_>),
+    wanted: OtherTests,
 ) -> Result<TestFacts, Error> {
     let mut steps = Steps::new(map, sources);
     if steps.files.runnable().next().is_none() {
@@ -97,13 +104,16 @@ pub fn facts(
     let mut unreached = Vec::from_iter(unreached.iter().copied().filter(|symbol| !is_told(symbol)));
     unreached.sort_by_key(|symbol| (symbol.file, map.line(*symbol)));
     let unfollowed = Vec::from_iter(data.into_iter().filter(|(_, node)| !reach.tested.contains(node)));
-    let (reaching, others): (Vec<_>, Vec<_>) =
+    let (reaching, mut others): (Vec<_>, Vec<_>) =
         steps.files.runnable().partition(|file| reach.tests.contains(file));
     let paths = |files: Vec<FileId>| files.into_iter().map(|file| map.path(file).to_owned()).collect();
     settings.sort();
+    let is_counted = wanted == OtherTests::Counted && settings.is_empty();
+    let counted = if is_counted { others.drain(..).len() as u64 } else { 0 };
     Ok(TestFacts {
         reaching: paths(reaching),
         others: paths(others),
+        counted,
         settings,
         unreached: Listed::first(LISTED, unreached.into_iter().map(|symbol| map.describe(symbol))),
         unfollowed: Listed::first(LISTED, unfollowed.into_iter().map(|(path, _)| path)),

@@ -2,28 +2,55 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::facts::{DefId, Expr, How, Kind, TOP};
 use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::tree::FileId;
 
-/// In order. A use that is surely of one class's own member does not count.
-pub fn callers(map: &CodeMap, name: &str) -> Vec<Sym> {
-    let hash = FxBuildHasher.hash_one(name);
-    let in_runs = map.links.runs().iter().flat_map(|run| {
-        let all = run.notes.unbound_uses.get_or_init(|| {
+/// After this many names, one table of all costs less than a search through each run's.
+const ASKED_SINGLY: usize = if cfg!(test) { 2 } else { 200 };
+
+#[derive(Default)]
+pub struct Callers {
+    asked: usize,
+    all: Option<FxHashMap<u64, Vec<Sym>>>,
+}
+
+impl Callers {
+    /// In order. A use that is surely of one class's own member does not count.
+    pub fn of(&mut self, map: &CodeMap, name: &str) -> Vec<Sym> {
+        let hash = FxBuildHasher.hash_one(name);
+        self.asked += 1;
+        if self.asked <= ASKED_SINGLY {
+            let in_runs = by_run(map).flat_map(|uses| {
+                let from_first = uses[uses.partition_point(|(listed, _)| *listed < hash)..].iter();
+                from_first.take_while(move |(listed, _)| *listed == hash)
+            });
+            return in_runs.map(|(_, user)| *user).collect();
+        }
+        let all = self.all.get_or_insert_with(|| {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            for uses in by_run(map).flat_map(|uses| uses.chunk_by(|one, next| one.0 == next.0)) {
+                all.entry(uses[0].0).or_default().extend(uses.iter().map(|(_, user)| *user));
+            }
+            all
+        });
+        all.get(&hash).cloned().unwrap_or_default()
+    }
+}
+
+/// Those of each run of files, sorted.
+fn by_run(map: &CodeMap) -> impl Iterator<Item = &[(u64, Sym)]> {
+    map.links.runs().iter().map(|run| {
+        &**run.notes.unbound_uses.get_or_init(|| {
             let mut all = Vec::from_iter(run.files().flat_map(|(file, _)| unbound_uses(map, file)));
             all.sort_unstable();
             all.dedup();
             all.into()
-        });
-        all[all.partition_point(|(listed, _)| *listed < hash)..]
-            .iter()
-            .take_while(move |(listed, _)| *listed == hash)
-    });
-    in_runs.map(|(_, user)| *user).collect()
+        })
+    })
 }
 
 /// Each with the hash of the name.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use shadowlens_api::picks::{SinceCommit, TestFacts};
-use shadowlens_codemap::{Comparison, ContentId, Error, Sources, Texts, is_read, read_source};
+use shadowlens_codemap::{Comparison, ContentId, Error, OtherTests, Sources, Texts, is_read, read_source};
 use shadowlens_history::{Filter, Location, Reader};
 
 use super::maps::Maps;
@@ -23,14 +23,14 @@ use crate::project::Project;
 const MAX_COMPARED_BYTES: u64 = 32 << 20;
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
-pub fn of_span(span: &Span<'_>) -> Result<TestFacts> {
+pub fn of_span(span: &Span<'_>, others: OtherTests) -> Result<TestFacts> {
     let (blobs, (base, head)) = (&span.blobs, span.trees());
     let changes = blobs.with(|reader| reader.changes(base, Some(head)))?;
     let changed = Vec::from_iter(changes.iter().map(|change| change.path.to_string()));
     let texts = blobs.with(|reader| span.project.feature::<LastTexts>().of_tree(head, reader))?;
     let read =
         |_: &str, content: Option<ContentId>| content.map_or(Ok(Vec::new()), |content| blobs.read(content));
-    Ok(span.compare()?.test_facts(&changed, blobs, &texts, &read)?)
+    Ok(span.compare()?.test_facts(&changed, blobs, (&texts, &read), others)?)
 }
 
 pub fn since_commit(project: &Project, asked: SinceCommit) -> Result<TestFacts> {
@@ -66,7 +66,7 @@ pub fn since_commit(project: &Project, asked: SinceCommit) -> Result<TestFacts> 
     let read = |path: &str, _| {
         read_source(&root.join(path)).map_err(|cause| Error::Unreadable(unreadable(path, &cause)))
     };
-    Ok(comparison.test_facts(&changed, &sources, &Texts::on_disk(on_disk), &read)?)
+    Ok(comparison.test_facts(&changed, &sources, (&Texts::on_disk(on_disk), &read), OtherTests::Listed)?)
 }
 
 fn unreadable(path: &str, cause: &std::io::Error) -> String {

@@ -17,9 +17,11 @@ pub use docs::DocsBook;
 pub use facts::lens_facts;
 pub use parts::lens_parts;
 use shadowlens_api::breaks::GetBreakFacts;
+use shadowlens_api::lens::LensQuery;
 use shadowlens_api::lens::{GetChanges, GetRangeRules};
-use shadowlens_api::picks::GetTestFacts;
+use shadowlens_api::picks::{GetTestFacts, TestsQuery};
 use shadowlens_api::words::{GetLensFacts, GetLensParts, StoreWords};
+use shadowlens_codemap::OtherTests;
 pub use story::Layout;
 pub use viewed::ViewedMarks;
 pub use words::store_words;
@@ -44,7 +46,10 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<GetBreakFacts>(|project, asked| break_facts(&asked_span(project, &asked)?.0));
     routes.on::<GetLensFacts>(|project, asked| lens_facts(project, asked, Layout::Ranked));
     routes.on::<GetLensParts>(|project, asked| lens_parts(project, asked, Layout::Ranked));
-    routes.on::<GetTestFacts>(|project, asked| crate::code::test_facts(&asked_span(project, &asked)?.0));
+    routes.on::<GetTestFacts>(|project, TestsQuery { base, head, counts_others }| {
+        let (span, _) = asked_span(project, &LensQuery { base, head, step: None })?;
+        crate::code::test_facts(&span, if counts_others { OtherTests::Counted } else { OtherTests::Listed })
+    });
     routes.on::<StoreWords>(store_words);
     comments::routes(routes);
     docs::routes(routes);
