@@ -19,7 +19,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use cli::{Cli, Command};
 use shadowlens_home::Home;
 
@@ -31,8 +31,12 @@ fn main() -> ExitCode {
         hook::run();
         return ExitCode::SUCCESS;
     }
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
+    let parsed = Cli::command().try_get_matches().and_then(|given| {
+        let is_paged = given.subcommand_name().is_some_and(|name| cli::help::PAGED.contains(&name));
+        Ok((Cli::from_arg_matches(&given)?, is_paged))
+    });
+    let (cli, is_paged) = match parsed {
+        Ok(parsed) => parsed,
         Err(usage) if usage.use_stderr() && hook::follows_flags() => {
             hook::log(&usage);
             return ExitCode::SUCCESS;
@@ -44,7 +48,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     output::choose_colour(cli.color);
-    if !cli.no_pager && cli.command.as_ref().is_some_and(Command::is_paged) {
+    if !cli.no_pager && is_paged {
         output::pager::want();
     }
     let runtime =
@@ -109,10 +113,10 @@ async fn run(Cli { serving, command, .. }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Stop) => commands::tracking::stop(home).await?,
         Some(Command::Call(options)) => commands::call::call(home, &serving, options).await?,
         Some(Command::Checkpoint(options)) => {
-            commands::shortcuts::checkpoint(home, &serving, options).await?
+            return commands::shortcuts::checkpoint(home, &serving, options).await;
         }
-        Some(Command::Map(options)) => commands::shortcuts::map(home, &serving, options).await?,
-        Some(Command::Uses(options)) => commands::shortcuts::uses(home, &serving, options).await?,
+        Some(Command::Map(options)) => return commands::shortcuts::map(home, &serving, options).await,
+        Some(Command::Uses(options)) => return commands::shortcuts::uses(home, &serving, options).await,
         Some(Command::Audit(options)) => return commands::audit::audit(home, &serving, &options).await,
         Some(Command::Check(options)) => return Ok(commands::check::check(home, &serving, &options).await),
         Some(Command::Tests(options)) => commands::tests::tests(home, &serving, &options).await?,

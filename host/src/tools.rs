@@ -106,8 +106,9 @@ pub async fn answer_from_toolset<T: DeserializeOwned>(
 
 async fn whole_answer<T: DeserializeOwned>(toolbox: &Toolbox, tool: &str, arguments: Value) -> Result<T> {
     let caller = Caller { name: "Shadowlens CLI".to_owned(), size_capped: false };
-    let answer =
-        toolbox.call(caller, tool, &serde_json::from_value(arguments)?).await.map_err(anyhow::Error::msg)?;
+    let arguments = serde_json::from_value(arguments)?;
+    let answer = crate::progress::on_terminal("Working", toolbox.call(caller, tool, &arguments)).await;
+    let answer = answer.map_err(anyhow::Error::msg)?;
     Ok(serde_json::from_value(answer.structured.unwrap_or_default().into())?)
 }
 

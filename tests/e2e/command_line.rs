@@ -74,7 +74,7 @@ fn help_groups_the_commands_and_hides_flags_that_do_nothing() {
           --toolsets <A,B>    The toolsets to offer [default: core]
           --component <FILE>  Use this component's tools. A server reloads it when it changes
           --policy <FILE>     What the component may do [default: policy.toml in the state folder]
-          --color <WHEN>      Whether output has colour [default: auto] [possible values: auto, always, never]
+          --color [<WHEN>]    Whether output has colour [default: auto] [possible values: auto, always, never]
           --no-pager          Do not page long output
       -h, --help              Print help (see more with '--help')
       -V, --version           Print version
@@ -179,7 +179,23 @@ fn a_terminal_gets_colour_and_the_pager_unless_they_are_turned_off() {
     };
     let coloured = "\x1b[32m  added    \x1b[0m\x1b[0ma.txt\x1b[0m\x1b[2m\x1b[0m\n";
     assert_eq!(on_terminal(""), format!("paged:{coloured}"));
+    std::fs::write(world.home.join(".gitconfig"), "[core]\n\tpager = sed s/^/own:/\n").unwrap();
+    assert_eq!(on_terminal(""), format!("own:{coloured}"));
     assert_eq!(on_terminal("--no-pager --color never"), "  added    a.txt\n");
     assert_eq!(world.run(&["diff", "--names"]).ok(), "  added    a.txt\n");
     assert_eq!(world.run(&["diff", "--names", "--color=always"]).ok(), coloured);
+}
+
+#[test]
+fn a_name_that_is_not_found_is_a_failure_and_a_path_is_told_from_a_moment() {
+    let (world, project) = shop();
+    for line in [["uses", "taxx"], ["uses", "src/none.py"], ["uses", "src/"], ["map", "nowhere"]] {
+        assert_eq!(world.run(&line).code, 1, "{line:?}");
+    }
+    project.write("src/tax.py", "def tax():\n    return 2\n");
+    project.write("a.txt", "a\n");
+    for line in [&["diff", "--names", "a.txt"][..], &["diff", "HEAD", "a.txt", "--names", "--no-color"]] {
+        assert_eq!(world.run(line).ok(), "  added    a.txt\n");
+    }
+    assert_eq!(world.run(&["diff", "--color"]).ok(), world.run(&["diff", "--color", "always"]).ok());
 }

@@ -20,6 +20,22 @@ fn users(client: &mut Client, name: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_map_that_is_begun_before_its_snapshot_holds_only_what_that_saves() {
+    let world = World::new();
+    world.write_state("settings.toml", "interval_seconds = 3600");
+    let files = [SHOP, &[(".gitignore", "local.ts\n")]].concat();
+    let (project, mut client) = (world.tracked("shop", &files), world.serve());
+    let user = |name: &str| format!("import {{ charge }} from './charge';\nconst {name} = charge;\n");
+    assert_eq!(users(&mut client, "charge"), ["order"]);
+    project.write("src/billing/local.ts", user("ignored"));
+    project.write("src/billing/saved.ts", user("saved"));
+    assert_eq!(users(&mut client, "charge"), ["saved", "order"]);
+    project.write("src/billing/saved.ts", user("renamed"));
+    client.call("checkpoint", json!({ "title": "Rename" })).ok();
+    assert_eq!(users(&mut client, "charge"), ["renamed", "order"]);
+}
+
+#[test]
 fn an_answer_reflects_the_files_at_once_and_leaves_head_alone() {
     for settings in ["interval_seconds = 3600", "interval_seconds = 3600\nwatch = false"] {
         let world = World::new();

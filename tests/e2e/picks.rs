@@ -342,7 +342,7 @@ fn a_base_needs_no_tracking_and_means_where_the_branch_began() {
     let before = contents(&project.root);
     assert_eq!(world.run(&["tests", "--base", "main"]).ok(), "tests/test_gross.py\ntests/test_new.py\n");
     assert_contains(&world.run(&["tests", "--base", "nowhere"]).error(), "there is no such commit");
-    assert_contains(&world.run(&["tests"]).error(), "With --base REV, no tracking is needed.");
+    assert_contains(&world.run(&["tests"]).error(), "With --base COMMIT, no tracking is needed.");
     world.cwd = project.root.join("shop");
     assert_eq!(world.run(&["tests", "--base", "HEAD"]).ok(), "../tests/test_new.py\n");
     assert_eq!(contents(&project.root), before);
@@ -361,4 +361,20 @@ fn an_inherited_test_and_prose_that_code_reads_are_followed() {
     assert_eq!(trial.after("shop.py", "3", "4"), "tests/test_heir.py");
     assert_eq!(trial.after("prompts/hello.md", "Hello", "Hi"), "tests/test_greeting.py");
     assert_eq!(trial.after("notes.md", "One", "Two"), "");
+}
+
+#[test]
+fn the_tests_of_the_last_session_stay_picked_when_more_is_edited() {
+    let Trial { world, project } = Trial::of(
+        "\n--- a.py\ndef a(): pass\n--- b.py\ndef b(): pass\n--- test_a.py\nfrom a import a\ndef test_a(): a()\
+         \n--- test_b.py\nfrom b import b\ndef test_b(): b()",
+    );
+    let mut client = world.serve();
+    client.call("start_session", json!({ "description": "A" })).ok();
+    project.write("a.py", "def a(): return 1\n");
+    client.call("end_session", json!({})).ok();
+    project.write("b.py", "def b(): return 1\n");
+    assert_eq!(world.run(&["tests"]).ok(), "test_a.py\ntest_b.py\n");
+    world.run(&["checkpoint", "B"]).ok();
+    assert!(world.run(&["tests"]).ok().contains("test_b.py"));
 }

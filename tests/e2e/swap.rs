@@ -34,6 +34,17 @@ fn clients_of_both_revisions_are_told_and_calls_in_flight_finish_on_the_old_comp
 }
 
 #[test]
+fn the_tools_that_the_build_listed_are_those_that_the_component_lists_when_it_runs() {
+    let world = World::new();
+    let [built, asked] = ["core", "core,docs"].map(|toolsets| {
+        let listed = world.serve_with(&["--toolsets", toolsets]).request("tools/list", json!({}));
+        listed["tools"].as_array().unwrap().clone()
+    });
+    let also_built = asked.iter().filter(|tool| built.iter().any(|other| other["name"] == tool["name"]));
+    assert!(built.len() > 5 && also_built.eq(&built));
+}
+
+#[test]
 fn a_bad_file_is_refused_with_the_reason_and_the_working_one_stays() {
     let world = World::new();
     let (file, good) = (world.home.join("tools.wasm"), fs::read(guest("misbehaving")).unwrap());

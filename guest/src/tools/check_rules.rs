@@ -46,7 +46,7 @@ pub struct Output {
 impl Tool for CheckRules {
     const NAME: &str = "check_rules";
     const TITLE: &str = "Check the architecture rules";
-    const DESCRIPTION: &str = "List every import in the project that a rule in .shadowgit-rules names, with file and line. \
+    const DESCRIPTION: &str = "List every import in the project that breaks a rule in .shadowgit-rules, with file and line. \
         Rules read `A never depends on B`, `A only depends on B`, `only A depends on B`, `nothing depends on B` or \
         `no cycles`, then optionally `except C` and `because …`.";
     const EFFECT: Effect = Effect::Reads;

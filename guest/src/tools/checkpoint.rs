@@ -66,7 +66,7 @@ impl Tool for Checkpoint {
     const NAME: &str = "checkpoint";
     const TITLE: &str = "Save a checkpoint";
     const DESCRIPTION: &str = "Save the project's files as a titled snapshot, in or out of a session, and learn which \
-        dependents the change leaves behind, which tests to run and which architecture rules name a link that it adds. Call it after each working step. The project's own git \
+        dependents the change leaves behind, which tests to run and which architecture rules it breaks. Call it after each working step. The project's own git \
         is not touched.";
     const IS_ALWAYS_LOADED: bool = true;
     const EFFECT: Effect = Effect::Adds;
@@ -183,7 +183,10 @@ impl Shrink for Output {
                 )
             }
             (None, Some(saved)) => {
-                format!("Nothing new to save in {repo}: {} holds the files as they are.", short(saved))
+                format!(
+                    "Nothing new to save in {repo}: {} holds the files as they are, and keeps its own title.",
+                    short(saved)
+                )
             }
             (None, None) => {
                 format!("Nothing new to save in {repo}: the last snapshot holds the files as they are.")

@@ -79,7 +79,7 @@ impl Tool for GetLens {
     const NAME: &str = "get_lens";
     const TITLE: &str = "Read a range's Lens";
     const DESCRIPTION: &str = "Read a change retold as steps, with what needs attention, diffs, dependents left behind and \
-        the rules that name it. Default: the latest turn or session. Call it after end_session, then write_lens_words.";
+        the rules that it breaks. Default: the latest work. Call it after end_session, then write_lens_words.";
     const EFFECT: Effect = Effect::Reads;
     const NEEDS: &[&str] = &[GetLensFacts::GRANT, GetMeanings::GRANT, GetLinks::GRANT, GetLinkFacts::GRANT];
     const WANTS: &[&str] = &[shadowlens_api::picks::GetTestFacts::GRANT, ranges::GIT_GRANT];

@@ -18,7 +18,7 @@ pub struct PickTests;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// A commit of the project's own git, such as main. Default: the latest turn or session.
+    /// A commit of the project's own git, such as main. Default: the latest turn or session, and edits since.
     #[schemars(length(min = 1))]
     base: Option<String>,
     #[serde(flatten)]

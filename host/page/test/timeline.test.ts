@@ -46,7 +46,7 @@ pageTest("a restore is previewed, done and undone", async (world, page) => {
   await page.getByRole("button", { name: "Restore src/jobs/report.py" }).click();
   await world.sees("dialog li", "report.py");
   assert.equal(world.read("src/jobs/report.py"), TAX["src/jobs/report.py"]);
-  const undoLast = page.getByRole("button", { name: "Take back the last restore" });
+  const undoLast = page.getByRole("button", { name: "Undo the last restore" });
   assert.equal(await undoLast.count(), 0);
   let restores = 0;
   page.on("request", (request) => request.url().endsWith("/restore") && request.postDataJSON().plan && restores++);

@@ -7,6 +7,13 @@ use super::Cli;
 const OF_SERVER: &[&str] = &["track", "toolsets", "component", "policy"];
 const OF_TOOL: &[&str] = &["component", "policy"];
 
+/// They only read, and may print more than a screen.
+pub const PAGED: &[&str] = &["log", "show", "diff", "turns", "blame", "map", "uses", "lens", "audit-log"];
+const COLOURED: &[&str] = &[
+    "log", "show", "diff", "turns", "blame", "restore", "revert", "undo", "bisect", "comments", "memory",
+    "doctor",
+];
+
 /// Each command, with the options for the tools that have an effect on it.
 type Task = (&'static str, &'static [(&'static str, &'static [&'static str])]);
 
@@ -46,7 +53,7 @@ const TASKS: &[Task] = &[
         "Look after the tools and the engine",
         &[
             ("call", OF_SERVER),
-            ("audit", OF_SERVER),
+            ("audit", &["toolsets", "component", "policy"]),
             ("audit-log", &[]),
             ("hook", OF_TOOL),
             ("service", &[]),
@@ -67,9 +74,10 @@ pub fn grammar() -> clap::Command {
             let about = about.map(ToString::to_string).unwrap_or_default();
             listing += &format!("  {name:<12} {}\n", about.split(". ").next().unwrap_or_default());
             // A command's own copy of a global flag stands in for the inherited one.
-            let idle = flags.iter().filter(|flag| {
-                let id = flag.get_id().as_str();
-                OF_SERVER.contains(&id) && !effective.contains(&id)
+            let idle = flags.iter().filter(|flag| match flag.get_id().as_str() {
+                "no_pager" => !PAGED.contains(name),
+                "color" => !COLOURED.contains(name),
+                id => OF_SERVER.contains(&id) && !effective.contains(&id),
             });
             grammar = grammar
                 .mut_subcommand(name, |command| command.args(idle.map(|flag| flag.clone().hide(true))));

@@ -33,9 +33,14 @@ pub struct Cli {
         value_enum,
         value_name = "WHEN",
         default_value = "auto",
+        num_args = 0..=1,
+        default_missing_value = "always",
+        default_value_if("no_color", "true", "never"),
         help_heading = "Output"
     )]
     pub color: ColorChoice,
+    #[arg(long, global = true, hide = true)]
+    no_color: bool,
     /// Do not page long output
     #[arg(long, global = true, help_heading = "Output")]
     pub no_pager: bool,
@@ -69,6 +74,7 @@ pub enum Command {
     )]
     Connect(commands::connect::Options),
     /// Start taking snapshots of a project, or take one over from ShadowGit
+    #[command(after_help = "Examples:\n  shadowlens track\n  shadowlens track ~/code/shop")]
     Track(commands::tracking::Options),
     /// Stop taking snapshots of a project, and keep its history
     Untrack {
@@ -82,6 +88,7 @@ pub enum Command {
         yes: bool,
     },
     /// Open the page: the timeline, the Lens and the map
+    #[command(after_help = "Example, on a machine with no browser:\n  shadowlens ui --no-open")]
     Ui(commands::ui::Options),
     /// Write a change's Lens as a pull-request description, or as one HTML file
     #[command(
@@ -109,8 +116,10 @@ pub enum Command {
     )]
     Diff(commands::browse::DiffOptions),
     /// List the prompts that changed files, newest first
+    #[command(after_help = "Examples:\n  shadowlens turns\n  shadowlens show \"turn 2\"")]
     Turns(commands::turns::Options),
     /// Show which turn wrote each line of a file
+    #[command(after_help = "Example:\n  shadowlens blame src/cart.ts")]
     Blame(commands::blame::Options),
     /// Save the files under a title, and see what the change broke
     #[command(after_help = "Example:\n  shadowlens checkpoint \"Before the refactor\"")]
@@ -132,6 +141,7 @@ pub enum Command {
     )]
     Restore(commands::restore::RestoreOptions),
     /// Take back the last restore or revert
+    #[command(after_help = "Examples:\n  shadowlens undo --preview\n  shadowlens undo")]
     Undo(commands::restore::UndoOptions),
     /// Find the snapshot at which a command began to fail, in a scratch copy
     #[command(after_help = "Example:\n  shadowlens bisect -- npm test")]
@@ -178,7 +188,7 @@ pub enum Command {
         after_help = "Examples:\n  shadowlens call get_history --help\n  shadowlens call git_command '{\"command\": \"log -3\"}'"
     )]
     Call(commands::call::Options),
-    /// Check the rules in .shadowgit-rules. Exits with 1 if they name links, and with 2 if it could not check
+    /// Check the rules in .shadowgit-rules. Exits with 1 if a link breaks one, and with 2 if it could not check
     #[command(
         after_help = "Examples:\n  shadowlens check\n  shadowlens check --suggest >> .shadowgit-rules\n  shadowlens check --strict --base origin/main --format sarif"
     )]
@@ -203,21 +213,4 @@ pub enum Command {
     /// Hold the scratch folder of `bisect`, and remove it when standard input ends
     #[command(hide = true)]
     KeepScratch,
-}
-
-impl Command {
-    /// Whether it only reads, and may print more than a screen.
-    pub fn is_paged(&self) -> bool {
-        matches!(
-            self,
-            Self::Log(_)
-                | Self::Show(_)
-                | Self::Diff(_)
-                | Self::Turns(_)
-                | Self::Blame(_)
-                | Self::Map(_)
-                | Self::Uses(_)
-                | Self::Lens(_)
-        )
-    }
 }

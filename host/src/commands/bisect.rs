@@ -26,8 +26,8 @@ const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
 #[derive(Args)]
 pub struct Options {
-    /// Look no further back than this time, snapshot or checkpoint
-    #[arg(long, value_name = "WHEN")]
+    /// Look no further back than this. Such as "turn 2", "before turn 2", a checkpoint's title, a hash or a time
+    #[arg(long, value_name = "MOMENT")]
     good: Option<String>,
     /// Another ignored folder that the command needs
     #[arg(long, value_name = "PATH")]

@@ -1,6 +1,7 @@
 //! `shadowlens log`, `show` and `diff`.
 
 use std::io;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -22,8 +23,8 @@ pub struct LogOptions {
     /// How many to show
     #[arg(short = 'n', value_name = "N", default_value = "30")]
     limit: usize,
-    /// A time, a snapshot or a checkpoint's title
-    #[arg(long, value_name = "WHEN")]
+    /// Only those after it. Such as "turn 2", "before turn 2", a checkpoint's title, a hash or a time
+    #[arg(long, value_name = "MOMENT")]
     since: Option<String>,
     /// Only snapshots that add or remove this text
     #[arg(short = 'S', value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -46,8 +47,8 @@ pub struct LogOptions {
 
 #[derive(Args)]
 pub struct ShowOptions {
-    /// A snapshot, a checkpoint's title or a time
-    #[arg(default_value = "now")]
+    /// Such as "turn 2", "before turn 2", a checkpoint's title, a hash or a time
+    #[arg(value_name = "MOMENT", default_value = "now")]
     when: String,
     /// Only these files or folders
     paths: Vec<String>,
@@ -66,10 +67,11 @@ pub struct ShowOptions {
 
 #[derive(Args)]
 pub struct DiffOptions {
-    /// A snapshot, a checkpoint's title, a time or "session start" [default: the last snapshot in HEAD]
+    /// A moment, such as "turn 2", "before turn 2", a checkpoint's title, a hash or a time [default: the last snapshot of the main line]
     from: Option<String>,
     /// The same [default: the files as they are]
     to: Option<String>,
+    /// Only these files or folders
     #[arg(last = true)]
     paths: Vec<String>,
     /// Only list the files
@@ -194,10 +196,14 @@ pub async fn show(home: Home, options: ShowOptions) -> Result<()> {
     let log = project.ask::<GetLog>(asked).await?;
     log.warnings.iter().for_each(complain);
     let row = log.snapshots.first().context("The history is empty. Run `shadowlens track`.")?;
-    let (base, summary) = match &row.work {
+    let words = Vec::from_iter(options.when.split([' ', '-', '_', '#']).map(str::to_lowercase));
+    let names_turn = words.iter().any(|word| word == "turn") && words[0] != "before";
+    let turn = row.turn.as_ref().filter(|turn| names_turn && turn.head == row.stamp.snapshot);
+    let (base, summary) = match (turn, &row.work) {
+        (Some(turn), _) => (Some(turn.base.as_str()), None),
         // One that only gave a title to the rows before it has no step of its own.
-        Some(work) if options.whole || row.files == 0 => (Some(work.base.as_str()), &work.summary),
-        _ => (row.base.as_deref(), &row.summary),
+        (_, Some(work)) if options.whole || row.files == 0 => (Some(work.base.as_str()), Some(&work.summary)),
+        _ => (row.base.as_deref(), Some(&row.summary)),
     };
     let diff =
         project.ask::<GetDiff>(changes_of(row, base, project.paths(&options.paths), options.stat)).await?;
@@ -209,8 +215,9 @@ pub async fn show(home: Home, options: ShowOptions) -> Result<()> {
     say_coloured(&[(Colour::Bold, title(row))])?;
     row.message.lines().try_for_each(|line| say(format!("  {line}")))?;
     let since = base.map_or("the start".to_owned(), |base| format!("{base:.8}"));
-    say_coloured(&[(Colour::Plain, &format!("Since {since}, {}", happened(summary)))])?;
-    if let Some(work) = row.work.as_ref().filter(|work| Some(work.base.as_str()) != base) {
+    let told = summary.map_or_else(|| format!("{} changed", count(diff.files.total, "file")), happened);
+    say_coloured(&[(Colour::Plain, &format!("Since {since}, {told}"))])?;
+    if let Some(work) = row.work.as_ref().filter(|work| turn.is_none() && Some(work.base.as_str()) != base) {
         say(format!("That is its last step. --whole shows all its work, in {}.", count(work.files, "file")))?;
     }
     Ok(say_files(&diff, options.stat)?)
@@ -218,15 +225,24 @@ pub async fn show(home: Home, options: ShowOptions) -> Result<()> {
 
 pub async fn diff(home: Home, options: DiffOptions) -> Result<()> {
     let project = options.project.open(home)?;
-    let asked = Browse {
-        from: options.from.as_deref().map(moment),
-        to: options.to.as_deref().map(moment),
-        paths: project.paths(&options.paths),
-        names_only: options.names,
-        utc_offset: utc_offset(),
-        ..Browse::default()
+    let (mut moments, mut paths) =
+        (Vec::from_iter(options.from.into_iter().chain(options.to)), options.paths);
+    let diff = loop {
+        let asked = Browse {
+            from: moments.first().map(|from| moment(from)),
+            to: moments.get(1).map(|to| moment(to)),
+            paths: project.paths(&paths),
+            names_only: options.names,
+            utc_offset: utc_offset(),
+            ..Browse::default()
+        };
+        let answer = project.ask::<GetDiff>(asked).await;
+        // As in git, a word that names no moment may be a path.
+        match moments.pop_if(|last| answer.is_err() && Path::new(last).exists()) {
+            Some(path) => paths.push(path),
+            None => break answer?,
+        }
     };
-    let diff = project.ask::<GetDiff>(asked).await?;
     if options.json {
         return Ok(say_json(&diff)?);
     }

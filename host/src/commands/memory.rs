@@ -34,6 +34,9 @@ enum Action {
     Export {
         /// [default: the standard output]
         file: Option<PathBuf>,
+        /// It is JSON in any case
+        #[arg(long, hide = true)]
+        json: bool,
     },
     /// Add an export's entries. One with a known id replaces that entry
     Import { file: PathBuf },
@@ -76,7 +79,7 @@ pub async fn memory(home: Home, options: Options) -> Result<()> {
     let project = options.project.open(home)?;
     match options.action {
         Action::List(options) => list(&project, options).await,
-        Action::Export { file } => {
+        Action::Export { file, .. } => {
             let export: Export = project.ask::<ExportMemory>(Nothing {}).await?;
             let Some(file) = file else { return Ok(say_json(&export)?) };
             std::fs::write(&file, serde_json::to_string_pretty(&export)? + "\n")

@@ -20,8 +20,8 @@ pub struct Options {
     /// Copy the pack to this folder, which must be new, empty or an earlier pack
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// A snapshot, time or checkpoint title [default: the files as they are]
-    #[arg(long, value_name = "WHEN")]
+    /// Such as "turn 2", "before turn 2", a checkpoint's title, a hash or a time [default: the files as they are]
+    #[arg(long, value_name = "MOMENT")]
     at: Option<String>,
     /// Print JSON, for scripts
     #[arg(long)]

@@ -18,7 +18,8 @@ const LISTED: usize = 40;
 
 #[derive(Args)]
 pub struct RestoreOptions {
-    /// A snapshot, a checkpoint's title, a time such as "10 minutes ago", "session start" or "before deletion". Without one, the paths get their last version
+    /// Such as "before turn 2", "10 minutes ago", "session start", "before deletion", a checkpoint's title or a hash. Without one, the paths get their last version
+    #[arg(value_name = "MOMENT")]
     to: Option<OsString>,
     /// Files or folders [default: all]
     paths: Vec<OsString>,

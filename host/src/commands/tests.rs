@@ -21,8 +21,8 @@ const LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Options {
-    /// Take the files on disk against where HEAD left this commit of your own git [default: the latest turn or session]
-    #[arg(long, value_name = "REV")]
+    /// Take the files on disk against where HEAD left this commit of your own git [default: the latest turn or session, with later edits]
+    #[arg(long, value_name = "COMMIT")]
     base: Option<String>,
     /// Print JSON, with paths from the project's root
     #[arg(long)]
@@ -44,7 +44,7 @@ pub async fn tests(home: Home, serving: &Serving, options: &Options) -> Result<(
     } else {
         let found = options.project.find(&home);
         let listing =
-            found.map_err(|error| anyhow!("{error} With --base REV, no tracking is needed."))?.listing;
+            found.map_err(|error| anyhow!("{error} With --base COMMIT, no tracking is needed."))?.listing;
         (listing.root().to_owned(), serving.sandbox(home)?, listing.path)
     };
     let arguments = json!({ "repo": repo, "base": options.base });

@@ -25,8 +25,9 @@ pub fn want() {
 
 /// `None` if the user chose none, or it is not installed.
 fn start() -> Option<Child> {
-    let chosen =
-        ["SHADOWLENS_PAGER", "GIT_PAGER", "PAGER"].into_iter().find_map(|name| std::env::var(name).ok());
+    let variable = |name| std::env::var(name).ok();
+    let chosen = variable("SHADOWLENS_PAGER").or_else(|| variable("GIT_PAGER"));
+    let chosen = chosen.or_else(in_git_settings).or_else(|| variable("PAGER"));
     let line = chosen.as_deref().unwrap_or("less");
     // Without a shell, a pager that is missing can be told from one that has ended.
     let needs_shell = line.contains(['|', '&', ';', '<', '>', '(', '$', '`', '=', '~']);
@@ -35,6 +36,12 @@ fn start() -> Option<Child> {
     // Quit on a short page and on Ctrl-C, pass colour on, and leave the text on the screen.
     let options = std::env::var_os("LESS").unwrap_or("FKRX".into());
     Command::new(program).args(arguments).env("LESS", options).stdin(Stdio::piped()).spawn().ok()
+}
+
+/// The user's own settings only, since an assistant can edit those of a project.
+fn in_git_settings() -> Option<String> {
+    let asked = Command::new("git").args(["config", "--global", "--includes", "core.pager"]).output().ok()?;
+    asked.status.success().then(|| String::from_utf8_lossy(&asked.stdout).trim().to_owned())
 }
 
 pub fn write_line(line: &str) -> io::Result<()> {

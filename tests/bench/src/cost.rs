@@ -13,12 +13,13 @@ use crate::changes::{Change, HUB};
 use crate::mcp::Client;
 use crate::report::{Target, heading, row};
 
-const JOBS: [&str; 7] = [
+const JOBS: [&str; 8] = [
     "One-file `checkpoint`",
     "Edit, to a fresh answer",
     "Add, to a fresh answer",
     "Delete, to a fresh answer",
     "Edit of a file that 500 import",
+    "`checkpoint` of code that most tests reach",
     "Branch switch of 1,000 files",
     "Map of a second worktree",
 ];
@@ -107,6 +108,19 @@ fn measure(bench: &Bench) -> Result<Costs> {
             })
         })?;
     }
+    job(5, &mut |round| {
+        let file = project.join(crate::history::EDITED);
+        let text = fs::read_to_string(&file)?;
+        fs::write(
+            file,
+            text.replacen("    return clone\n", &format!("    id({round})\n        return clone\n"), 1),
+        )?;
+        time(|| {
+            let saved = client.call("checkpoint", json!({ "title": "Edit" }))?;
+            ensure!(saved["structuredContent"]["tests"]["files"]["total"].as_u64() > Some(100), "{saved}");
+            Ok(())
+        })
+    })?;
     let asked = json!({ "symbols": [{ "name": "on_the_other_branch", "file": "django/apps/config.py" }] });
     job(5, &mut |round| {
         // Each switch leads to a tree that no kept map has.

@@ -24,16 +24,25 @@ pub fn run(bench: &Bench) -> Result<()> {
     let node = || Client::start(bench.command("node", &sdk, &["--input-type=module", "--eval", NODE_SERVER]));
     let listed = |mut client: Client| client.request("tools/list", json!({})).map(|_| client);
 
-    let first_ever = |round: usize| {
+    let first_ever = |home: String| {
         let mut server = bench.shadowlens(bench.home.path(), &[]);
-        server.env("SHADOWLENS_HOME", bench.home.path().join(format!("new-{round}")));
+        server.env("SHADOWLENS_HOME", bench.home.path().join(home));
         listed(Client::start(server)?)
     };
-    let [uncached, start, node_start] = medians(21, |round| {
-        Ok([time(|| first_ever(round))?, time(|| listed(ours()?))?, time(|| listed(node()?))?])
+    let [uncached, answered, start, node_start] = medians(21, |round| {
+        Ok([
+            time(|| first_ever(format!("listed-{round}")))?,
+            time(|| {
+                let mut client = first_ever(format!("called-{round}"))?;
+                client.call("list_repos", json!({})).map(|_| client)
+            })?,
+            time(|| listed(ours()?))?,
+            time(|| listed(node()?))?,
+        ])
     })?;
     row("Start to `tools/list`", "ms", start, ("Node SDK", node_start), Target::Times(20.0));
     row("The same, the first time ever", "ms", uncached, ("Node SDK", node_start), Target::Times(10.0));
+    row("The first time ever, to a tool's answer", "ms", answered, ("Node SDK", node_start), Target::None);
 
     let (mut ours, mut node) = (listed(ours()?)?, listed(node()?)?);
     for _ in 0..100 {

@@ -34,6 +34,15 @@ fn a_certain_break_is_told_once_and_its_mending_is_the_same_turn() {
     gemini.edit("notes.txt", "Not mended.\n");
     gemini.tell("Stop", json!({ "stop_hook_active": true }));
     assert_eq!(turns(&world), ["1 claude-code Rename save: db/store.py notes.txt"]);
+    let rows = world.run(&["log", "--json"]).json()["snapshots"].as_array().unwrap().clone();
+    let stops = rows.iter().filter(|row| row["kind"] == "checkpoint");
+    assert_eq!(Vec::from_iter(stops.map(|row| &row["turn"]["id"])), [1, 1]);
+    let shown = world.run(&["show", "turn 1", "--json"]).json();
+    assert_eq!(shown["diff"]["files"]["total"], 2);
+    assert_eq!(
+        world.run(&["lens", "--head", "turn 1", "--json"]).json()["range"]["base"],
+        shown["diff"]["from"]["snapshot"]
+    );
 
     // What an earlier turn broke is not told again.
     gemini.prompt("Say more");

@@ -15,7 +15,7 @@ routes! {
     GetTestFactsSinceCommit(SinceCommit) -> TestFacts = Spec::post("/git/changes/tests").grant("app.git.changes.tests");
 }
 
-/// Without `head` it means the latest work.
+/// Without `head` it means the latest turn or session, and the edits since.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct TestsQuery {

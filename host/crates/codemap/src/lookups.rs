@@ -84,9 +84,7 @@ impl AllLinks {
     /// `files` are sorted.
     pub fn importing_any(&self, files: &[FileId]) -> impl Iterator<Item = FileId> {
         let runs = self.runs().iter().filter(|run| !files.is_empty() && intersect(files, imported_by(run)));
-        let imports_one =
-            |links: &Links| links.files.iter().any(|link| files.binary_search(&link.to).is_ok());
-        runs.flat_map(|run| run.files()).filter(move |(_, links)| imports_one(links)).map(|(file, _)| file)
+        runs.flat_map(|run| run.files()).filter(|(_, links)| links.imports_any(files)).map(|(file, _)| file)
     }
 
     /// Each with the line of its import. Tests too.

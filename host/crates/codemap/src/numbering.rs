@@ -21,6 +21,10 @@ pub fn first_ids(position: u32) -> impl Iterator<Item = FileId> {
     (position..).map(|position| position * GAP + GAP / 2)
 }
 
+fn came_lately(file: FileId) -> bool {
+    file % GAP != GAP / 2
+}
+
 /// Gives each of `coming`, which are sorted, an id between its neighbours'. Where there is none, neighbours move.
 pub fn place(paths: &mut Paths, mut coming: &[&str]) {
     while let Some(first) = coming.first() {
@@ -36,11 +40,19 @@ pub fn place(paths: &mut Paths, mut coming: &[&str]) {
             };
             let (low, count) = (low.unwrap_or(0), placed.len() as FileId);
             let step = (high - low) / (count + 1);
-            if step >= if moved.is_empty() { 1 } else { SPREAD } {
-                break Vec::from_iter((1..=count).map(|at| low + at * step));
+            // The more files must move, the longer the room that they leave has to last.
+            let least = if moved.is_empty() { 1 } else { count.min(GAP / 8).max(SPREAD) };
+            if step >= least {
+                // Names in a series, such as those of migrations, go on away from the last.
+                let near = (step / 8).max(1);
+                break match [count == 1, came_lately(low), came_lately(high)] {
+                    [true, true, false] => vec![low + near],
+                    [true, false, true] => vec![high - near],
+                    _ => (1..=count).map(|at| low + at * step).collect(),
+                };
             }
             // Little rests on a file that came lately, so those move first.
-            if let Some((file, path)) = earlier.next_if(|(file, _)| file % GAP != GAP / 2) {
+            if let Some((file, path)) = earlier.next_if(|(file, _)| came_lately(*file)) {
                 placed.push_front(path.clone());
                 moved.push(file);
             } else if let Some((file, path)) = later.next() {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::facts::{EACH_FILE, Facts};
 use crate::lang::{self, Language};
 use crate::layout::{Layout, language_position};
+use crate::link::extension_key;
 use crate::lookups::{AllFacts, intersect, union};
 use crate::map::CodeMap;
 use crate::numbering::{Paths, Shift};
@@ -26,8 +27,8 @@ pub struct Reshaping<'a> {
     folders: FxHashSet<String>,
     folders_above: FxHashSet<String>,
     packages_around: FxHashSet<String>,
-    /// What the links of others have consulted, if they looked for a type that a new file extends.
-    new_keys: Vec<u32>,
+    /// What the links of others have consulted, if they looked for such a module, or a type that a new file extends.
+    keys: Vec<u32>,
 }
 
 /// What must be asked again of a language's resolver, the least first.
@@ -83,8 +84,10 @@ impl<'a> Reshaping<'a> {
             }
         }
         let folders = changed.iter().map(|file| parent(file.path).to_owned()).collect();
-        let new_keys = shift.come.iter().flat_map(|file| extension_keys(&facts[*file])).collect();
-        Self { map, shift, layout, questions, folders, folders_above: above, packages_around, new_keys }
+        let modules =
+            changed.iter().flat_map(|file| file.path.split(['/', '.']).rev().nth(1)).map(extension_key);
+        let keys = shift.come.iter().flat_map(|file| extension_keys(&facts[*file])).chain(modules).collect();
+        Self { map, shift, layout, questions, folders, folders_above: above, packages_around, keys }
     }
 
     /// By their ids before the shift: the files whose links may no longer hold.
@@ -92,7 +95,7 @@ impl<'a> Reshaping<'a> {
         let (old, links, naming) = (&*self.map.layout, &self.map.links, self.naming());
         let around = self.packages_around.iter().flat_map(|folder| old.tree.files_in(folder)).copied();
         let suspects = if self.questions.iter().all(|it| matches!(it, Question::ImportsNaming(..))) {
-            union(around.clone().chain(naming.iter().copied()))
+            union(around.chain(naming.iter().copied()))
         } else {
             old.tree.paths.ids().collect()
         };
@@ -100,14 +103,8 @@ impl<'a> Reshaping<'a> {
         let shaken: Vec<_> = suspects.into_par_iter().with_min_len(64).filter(is_shaken).collect();
         let stale =
             shaken.iter().chain(&self.shift.gone).flat_map(|file| keys_of(*file, self.map.facts(*file)));
-        let mut unsettled = links.resting_on(&union(stale.chain(self.new_keys.iter().copied())));
+        let mut unsettled = links.resting_on(&union(stale.chain(self.keys.iter().copied())));
         unsettled.extend(links.importing_any(&self.shift.gone));
-
-        // A package has a new module only for code that says its name.
-        let roots = union(around.filter(|file| old.resolver(*file).is_package_root(&old.tree, *file)));
-        let finding =
-            links.resting_on(&naming).into_iter().filter(|it| intersect(&roots, &links[*it].consulted));
-        unsettled.extend(finding.chain(naming));
         unsettled
     }
 

@@ -97,6 +97,12 @@ impl Tree {
         self.files[part_of(path)].get(path).copied()
     }
 
+    /// Whether a folder lies beside the file, named as it is up to some dot. Code within may then reach it as `.`.
+    pub fn has_folder_named_like(&self, path: &str) -> bool {
+        let mut dots = path.rmatch_indices('.').take_while(|(at, _)| *at > parent(path).len());
+        dots.any(|(at, _)| self.folder(&path[..at]).is_some())
+    }
+
     /// In the folder itself.
     pub fn files_in(&self, folder: &str) -> &[FileId] {
         self.folder(folder).map_or(&[], |folder| &self.folders[folder as usize].files)

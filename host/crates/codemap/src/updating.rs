@@ -131,8 +131,12 @@ impl CodeMap {
         unsettled.retain(|file| map.facts.has(*file));
         let relinked = union(unsettled).into_par_iter().with_max_len(16).map(|file| (file, map.link(file)));
         for (file, links) in relinked.collect::<Vec<_>>() {
-            // Most come out the same, and the graph then needs no patch for them.
-            let known = map.links.get(file).filter(|known| ***known == links).cloned();
+            // Most come out the same, and the graph then needs no patch for them. An id that was given anew means another file.
+            let known = map
+                .links
+                .get(file)
+                .filter(|known| ***known == links && !known.names_any(&shift.gone))
+                .cloned();
             map.links.set(file, known.unwrap_or_else(|| Arc::new(links)));
         }
         let graph = self.graph.get().and_then(|graph| graph.patched(self, &map));

@@ -11,7 +11,7 @@ const KINDS: Record<string, string> = {
   checkpoint: "Checkpoint",
   foreign: "Commit",
   git: "Git",
-  restore: "Restore",
+  restore: "Restore or revert",
   initial: "First snapshot",
   "session-start": "Before the session",
   "session-end": "End of the session",

@@ -50,7 +50,7 @@ export function TimelineView({ route, chosen, today }: { route: Route; chosen: C
           <span class="grow" />
           {undo && (
             <button type="button" class="plain" onClick={() => wish({ kind: "undo", undo })}>
-              Take back the last restore…
+              Undo the last restore or revert…
             </button>
           )}
         </p>

@@ -24,8 +24,10 @@ pub struct Options {
     /// The project, or a folder in it
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    #[arg(long, short = 'C', value_name = "DIR", hide = true, conflicts_with = "folder")]
+    project: Option<PathBuf>,
     /// Leave out the links that were there when HEAD left this commit of the project's own git
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "COMMIT")]
     base: Option<String>,
     /// Also fail if a name in a rule matches nothing
     #[arg(long)]
@@ -55,7 +57,7 @@ pub async fn check(home: Home, serving: &Serving, options: &Options) -> ExitCode
 }
 
 async fn run(home: Home, serving: &Serving, options: &Options) -> Result<u8> {
-    let folder = paths::real(&options.folder);
+    let folder = paths::real(options.project.as_ref().unwrap_or(&options.folder));
     ensure!(folder.is_dir(), "{} is not a folder. Name the project's.", folder.display());
     let root = folder.ancestors().find(|it| it.join(RULES_FILE).symlink_metadata().is_ok());
     if options.suggest {

@@ -25,11 +25,11 @@ use crate::tools::Tools;
 
 #[derive(Args)]
 pub struct Options {
-    /// A snapshot, a checkpoint's title, a time, or a commit of your own git such as main or main...HEAD [default: the latest turn or session]
-    #[arg(long, value_name = "REV")]
+    /// A moment, or a commit of your own git such as main or main...HEAD [default: the latest work]
+    #[arg(long, value_name = "MOMENT")]
     base: Option<String>,
-    /// The same [default: the files as they are, or your git's HEAD]
-    #[arg(long, value_name = "REV", requires = "base")]
+    /// The same. Alone, "turn 2" means that whole turn [default: the files as they are, or your git's HEAD]
+    #[arg(long, value_name = "MOMENT")]
     head: Option<String>,
     /// Take both as commits of your own git, even if a snapshot has that name
     #[arg(long, requires = "base")]
@@ -127,7 +127,8 @@ async fn ask(tools: Tools, arguments: Value) -> Result<Source> {
 async fn source(home: Home, serving: &Serving, options: &Options) -> Result<Source> {
     let Some(base) = &options.base else {
         let project = options.project.find(&home)?;
-        return ask(Tools::load(home, serving).await?, json!({ "repo": project.listing.path })).await;
+        let arguments = json!({ "repo": project.listing.path, "head": options.head });
+        return ask(Tools::load(home, serving).await?, arguments).await;
     };
     let no_snapshots = match options.git {
         true => String::new(),

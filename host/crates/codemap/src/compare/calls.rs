@@ -151,7 +151,7 @@ impl Inquiry<'_> {
         }
         let (name, mut findings) = (self.head.own_name(now.symbol), Vec::new());
         for file in self.head.files_with_unresolved(name, self.head.layout.language(now.symbol.file)) {
-            let (facts, unresolved) = (self.head.facts(file), self.relinkers[HEAD].unresolved_in(file, name));
+            let (facts, unresolved) = (self.head.facts(file), self.head.unresolved_in(file, name));
             let is_unresolved = |call: &&Call| unresolved.iter().any(|used| used.expr == call.callee);
             for call in facts.contracts.calls.iter().filter(is_unresolved) {
                 let given = Given::new(facts, &call.arguments);
@@ -277,8 +277,7 @@ impl Inquiry<'_> {
         let (ancestors, is_closed) = self
             .evaluate(HEAD, owner.file, |evaluator| (evaluator.ancestors(owner), evaluator.is_closed(owner)));
         let name = self.head.own_name(now.symbol);
-        let mut inherited =
-            ancestors.iter().flat_map(|ancestor| self.relinkers[HEAD].members(*ancestor, name));
+        let mut inherited = ancestors.iter().flat_map(|ancestor| self.head.members_named(*ancestor, name));
         if inherited.any(|other| self.may_fit(other, given, false)) {
             return None;
         }

@@ -98,7 +98,7 @@ impl Inquiry<'_> {
             // Code that the range wrote means something else by it.
             files.retain(|file| self.had_the_name(*file, name));
             for file in files {
-                let uses = self.relinkers[HEAD].unresolved_in(file, name).into_iter();
+                let uses = self.head.unresolved_in(file, name).into_iter();
                 possible.extend(uses.filter(|used| told.insert((name, file, used.line))).map(|used| {
                     let user = User { from: Sym { file, def: used.from }, how: used.how, line: used.line };
                     Finding::new(symbol, change, user, Misfit::Unbound, Some(Doubt::UnknownType))

@@ -6,7 +6,7 @@ use shadowlens_api::breaks::{Doubt, Misfit};
 
 use super::breaks::Finding;
 use super::inquiry::Inquiry;
-use super::{BASE, Change, HEAD};
+use super::{BASE, Change};
 use crate::facts::{How, Kind, TOP};
 use crate::graph::User;
 use crate::link::{Sym, is_unreadable};
@@ -51,7 +51,7 @@ impl Inquiry<'_> {
             let earlier =
                 BTreeSet::from_iter(earlier.filter_map(|user| self.comparison.other_symbol(BASE, user.from)));
             for file in BTreeSet::from_iter(earlier.iter().map(|user| user.file)) {
-                let uses = self.relinkers[HEAD].uses_in(file, new).into_iter().filter(|used| used.how == how);
+                let uses = self.head.uses_in(file, new).into_iter().filter(|used| used.how == how);
                 let users =
                     uses.map(|used| User { from: Sym { file, def: used.from }, how, line: used.line });
                 let left = users.filter(|user| earlier.contains(&user.from));

@@ -54,7 +54,7 @@ impl Inquiry<'_> {
         }
         let (class, mut claims) = (parent(self.head, heir), facts.contracts.claims.iter());
         let claim = claims.find(|claim| claim.members.as_ref().is_some_and(|own| own.contains(&heir.def)));
-        self.relinkers[HEAD].evaluate(heir.file, |evaluator| {
+        self.head.evaluate(heir.file, |evaluator| {
             if let Some(claim) = claim {
                 let is_open = self.head.facts(owner.file).contracts.open_scopes.contains(&owner.def);
                 let is_of_owner = evaluator.type_of(heir.file, claim.interface) == Some(owner);
@@ -134,7 +134,7 @@ impl Inquiry<'_> {
             let redeclared = earlier.find(|old| self.comparison.change_of(BASE, *old) == Change::Signature);
             return Some((redeclared?, Change::Signature));
         }
-        let had = |name| self.relinkers[BASE].members(was, name);
+        let had = |name| self.base.members_named(was, name);
         let mut supplied = had(self.head.own_name(unmet.member)).into_iter();
         let lost = supplied.find_map(|old| Some((old, self.fate(old)?)));
         lost.filter(|(_, change)| matches!(change, Change::Renamed | Change::Removed)).or_else(|| match self

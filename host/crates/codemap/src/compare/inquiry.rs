@@ -8,7 +8,7 @@ use shadowlens_api::text::decode;
 use super::{BASE, Comparison, HEAD};
 use crate::error::Error;
 use crate::facts::{How, Import, TOP};
-use crate::link::{Evaluator, Relinker, Sym};
+use crate::link::{Evaluator, Sym};
 use crate::lookups::intersect;
 use crate::map::{CodeMap, Sources};
 use crate::resolve::Target;
@@ -32,7 +32,6 @@ pub struct Inquiry<'a> {
     pub head: &'a CodeMap,
     pub sources: &'a dyn Sources,
     pub surroundings: &'a dyn Surroundings,
-    pub relinkers: [Relinker<'a>; 2],
     changed: [Vec<FileId>; 2],
 }
 
@@ -50,14 +49,13 @@ impl<'a> Inquiry<'a> {
         surroundings: &'a dyn Surroundings,
     ) -> Self {
         let [base, head] = &comparison.maps;
-        let relinkers = [base, head].map(|map| Relinker::new(map));
         let changed = [BASE, HEAD].map(|side| comparison.changed_files(side));
-        Self { comparison, base, head, sources, surroundings, relinkers, changed }
+        Self { comparison, base, head, sources, surroundings, changed }
     }
 
     /// Asks about names as this file sees them.
     pub fn evaluate<T>(&self, side: usize, file: FileId, ask: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        self.relinkers[side].evaluate(file, ask)
+        self.comparison.maps[side].evaluate(file, ask)
     }
 
     pub fn source(&self, side: usize, file: FileId) -> Result<String, Error> {

@@ -74,6 +74,12 @@ impl<'a> Evaluator<'a> {
         self.project.extensions.get(name)
     }
 
+    /// By the rules of the language of `file`. A file of this name may come or go, so the name is noted.
+    pub(super) fn inner_module(&mut self, file: FileId, module: &Target, name: &str) -> Option<Target> {
+        self.consulted.insert(extension_key(name));
+        self.project.layout.resolver(file).inner(&self.project.layout.tree, module, name)
+    }
+
     /// Evaluates with a fresh budget.
     pub fn resolve(&mut self, file: FileId, expr: ExprId) -> Value {
         self.fuel = FUEL;

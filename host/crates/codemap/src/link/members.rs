@@ -49,8 +49,7 @@ impl<'a> Evaluator<'a> {
             return Value::Module(module.file, self.facts(module.file).def(module.def).parent);
         }
         let layout = self.project.layout;
-        let inner =
-            layout.resolver(module.file).inner(&layout.tree, &Target::Module(module.file, module.def), name);
+        let inner = self.inner_module(module.file, &Target::Module(module.file, module.def), name);
         match inner {
             Some(inner) => Self::module(&inner, module.file),
             None if found == Value::Unknown && layout.language(module.file).traits.links_by_reference => {
@@ -101,7 +100,7 @@ impl<'a> Evaluator<'a> {
     fn package_member(&mut self, folder: FolderId, from: FileId, name: &'a str) -> Value {
         let layout = self.project.layout;
         if !layout.language(from).traits.folder_is_scope {
-            let inner = layout.resolver(from).inner(&layout.tree, &Target::Folder(folder), name);
+            let inner = self.inner_module(from, &Target::Folder(folder), name);
             return inner.map_or(Value::Unknown, |inner| Self::module(&inner, from));
         }
         let files = &layout.tree.folders[folder as usize].files;

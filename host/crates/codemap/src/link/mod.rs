@@ -1,5 +1,6 @@
 //! Joins one file's facts to the rest of the project.
 
+mod asking;
 mod callee;
 mod ducks;
 mod duties;
@@ -8,7 +9,6 @@ mod members;
 mod namespaces;
 mod presence;
 mod project;
-mod relinker;
 mod value;
 
 pub use callee::Callee;
@@ -16,7 +16,6 @@ pub use duties::Unmet;
 pub use eval::Evaluator;
 pub use presence::{Presence, is_unreadable};
 pub use project::{Extensions, Project, extension_key, extensions_of};
-pub use relinker::Relinker;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 pub use value::Sym;
@@ -24,7 +23,7 @@ use value::Value;
 
 use crate::facts::{DefId, Expr, ExprId, Facts, How, ImportMode, Kind, Name, Reference, TOP};
 use crate::lang::Scoping;
-use crate::lookups::union;
+use crate::lookups::{intersect, union};
 use crate::resolve::Target;
 use crate::tree::FileId;
 
@@ -44,6 +43,18 @@ pub struct Links {
     pub missing: Vec<u32>,
     /// Sorted: the files that all this rests on, and the keys of extended types.
     pub consulted: Vec<u32>,
+}
+
+impl Links {
+    /// `files` are sorted.
+    pub fn imports_any(&self, files: &[FileId]) -> bool {
+        self.files.iter().any(|link| files.binary_search(&link.to).is_ok())
+    }
+
+    /// Likewise.
+    pub fn names_any(&self, files: &[FileId]) -> bool {
+        intersect(&self.consulted, files) || self.imports_any(files)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -31,7 +31,7 @@ impl<'a> Project<'a> {
     }
 }
 
-/// Stands for a type's name among file ids, none of which has the top bit.
+/// Stands for the name of a type or module among file ids, none of which has the top bit.
 pub fn extension_key(name: &str) -> u32 {
     FxBuildHasher.hash_one(name) as u32 | 1 << 31
 }

@@ -105,14 +105,16 @@ impl CodeMap {
         read: &ReadText<'_>,
     ) -> Result<Vec<Vec<(Weight, Place)>>, Error> {
         let spellings = Vec::from_iter(sought.iter().flat_map(|one| &one.spellings));
-        let may_hold_one = |group: &&Group| {
-            let is_ruled_out = |words| !group.has_newer && !spellings.iter().any(|it| it.may_be_among(words));
-            !spellings.is_empty() && !group.words.get().is_some_and(is_ruled_out)
+        let is_passed_by = |group: &Group| {
+            group.words.get().is_some_and(|words| !spellings.iter().any(|it| it.may_be_among(words)))
         };
+        let may_hold_one =
+            |group: &&Group| !spellings.is_empty() && (group.has_newer || !is_passed_by(group));
         let search = |group: &'t Group| {
             let (mut found, mut all_words) =
                 (Vec::new(), group.words.get().is_none().then(WordFilter::for_group));
-            for (path, known) in &group.files {
+            let only_newer = all_words.is_none() && is_passed_by(group);
+            for (path, known) in group.files.iter().filter(|(_, text)| text.is_newer || !only_newer) {
                 let is_ruled_out = |words| !spellings.iter().any(|spelling| spelling.may_be_in(path, words));
                 if all_words.is_none() && known.words.get().is_some_and(is_ruled_out) {
                     continue;

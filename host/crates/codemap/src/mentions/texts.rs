@@ -46,7 +46,7 @@ pub(super) struct Group {
     pub files: Vec<(Arc<str>, Text)>,
     /// Of all the files, as the first search found them.
     pub words: OnceLock<WordFilter>,
-    /// A file came or changed since then.
+    /// Some file has been newer than that.
     pub has_newer: bool,
 }
 
@@ -54,6 +54,8 @@ pub(super) struct Group {
 pub(super) struct Text {
     pub content: Option<ContentId>,
     pub words: OnceLock<WordFilter>,
+    /// Its group's words do not speak for it.
+    pub is_newer: bool,
     /// Of a source, in their order.
     pub lexemes: OnceLock<Lexemes>,
 }
@@ -78,7 +80,9 @@ impl Texts {
         let place = self.groups.partition_point(|group| *group.files[0].0 <= *path).saturating_sub(1);
         self.groups.resize_with(self.groups.len().max(1), Arc::default);
         let group = Arc::make_mut(&mut self.groups[place]);
-        group.has_newer |= text.is_some() && group.words.get().is_some();
+        let is_newer = text.is_some() && group.words.get().is_some();
+        let text = text.map(|text| Text { is_newer, ..text });
+        group.has_newer |= is_newer;
         match (group.files.binary_search_by(|(known, _)| (**known).cmp(path)), text) {
             (Ok(at), Some(text)) => group.files[at].1 = text,
             (Ok(at), None) => drop(group.files.remove(at)),

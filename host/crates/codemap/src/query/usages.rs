@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::index::{Defined, Usage};
 use crate::error::Error;
 use crate::facts::How;
-use crate::link::{Relinker, Sym};
+use crate::link::Sym;
 use crate::map::CodeMap;
 use crate::workers::workers;
 
@@ -17,11 +17,10 @@ impl CodeMap {
         with_possible: usize,
     ) -> Result<Vec<Vec<Usage<'_>>>, Error> {
         Ok(workers()?.install(|| {
-            let relinker = Relinker::new(self);
             let each = symbols.iter().enumerate().map(|(position, defined)| {
-                let mut all = self.sure_usages(&relinker, defined.symbol);
+                let mut all = self.sure_usages(defined.symbol);
                 if position < with_possible {
-                    all.extend(self.possible_usages(&relinker, defined.symbol));
+                    all.extend(self.possible_usages(defined.symbol));
                 }
                 all
             });
@@ -29,11 +28,11 @@ impl CodeMap {
         }))
     }
 
-    fn sure_usages(&self, relinker: &Relinker<'_>, symbol: Sym) -> Vec<Usage<'_>> {
+    fn sure_usages(&self, symbol: Sym) -> Vec<Usage<'_>> {
         let users = self.graph().users(symbol);
         let mut lines = BTreeMap::<_, (Sym, How)>::new();
         for file in BTreeSet::from_iter(users.iter().map(|user| user.from.file).chain([symbol.file])) {
-            for used in relinker.uses_in(file, symbol) {
+            for used in self.uses_in(file, symbol) {
                 let (_, how) =
                     lines.entry((file, used.line)).or_insert((Sym { file, def: used.from }, used.how));
                 *how = how.and(used.how);
@@ -56,10 +55,10 @@ impl CodeMap {
         lines.into_iter().map(usage).collect()
     }
 
-    fn possible_usages(&self, relinker: &Relinker<'_>, symbol: Sym) -> Vec<Usage<'_>> {
+    fn possible_usages(&self, symbol: Sym) -> Vec<Usage<'_>> {
         let (name, mut lines) = (self.own_name(symbol), self.possible_uses(symbol));
         for file in self.files_with_unresolved(name, self.layout.language(symbol.file)) {
-            lines.extend(relinker.unresolved_in(file, name).into_iter().map(|used| (file, used.line)));
+            lines.extend(self.unresolved_in(file, name).into_iter().map(|used| (file, used.line)));
         }
         let usage = |(file, line)| Usage {
             file: self.path(file),
@@ -87,8 +86,8 @@ impl CodeMap {
         let types = Vec::from_iter(types);
         let Some(pool) = workers().ok().filter(|_| !types.is_empty()) else { return Vec::new() };
         pool.install(|| {
-            let relinker = Relinker::new(self);
-            let members = BTreeSet::from_iter(types.iter().flat_map(|heir| relinker.members(*heir, member)));
+            let members =
+                BTreeSet::from_iter(types.iter().flat_map(|heir| self.members_named(*heir, member)));
             members
                 .into_iter()
                 .filter(|found| !format!(".{}", self.name(*found)).ends_with(&format!(".{name}")))

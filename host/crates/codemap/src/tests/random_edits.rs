@@ -4,14 +4,14 @@ use std::sync::Arc;
 use shadowlens_api::map::ContextQuery;
 
 use super::{
-    Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby, rust,
-    split, swift, web_frameworks, without_marks,
+    Files, Project, c, csharp, go, javascript, jvm, other_frameworks, php, python, python_frameworks, ruby,
+    rust, split, swift, web_frameworks, without_marks,
 };
 use crate::graph::Graph;
 use crate::growth::Growth;
 use crate::link::{Extensions, Links, extensions_of};
 use crate::tree::{file_name, join, parent};
-use crate::{CodeMap, Disk, Query, processes};
+use crate::{CodeMap, Comparison, Disk, Query, processes};
 
 const PROJECTS: &[&str] = &[
     javascript::BARRELS,
@@ -89,6 +89,36 @@ fn a_file_that_comes_or_goes_leaves_the_links_of_the_rest_as_they_are() {
 }
 
 #[test]
+fn a_file_is_found_by_code_that_does_not_name_it() {
+    let through_a_namespace = "\n--- pkg/old.py\n\n--- a.py\nimport pkg\n--- b.py\nfrom a import pkg\nx = pkg.mod.X()\n\
+        --- c.py\nfrom b import x\nx.run()";
+    for (project, path, text) in [
+        ("\n--- s/z.ts\n\n--- s/a.b/u.ts\nimport { it } from '.';", "s/a.b.ts", "export const it = 1;"),
+        ("\n--- p/z.py\n\n--- p/foo/a.py\nfrom . import it", "p/foo.py", "it = 1"),
+        (through_a_namespace, "pkg/mod.py", "class X:\n    def run(self): pass"),
+    ] {
+        let Project { mut files, map } = Project::of(project);
+        let more = map.update(&[files.edit(path, Some(text.as_bytes()))], &files).unwrap();
+        assert_eq!(
+            by_position(&more),
+            by_position(&Project::of(&format!("{project}\n--- {path}\n{text}")).map)
+        );
+    }
+}
+
+#[test]
+fn an_import_of_a_file_that_took_the_id_of_another_is_a_new_link() {
+    let Project { mut files, map } =
+        Project::of("\n--- a.py\nfrom m import f\n--- m.py\ndef f(): pass\n--- z.py\n");
+    let edits = [("a.py", Some("from n import f")), ("m.py", None), ("n.py", Some("def f(): pass"))];
+    let renamed =
+        map.update(&edits.map(|(path, text)| files.edit(path, text.map(str::as_bytes))), &files).unwrap();
+    assert_eq!(renamed.layout.tree.file("n.py"), map.layout.tree.file("m.py"));
+    let added = Comparison::new(Arc::new(map), Arc::new(renamed), &files).unwrap().added_links();
+    assert_eq!(Vec::from_iter(added.iter().map(|(link, _)| (&*link.from, &*link.to))), [("a.py", "n.py")]);
+}
+
+#[test]
 fn an_updated_map_equals_one_built_from_nothing() {
     let seeds = std::env::var("SEEDS").map_or(9 * PROJECTS.len() as u64, |count| count.parse().unwrap());
     for seed in 0..seeds {
@@ -101,14 +131,15 @@ fn an_updated_map_equals_one_built_from_nothing() {
         let built = |texts: &BTreeMap<String, String>| {
             Project::of_files(texts.iter().map(|(at, text)| (&**at, text)))
         };
-        let Project { mut files, mut map } = built(&texts);
+        let Project { mut files, map } = built(&texts);
+        let (mut map, mut last_fresh) = (Arc::new(map), Arc::new(built(&texts).map));
         for step in 0..15 {
             let before = texts.clone();
             for _ in 0..random.usize(1..3) {
                 let [(path, original), (other, foreign)] =
                     [(); 2].map(|()| random.choice(&originals).unwrap().clone());
                 let text = texts.remove(&path).unwrap_or_else(|| original.clone());
-                match random.u8(..16) {
+                match random.u8(..17) {
                     0 | 12 => None,
                     // A copy beside it, under its own name with more, or under that of another file.
                     13..=15 => {
@@ -121,6 +152,12 @@ fn an_updated_map_equals_one_built_from_nothing() {
                         texts.insert(copy, text)
                     }
                     1 => texts.insert(other, text),
+                    // A new name that sorts where the old one did.
+                    16 => {
+                        let renamed = path.replace(".js", ".ts").replace(".py", ".pyi");
+                        originals.push((renamed.clone(), text.clone()));
+                        texts.insert(renamed, text)
+                    }
                     2 => texts.insert(path, original.clone()),
                     3 => texts.insert(
                         path,
@@ -152,11 +189,12 @@ fn an_updated_map_equals_one_built_from_nothing() {
             let changed = paths.filter(|path| before.get(*path) != texts.get(*path));
             let edits: Vec<_> =
                 changed.map(|path| files.edit(path, texts.get(path).map(String::as_bytes))).collect();
-            map = map.update(&edits, &files).unwrap();
+            let last = map.clone();
+            map = Arc::new(map.update(&edits, &files).unwrap());
             if step % 5 == 4 {
                 let mut bytes = Vec::new();
                 map.encode(&mut bytes).unwrap();
-                map = CodeMap::decode(&mut &bytes[..]).unwrap();
+                map = Arc::new(CodeMap::decode(&mut &bytes[..]).unwrap());
                 assert!(CodeMap::decode(&mut &bytes[..random.usize(..bytes.len())]).is_none(), "seed {seed}");
             }
             let (fresh, at) = (built(&texts), format!("seed {seed}, step {step}"));
@@ -174,6 +212,11 @@ fn an_updated_map_equals_one_built_from_nothing() {
             if step % 5 == 3 {
                 assert_eq!(answers(&Query { map: &map, ..fresh.query() }), answers(&fresh.query()), "{at}");
             }
+            let fresh = Arc::new(fresh.map);
+            let [patched, from_nothing] = [(last, &map), (last_fresh, &fresh)]
+                .map(|(base, head)| findings(&Comparison::new(base, head.clone(), &files).unwrap(), &files));
+            assert_eq!(patched, from_nothing, "{at}");
+            last_fresh = fresh;
         }
     }
 }
@@ -195,6 +238,11 @@ fn by_position(map: &CodeMap) -> Vec<(&str, bool, Links)> {
         (map.path(file), map.layout.is_test[file], links)
     };
     map.links.entries().map(of_file).collect()
+}
+
+fn findings(comparison: &Comparison, files: &Files) -> String {
+    let breaks = comparison.break_facts(files, &super::breaks::Ignoring).unwrap();
+    format!("{:?}", (comparison.added_links(), comparison.removed_links(), breaks))
 }
 
 fn answers(query: &Query<'_>) -> String {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: a draft is used only for a tree whose edits are exactly those that it was made from.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
 use shadowlens_codemap::{CodeMap, Comparison, Edit, is_read};
-use shadowlens_history::ObjectId;
+use shadowlens_history::{Filter, ObjectId};
 
 use super::rules::Either;
 use super::sources::{Blobs, FolderFiles};
@@ -42,10 +43,16 @@ impl Draft {
         let blobs = Blobs::new(project.reader().ok()?);
         let saved = blobs.edits(Some(from), Some(project.published()?.latest.tree)).ok()?;
         let mut contents = BTreeMap::from_iter(saved.into_iter().map(|edit| (edit.path, edit.content)));
-        let mut on_disk = FolderFiles::default();
+        let (mut on_disk, filter) =
+            (FolderFiles::default(), LazyCell::new(|| Filter::load(&project.location())));
         for path in unsaved.iter().filter_map(|path| slashed(path)).filter(|path| is_read(path)) {
+            let before = blobs.content_at(from, &path).ok()?;
+            // As with what a compiler writes beside the sources.
+            if before.is_none() && !filter.as_ref().ok()?.would_store(Path::new(&path)) {
+                continue;
+            }
             let content = on_disk.read_if_small(project.root(), &path).ok()?;
-            if content == blobs.content_at(from, &path).ok()? {
+            if content == before {
                 contents.remove(&path);
             } else {
                 contents.insert(path, content);

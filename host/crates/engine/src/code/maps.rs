@@ -254,6 +254,7 @@ impl Feature for Maps {
     fn tidy(&self, is_last: bool) {
         shadowlens_codemap::end_idle_workers();
         let kept = self.kept();
+        kept.draft.try_lock().iter_mut().for_each(|draft| **draft = None);
         let mut lists = lock(&kept.lists);
         let is_done = is_last || lists.used.is_some_and(|at| at.elapsed() > FORGET_AFTER);
         let is_due = lists.uncached_edits >= if is_done { 1 } else { STALE_EDITS };

@@ -12,8 +12,9 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use shadowlens_history::{Change, Kind, Line, Note, Recorded, Versions};
 
-use super::state::{Project, Search, Writer};
+use super::state::Project;
 use super::tidying::Tidying;
+use super::writer::{Search, Writer};
 use crate::failure::{Failure, Result};
 
 /// Finds what no watcher reports, such as a write through a hard link.

@@ -3,7 +3,8 @@
 use shadowlens_api::restore::Branches;
 use shadowlens_history::{Checkout, Reader, Snapshot};
 
-use super::state::{Project, Writer};
+use super::state::Project;
+use super::writer::Writer;
 use crate::failure::Result;
 
 /// `base` if git changed no file between the two. Otherwise `base` with git's changes laid over it,

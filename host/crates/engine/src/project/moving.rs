@@ -8,7 +8,8 @@ use shadowlens_home::Home;
 use shadowlens_home::projects::{EngineProjects, Listing, Storage};
 
 use super::identity::{location, random_name};
-use super::state::{Project, Search};
+use super::state::Project;
+use super::writer::Search;
 use crate::failure::Result;
 use crate::lock::lock;
 

@@ -10,10 +10,12 @@ use shadowlens_home::paths::{self, Place};
 use shadowlens_home::projects::{EngineProjects, Listing};
 
 use super::automatic::Automatic;
+use super::feature::{Feature, Forget};
 use super::identity::{self, location};
 use super::moving;
 use super::settings::SettingsFile;
-use super::state::{Feature, Forget, Origin, Project, Search};
+use super::state::{Origin, Project};
+use super::writer::Search;
 use crate::failure::{Failure, Result};
 use crate::lock::lock;
 

@@ -28,7 +28,7 @@ pub use words::store_words;
 
 use crate::code::break_facts;
 use crate::server::Routes;
-use crate::timeline::asked_span;
+use crate::timeline::{asked_span, work_so_far};
 
 pub fn routes(routes: &mut Routes) {
     routes.on_call::<GetChanges>(|call, asked| {
@@ -47,7 +47,10 @@ pub fn routes(routes: &mut Routes) {
     routes.on::<GetLensFacts>(|project, asked| lens_facts(project, asked, Layout::Ranked));
     routes.on::<GetLensParts>(|project, asked| lens_parts(project, asked, Layout::Ranked));
     routes.on::<GetTestFacts>(|project, TestsQuery { base, head, counts_others }| {
-        let (span, _) = asked_span(project, &LensQuery { base, head, step: None })?;
+        let span = match head {
+            Some(_) => asked_span(project, &LensQuery { base, head, step: None })?.0,
+            None => work_so_far(project)?,
+        };
         crate::code::test_facts(&span, if counts_others { OtherTests::Counted } else { OtherTests::Listed })
     });
     routes.on::<StoreWords>(store_words);

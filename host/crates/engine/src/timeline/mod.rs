@@ -23,7 +23,7 @@ pub use file_text::text_of;
 #[cfg(any(fuzzing, test))]
 pub use moments::parse_time;
 pub use moments::{Moment, moment, snapshot_at};
-pub use ranges::{asked_span, newer_work};
+pub use ranges::{asked_span, newer_work, work_so_far};
 pub use renames::same_file;
 use shadowlens_api::browsing::GetFileText;
 use shadowlens_api::history::{GetHistory, GetHistoryWithGit};

@@ -4,13 +4,14 @@ use jiff::Timestamp;
 use shadowlens_api::times::Zone;
 use shadowlens_history::{Kind, Reader, Snapshot};
 
-use super::turn_names::turn_moment;
+use super::turn_names::{last_turn_range, turn_moment};
 use crate::failure::{Failure, Result};
 use crate::project::Project;
 use crate::sessions;
 
 const FORMS: &str = "Give a snapshot's hash, a checkpoint's title, \"session start\", or a time such as \"10 minutes ago\", \"14:30\" or \
                      \"2026-03-01T09:00\".";
+const TURN_FORMS: &str = " For a turn, write \"turn 7\" or \"before turn 7\".";
 
 /// Seconds since the Unix epoch. A caller whose offset was another on the typed day has written it into the text.
 pub fn parse_time(text: &str, now: Timestamp, utc_offset: i32) -> Option<i64> {
@@ -121,7 +122,8 @@ pub fn moment(project: &Project, reader: &Reader, typed: &str, utc_offset: i32) 
             let near = if near.is_empty() { String::new() } else { format!(" Near: {}.", listed(&near)) };
             let unread =
                 unread.map(|failure| format!(" Sessions were not searched. {failure}")).unwrap_or_default();
-            Err(Failure::bad_request(format!("{text:?} names no snapshot. {FORMS}{near}{unread}")))
+            let of_turn = last_turn_range(project).map_or("", |_| TURN_FORMS);
+            Err(Failure::bad_request(format!("{text:?} names no snapshot. {FORMS}{of_turn}{near}{unread}")))
         }
     }
 }

@@ -9,10 +9,10 @@ use shadowlens_api::words::Subject;
 use shadowlens_history::{Kind, Reader, Snapshot};
 
 use super::moments::parse_time;
-use super::turn_names::{current_turn_range, turn_moment};
+use super::turn_names::{current_turn_range, last_turn_range, turn_moment};
 use crate::code::Span;
 use crate::failure::{Failure, Result};
-use crate::project::Project;
+use crate::project::{Origin, Project};
 use crate::sessions::{self, turns};
 
 /// Without a head: the session or turn that made the files as they are, else the latest session, else the work since the last checkpoint.
@@ -39,14 +39,39 @@ pub fn asked_span<'a>(project: &'a Project, asked: &LensQuery) -> Result<(Span<'
     if let Some(range) = last_session(project, &latest)? {
         return Ok((Span::of_range(project, &range)?, Subject::Session));
     }
-    let is_mark = |snapshot: &Snapshot| {
-        snapshot.parent.is_none() || (snapshot.note.kind == Kind::Checkpoint && snapshot.tree != latest.tree)
-    };
-    let base =
-        view.reader.ancestry(latest.clone()).find(|read| read.as_ref().map_or(true, is_mark)).transpose()?;
+    let base = last_checkpoint(&view.reader, &latest)?;
     let subject =
         if latest.note.kind == Kind::Checkpoint { Subject::LastCheckpoint } else { Subject::SinceCheckpoint };
     Ok((Span::new(project, view.reader, base, latest)?, subject))
+}
+
+/// The latest turn or session up to the files as they are. After a later checkpoint, only the work since that.
+pub fn work_so_far(project: &Project) -> Result<Span<'_>> {
+    let (span, _) = asked_span(project, &LensQuery::default())?;
+    if !matches!(project.origin, Origin::Tracked) {
+        return Ok(span);
+    }
+    let view = project.view()?;
+    let latest = view.latest().clone();
+    let ranges = [last_turn_range(project), last_session(project, &latest)?].into_iter().flatten();
+    let ends = |range: Range| {
+        Some((view.reader.resolve(&range.base?).ok()?, view.reader.resolve(&range.head).ok()?))
+    };
+    let last = ranges.filter_map(ends).max_by_key(|(_, end)| end.time);
+    let Some((start, end)) = last.filter(|(_, end)| end.tree != latest.tree) else { return Ok(span) };
+    let base = match last_checkpoint(&view.reader, &latest)? {
+        Some(mark) if mark.time <= end.time && latest.note.kind != Kind::Checkpoint => Some(start),
+        mark => mark,
+    };
+    Span::new(project, view.reader, base, latest)
+}
+
+/// The newest that has other files than `latest`, else the first snapshot.
+fn last_checkpoint(reader: &Reader, latest: &Snapshot) -> Result<Option<Snapshot>> {
+    let is_mark = |snapshot: &Snapshot| {
+        snapshot.parent.is_none() || (snapshot.note.kind == Kind::Checkpoint && snapshot.tree != latest.tree)
+    };
+    Ok(reader.ancestry(latest.clone()).find(|read| read.as_ref().map_or(true, is_mark)).transpose()?)
 }
 
 /// What was edited after the span's head. What the project's own git brought is no work.

@@ -37,10 +37,15 @@ pub fn turn_moment(project: &Project, reader: &Reader, typed: &str) -> Result<Op
     Ok(Some(reader.resolve(if before.is_some() { &turn.opening.start } else { turn.end() })?))
 }
 
+pub fn last_turn_range(project: &Project) -> Option<Range> {
+    let range = turns::read(project, |turns| turns.listed().next_back()?.range.clone()).ok()??;
+    Some(Range { base: Some(range.base), head: range.head })
+}
+
 /// That of the newest turn, if the files are still as it left them.
 pub fn current_turn_range(project: &Project, reader: &Reader, latest: &Snapshot) -> Option<Range> {
-    let range = turns::read(project, |turns| turns.listed().next_back()?.range.clone()).ok()??;
-    let (base, head) = (reader.resolve(&range.base).ok()?, reader.resolve(&range.head).ok()?);
+    let range = last_turn_range(project)?;
+    let (base, head) = (reader.resolve(&range.base?).ok()?, reader.resolve(&range.head).ok()?);
     (head.tree == latest.tree).then(|| Range { base: Some(base.id.to_string()), head: head.id.to_string() })
 }
 
@@ -100,6 +105,9 @@ impl TurnIndex {
                 for credit in &turn.credits {
                     index.by_snapshot.entry(credit.to.clone()).or_insert(at);
                     index.credits.entry(credit.to.clone()).or_default().push((at, credit.paths.clone()));
+                }
+                for stop in turn.stops.iter().filter(|stop| **stop != turn.opening.start) {
+                    index.by_snapshot.entry(stop.clone()).or_insert(at);
                 }
                 if turn.end() != turn.opening.start {
                     index.by_snapshot.insert(turn.end().to_owned(), at);

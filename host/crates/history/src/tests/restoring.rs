@@ -195,6 +195,19 @@ fn what_was_withheld_or_purged_stays_out_after_a_restore_and_a_lost_store() {
 }
 
 #[test]
+fn packs_that_were_open_give_nothing_that_a_purge_has_removed() {
+    let mut project = Project::with(&[("leak", "secret")]);
+    project.save();
+    project.git(&["gc", "--quiet"]);
+    let read = |project: &Project| {
+        Reader::open(&project.history.location).unwrap().blob(crate::blob_id(b"secret").into())
+    };
+    assert_eq!(read(&project).unwrap(), b"secret");
+    project.history.purge("leak", false).unwrap();
+    assert!(read(&project).is_err());
+}
+
+#[test]
 fn a_crafted_snapshot_writes_nothing_outside_or_into_a_git_directory() {
     let mut project = Project::with(&[("a", "1")]);
     let head = project.save().head;

@@ -204,9 +204,9 @@ impl Resolver for Modules {
         let stem = file_name(path).split('.').next().unwrap_or_default();
         let may_be_reached_unnamed = matches!(stem, "" | "index")
             || self.has_glued_patterns
-            || tree.folder(&join(parent(path), stem)).is_some()
+            || tree.has_folder_named_like(path)
             || manifests(tree).any(|text| text.contains(stem));
-        let may_provide = self.takes_whole_folders()
+        let may_provide = self.conventions.has_nuxt()
             || facts.declared_modules().next().is_some()
             || self.conventions.inclusions.may_have(stem, may_be_reached_unnamed);
         match () {

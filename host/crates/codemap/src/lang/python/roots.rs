@@ -184,10 +184,11 @@ impl Resolver for Roots {
         }
     }
 
-    fn reach_of<'a>(&self, _: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
+    fn reach_of<'a>(&self, tree: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
         match file_name(path).split('.').next() {
             // These make packages and roots, or are found by an app's label.
             Some("__init__" | "setup" | "models") | None => Reach::Imports,
+            _ if tree.has_folder_named_like(path) => Reach::Imports,
             Some(module) => Reach::ImportsNaming(module),
         }
     }

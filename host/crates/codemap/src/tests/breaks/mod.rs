@@ -11,7 +11,7 @@ use super::{Files, Project, split};
 use crate::{Comparison, Surroundings};
 
 /// All under `generated` is ignored.
-struct Ignoring;
+pub struct Ignoring;
 
 impl Surroundings for Ignoring {
     fn may_supply(&self, stem: &str, _: &str) -> bool {

@@ -118,6 +118,8 @@ pub struct Turn {
     pub doubt: Option<Doubt>,
     /// As of its last stop or listing.
     pub range: Option<TurnRange>,
+    /// The snapshot at each of its stops. It goes on after one if the assistant is told to mend something.
+    pub stops: Vec<String>,
     pub is_open: bool,
     pub has_stopped: bool,
     pub was_reminded: bool,
@@ -226,6 +228,7 @@ impl Turns {
                     is_open: true,
                     has_stopped: false,
                     was_reminded: false,
+                    stops: Vec::new(),
                     opening,
                 })
             }
@@ -282,7 +285,10 @@ impl Update {
             Self::Credited(credit) => turn.credits.push(credit),
             Self::Doubted(doubt) => turn.doubt = turn.doubt.or(Some(doubt)),
             Self::Summed(range) => turn.range = Some(range),
-            Self::Closed => (turn.is_open, turn.has_stopped, turn.running) = (false, true, BTreeSet::new()),
+            Self::Closed => {
+                (turn.is_open, turn.has_stopped, turn.running) = (false, true, BTreeSet::new());
+                turn.stops.extend(turn.range.iter().map(|range| range.head.clone()));
+            }
             Self::Reminded => turn.was_reminded = true,
             Self::Opened(_) | Self::FoldedInto(_) => {}
         }

@@ -7,37 +7,29 @@ use crate::facts::{How, Reference};
 use crate::map::CodeMap;
 use crate::tree::FileId;
 
-pub struct Relinker<'a> {
-    map: &'a CodeMap,
-}
-
-impl<'a> Relinker<'a> {
-    pub fn new(map: &'a CodeMap) -> Self {
-        Self { map }
-    }
-
+impl CodeMap {
     /// Asks about names as this file sees them.
-    pub fn evaluate<T>(&self, file: FileId, ask: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        ask(&mut Evaluator::new(&Project::of(self.map, file)))
+    pub(crate) fn evaluate<T>(&self, file: FileId, ask: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        ask(&mut Evaluator::new(&Project::of(self, file)))
     }
 
     /// What the type declares or inherits by this name.
-    pub fn members(&self, of: Sym, name: &str) -> Vec<Sym> {
-        let project = Project::of(self.map, of.file);
+    pub(crate) fn members_named(&self, of: Sym, name: &str) -> Vec<Sym> {
+        let project = Project::of(self, of.file);
         Evaluator::new(&project).type_member(&Value::Instance(of, None), 0, name).symbols().collect()
     }
 
     /// Each line of the file that uses the symbol.
-    pub fn uses_in(&self, file: FileId, symbol: Sym) -> Vec<&'a Reference> {
+    pub(crate) fn uses_in(&self, file: FileId, symbol: Sym) -> Vec<&Reference> {
         self.evaluate(file, |evaluator| {
-            let named = self.map.facts(file).every_reference().filter(|used| used.how != How::PATH);
+            let named = self.facts(file).every_reference().filter(|used| used.how != How::PATH);
             named.filter(|used| evaluator.resolve(file, used.expr).symbols().any(|to| to == symbol)).collect()
         })
     }
 
     /// Each line of the file that has this name on a value of unknown type.
-    pub fn unresolved_in(&self, file: FileId, name: &str) -> Vec<&'a Reference> {
-        let facts = self.map.facts(file);
+    pub(crate) fn unresolved_in(&self, file: FileId, name: &str) -> Vec<&Reference> {
+        let facts = self.facts(file);
         let is_named = |used: &&Reference| {
             !used.how.has_any(How::IMPORTS.and(How::QUIET).and(How::PATH))
                 && facts
