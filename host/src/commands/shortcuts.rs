@@ -84,7 +84,7 @@ impl Asking {
         answer.text.truncate(answer.text[..hint].trim_end().len());
         let found = answer.structured.clone().and_then(|all| serde_json::from_value(all.into()).ok());
         say_answer(answer, self.json)?;
-        Ok(if found.is_some_and(Found::is_nothing) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(if found.as_ref().is_some_and(Found::is_nothing) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 }
 
@@ -96,11 +96,11 @@ struct Found {
 }
 
 impl Found {
-    fn is_nothing(self) -> bool {
+    fn is_nothing(&self) -> bool {
         let is_unknown =
             |target: &Target| matches!(target, Target::Missing { .. } | Target::Ambiguous { .. });
         matches!(self.area, Some(AreaAnswer::Missing { .. }))
-            || self.context.is_some_and(|context| context.targets.iter().all(is_unknown))
+            || self.context.as_ref().is_some_and(|context| context.targets.iter().all(is_unknown))
     }
 }
 

@@ -13,8 +13,8 @@ pub type Paths = PerFile<Arc<str>>;
 
 /// Between the ids that a map begins with. Tests should run out of room often.
 pub const GAP: FileId = if cfg!(test) { 4 } else { 1024 };
-/// Files that must move to make room end up at least this far apart.
-const SPREAD: FileId = if cfg!(test) { 2 } else { 8 };
+/// How far apart files that must move end up: the more they are, the longer that room has to last.
+const SPREAD: [FileId; 2] = if cfg!(test) { [2, 3] } else { [8, 128] };
 
 /// Those of a map that is built from nothing, from the file at this position on.
 pub fn first_ids(position: u32) -> impl Iterator<Item = FileId> {
@@ -40,8 +40,7 @@ pub fn place(paths: &mut Paths, mut coming: &[&str]) {
             };
             let (low, count) = (low.unwrap_or(0), placed.len() as FileId);
             let step = (high - low) / (count + 1);
-            // The more files must move, the longer the room that they leave has to last.
-            let least = if moved.is_empty() { 1 } else { count.min(GAP / 8).max(SPREAD) };
+            let least = if moved.is_empty() { 1 } else { count.clamp(SPREAD[0], SPREAD[1]) };
             if step >= least {
                 // Names in a series, such as those of migrations, go on away from the last.
                 let near = (step / 8).max(1);
