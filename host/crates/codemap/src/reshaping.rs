@@ -34,8 +34,7 @@ pub struct Reshaping<'a> {
 /// What must be asked again of a language's resolver, the least first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Question {
-    /// With whether the resolver must be made again.
-    ImportsNaming(Vec<String>, bool),
+    ImportsNaming { words: Vec<String>, needs_new_resolver: bool },
     Imports,
     Everything,
 }
@@ -62,9 +61,11 @@ impl<'a> Reshaping<'a> {
             |layout: &Layout| Vec::from_iter((0..lang::ALL.len()).map(|at| question(layout, at, &changed)));
         let mut questions = ask(old);
         let is_plain = changed.iter().all(|file| file.has_kin && !lang::is_marker(file.path))
-            && questions.iter().all(|question| matches!(question, Question::ImportsNaming(..)));
+            && questions.iter().all(|question| matches!(question, Question::ImportsNaming { .. }));
         let layout = if is_plain {
-            let is_outdated = |at: &usize| matches!(questions[*at], Question::ImportsNaming(_, true));
+            let is_outdated = |at: &usize| {
+                matches!(questions[*at], Question::ImportsNaming { needs_new_resolver: true, .. })
+            };
             old.shifted(tree, facts, shift, &Vec::from_iter((0..questions.len()).filter(is_outdated)))
         } else {
             let layout = Layout::new(tree, facts);
@@ -93,9 +94,8 @@ impl<'a> Reshaping<'a> {
     /// By their ids before the shift: the files whose links may no longer hold.
     pub fn unsettled(&self) -> Vec<FileId> {
         let (old, links, naming) = (&*self.map.layout, &self.map.links, self.naming());
-        let around = self.packages_around.iter().flat_map(|folder| old.tree.files_in(folder)).copied();
-        let suspects = if self.questions.iter().all(|it| matches!(it, Question::ImportsNaming(..))) {
-            union(around.chain(naming.iter().copied()))
+        let suspects = if self.questions.iter().all(|it| matches!(it, Question::ImportsNaming { .. })) {
+            union(self.folders.iter().flat_map(|folder| old.tree.files_in(folder)).chain(&naming).copied())
         } else {
             old.tree.paths.ids().collect()
         };
@@ -111,7 +111,7 @@ impl<'a> Reshaping<'a> {
     /// The files with a word of their language's question, and those that import by a pattern.
     fn naming(&self) -> Vec<FileId> {
         let words_of = |at: usize| match &self.questions[at] {
-            Question::ImportsNaming(words, _) => {
+            Question::ImportsNaming { words, .. } => {
                 Vec::from_iter(words.iter().map(String::as_str).chain([EACH_FILE]))
             }
             _ => Vec::new(),
@@ -133,7 +133,7 @@ impl<'a> Reshaping<'a> {
         let goes_by_words = match &self.questions[new.registry_position(file)] {
             Question::Everything => return true,
             Question::Imports => false,
-            Question::ImportsNaming(..) => true,
+            Question::ImportsNaming { .. } => true,
         };
         let has_new_neighbour = if new.language(file).traits.folder_is_scope {
             self.folders.contains(folder)
@@ -216,7 +216,7 @@ fn is_package(layout: &Layout, folder: &str) -> bool {
 /// For the language at this position in the registry.
 fn question(layout: &Layout, at: usize, changed: &[Changed<'_>]) -> Question {
     let (resolver, has_files) = (layout.resolver_at(at), layout.has_family(lang::ALL[at]));
-    let (mut words, mut is_outdated, mut asks_every_import) = (Vec::new(), false, false);
+    let (mut words, mut needs_new_resolver, mut asks_every_import) = (Vec::new(), false, false);
     for file in changed {
         let own = lang::ALL[language_position(file.path, file.facts) as usize];
         if (!has_files && own.family() != lang::ALL[at].family()) || file.is_stranger_to(layout, at) {
@@ -225,11 +225,11 @@ fn question(layout: &Layout, at: usize, changed: &[Changed<'_>]) -> Question {
         match resolver.reach_of(&layout.tree, file.path, file.facts) {
             Reach::ImportsNaming(word) if file.has_kin => {
                 words.push(word.to_owned());
-                is_outdated |= !resolver.outlives(&layout.tree, file.path);
+                needs_new_resolver |= !resolver.outlives(&layout.tree, file.path);
             }
             Reach::ImportsNaming(_) | Reach::Imports => asks_every_import = true,
             Reach::Anything => return Question::Everything,
         }
     }
-    if asks_every_import { Question::Imports } else { Question::ImportsNaming(words, is_outdated) }
+    if asks_every_import { Question::Imports } else { Question::ImportsNaming { words, needs_new_resolver } }
 }

@@ -123,6 +123,7 @@ impl CodeMap {
             let reshaping = Reshaping::new(self, &shift, paths, &map.facts);
             unsettled.extend(reshaping.unsettled());
             map.layout = Arc::new(reshaping.layout);
+            // What is noted of the facts rests on which files are tests.
             for file in self.layout.is_test.differing(&map.layout.is_test, bool::eq) {
                 map.facts.get(file).cloned().into_iter().for_each(|facts| map.facts.set(file, facts));
             }
@@ -131,7 +132,8 @@ impl CodeMap {
         unsettled.retain(|file| map.facts.has(*file));
         let relinked = union(unsettled).into_par_iter().with_max_len(16).map(|file| (file, map.link(file)));
         for (file, links) in relinked.collect::<Vec<_>>() {
-            // Most come out the same, and the graph then needs no patch for them. An id that was given anew means another file.
+            // Most come out the same, and the graph then needs no patch for them.
+            // But the id of a file that is gone may now be another's.
             let known = map
                 .links
                 .get(file)

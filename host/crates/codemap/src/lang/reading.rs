@@ -41,8 +41,7 @@ pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
 /// A rough look, before a parser that recurses sees the file. Brackets in strings count too, but
 /// no real file has thousands more that open than close.
 fn is_too_deep(source: &[u8]) -> bool {
-    let openers = || memchr::memchr3_iter(b'(', b'[', b'{', source).nth(MAX_NESTING as usize);
-    if source.len() <= MAX_OPERATORS as usize && openers().is_none() {
+    if is_plainly_shallow(source) {
         return false;
     }
     let (mut brackets, mut operators) = (0u32, 0u32);
@@ -57,4 +56,22 @@ fn is_too_deep(source: &[u8]) -> bool {
         }
         brackets > MAX_NESTING || operators > MAX_OPERATORS
     })
+}
+
+/// Counting is many times faster than following each byte, and settles it for nearly every file.
+fn is_plainly_shallow(source: &[u8]) -> bool {
+    let mut halves = source.chunks_exact(MAX_OPERATORS as usize / 2);
+    let mut at_most = 0u32;
+    halves.all(|half| memchr::memchr3(b',', b';', b'}', half).is_some())
+        && source.chunks(u8::MAX.into()).all(|part| {
+            let count = |&[one, two, three]: &[u8; 3]| {
+                u32::from(part.iter().fold(0u8, |count, byte| {
+                    count + u8::from((*byte == one) | (*byte == two) | (*byte == three))
+                }))
+            };
+            let (opened, closed) = (count(b"([{"), count(b")]}"));
+            let deepest = at_most + opened;
+            at_most = deepest.saturating_sub(closed).max(opened);
+            deepest <= MAX_NESTING
+        })
 }

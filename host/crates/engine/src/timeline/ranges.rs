@@ -95,6 +95,9 @@ pub fn newer_work(span: &Span<'_>) -> Result<Option<NewerWork>> {
 
 /// A turn's moment as a hash, and anything else as it is.
 fn as_hash(project: &Project, typed: &str) -> Result<String> {
+    if typed.bytes().all(|letter| letter.is_ascii_hexdigit()) {
+        return Ok(typed.to_owned());
+    }
     Ok(turn_moment(project, &project.reader()?, typed)?
         .map_or(typed.to_owned(), |snapshot| snapshot.id.to_string()))
 }
