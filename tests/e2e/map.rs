@@ -30,9 +30,13 @@ fn a_map_that_is_begun_before_its_snapshot_holds_only_what_that_saves() {
     project.write("src/billing/local.ts", user("ignored"));
     project.write("src/billing/saved.ts", user("saved"));
     assert_eq!(users(&mut client, "charge"), ["saved", "order"]);
+    project.write("src/billing/local.ts", user("still_ignored"));
     project.write("src/billing/saved.ts", user("renamed"));
     client.call("checkpoint", json!({ "title": "Rename" })).ok();
     assert_eq!(users(&mut client, "charge"), ["renamed", "order"]);
+    project.write(".gitignore", "");
+    project.write("src/billing/local.ts", user("seen"));
+    assert_eq!(users(&mut client, "charge"), ["seen", "renamed", "order"]);
 }
 
 #[test]

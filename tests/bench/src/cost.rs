@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -25,6 +27,8 @@ const JOBS: [&str; 8] = [
 ];
 /// These should cost the same in a project of any size.
 const SMALL_JOBS: usize = 4;
+/// As between an assistant's calls. It also spreads the rounds, so that not all meet one job of the engine's own.
+const PAUSE: Duration = Duration::from_millis(100);
 const SWITCHED_FILES: usize = 1000;
 
 struct Costs {
@@ -95,12 +99,12 @@ fn measure(bench: &Bench) -> Result<Costs> {
 
     job(41, &mut |round| {
         append(&project.join(crate::history::EDITED), &format!("# {round}"))?;
-        // As between an assistant's calls.
-        std::thread::sleep(std::time::Duration::from_millis(100));
+        sleep(PAUSE);
         time(|| client.call("checkpoint", json!({ "title": "Edit" })))
     })?;
     for change in [Change::Edit, Change::Add, Change::Delete, Change::EditHub] {
-        job(11, &mut |round| {
+        job(21, &mut |round| {
+            sleep(PAUSE);
             change.make(&project, round)?;
             time(|| {
                 ensure!(change.is_seen(&mut client, round)?, "the answer was stale");
@@ -117,7 +121,9 @@ fn measure(bench: &Bench) -> Result<Costs> {
         )?;
         time(|| {
             let saved = client.call("checkpoint", json!({ "title": "Edit" }))?;
-            ensure!(saved["structuredContent"]["tests"]["files"]["total"].as_u64() > Some(100), "{saved}");
+            let picked = saved["structuredContent"]["tests"]["files"]["total"].as_u64();
+            // The earlier release picks none.
+            ensure!(bench.supplies.is_earlier || picked > Some(100), "{saved}");
             Ok(())
         })
     })?;

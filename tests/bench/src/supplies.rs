@@ -15,6 +15,8 @@ pub struct Supplies {
     pub component: PathBuf,
     /// Django comes with nine copies of itself.
     pub is_tenfold: bool,
+    /// The binary is that of an earlier release.
+    pub is_earlier: bool,
     dir: PathBuf,
 }
 
@@ -40,7 +42,7 @@ impl Supplies {
             }
         };
         let component = checkout.join("target/component/wasm32-wasip2/guest/shadowlens_guest.wasm");
-        Ok(Self { binary, component, is_tenfold: false, dir: checkout.join(".bench") })
+        Ok(Self { binary, component, is_tenfold: false, is_earlier: false, dir: checkout.join(".bench") })
     }
 
     pub fn tenfold(&self) -> Self {
@@ -49,7 +51,11 @@ impl Supplies {
 
     /// With the binary that `SHADOWLENS_EARLIER` names.
     pub fn earlier(&self) -> Option<Self> {
-        Some(Self { binary: std::env::var_os("SHADOWLENS_EARLIER")?.into(), ..self.clone() })
+        Some(Self {
+            binary: std::env::var_os("SHADOWLENS_EARLIER")?.into(),
+            is_earlier: true,
+            ..self.clone()
+        })
     }
 
     pub fn folder(&self, name: &str) -> PathBuf {

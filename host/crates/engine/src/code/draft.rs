@@ -2,15 +2,14 @@
 //!
 //! Invariant: a draft is used only for a tree whose edits are exactly those that it was made from.
 
-use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
 use shadowlens_codemap::{CodeMap, Comparison, Edit, is_read};
-use shadowlens_history::{Filter, ObjectId};
+use shadowlens_history::ObjectId;
 
 use super::rules::Either;
 use super::sources::{Blobs, FolderFiles};
@@ -26,7 +25,40 @@ pub enum Need {
     Comparison,
 }
 
-pub struct Draft {
+#[derive(Default)]
+pub struct Drafts {
+    last: Option<Draft>,
+    /// Files that a draft had and its snapshot had not, such as what a compiler writes beside the sources. Asking the
+    /// ignore rules would cost as much as the project has files.
+    left_out: HashSet<String>,
+}
+
+impl Drafts {
+    /// `last` is a tree with its map.
+    pub fn start(&mut self, project: &Project, last: (ObjectId, Arc<CodeMap>), need: Need) {
+        self.last = Draft::start(project, last, need, &self.left_out).or_else(|| self.last.take());
+    }
+
+    /// With the number of edits. A draft gives its map once, and is waited for only if it is that tree's.
+    pub fn map_of(&mut self, tree: ObjectId, blobs: &Blobs) -> Option<(Arc<CodeMap>, usize)> {
+        let draft = self.last.as_ref()?;
+        let mut edits = blobs.edits(Some(draft.from), Some(tree)).ok()?;
+        edits.sort_by(|one, other| one.path.cmp(&other.path));
+        if *edits == *draft.edits {
+            return Some((draft.map.recv().ok()?, edits.len()));
+        }
+        let unsaved = draft.edits.iter().filter(|own| edits.iter().all(|saved| saved.path != own.path));
+        self.left_out.extend(unsaved.map(|own| own.path.clone()));
+        None
+    }
+
+    /// It holds two maps and their comparison.
+    pub fn drop_last(&mut self) {
+        self.last = None;
+    }
+}
+
+struct Draft {
     from: ObjectId,
     /// By path.
     edits: Arc<[Edit]>,
@@ -37,18 +69,21 @@ pub struct Draft {
 
 impl Draft {
     /// From `last`, the map of the tree `from`. `None` if there is nothing to do, or it is not plain what.
-    pub fn start(project: &Project, (from, last): (ObjectId, Arc<CodeMap>), need: Need) -> Option<Self> {
+    fn start(
+        project: &Project,
+        (from, last): (ObjectId, Arc<CodeMap>),
+        need: Need,
+        left_out: &HashSet<String>,
+    ) -> Option<Self> {
         let unsaved =
             project.unsaved_paths(MAX_FILES).filter(|paths| need != Need::Map || !paths.is_empty())?;
         let blobs = Blobs::new(project.reader().ok()?);
         let saved = blobs.edits(Some(from), Some(project.published()?.latest.tree)).ok()?;
         let mut contents = BTreeMap::from_iter(saved.into_iter().map(|edit| (edit.path, edit.content)));
-        let (mut on_disk, filter) =
-            (FolderFiles::default(), LazyCell::new(|| Filter::load(&project.location())));
+        let mut on_disk = FolderFiles::default();
         for path in unsaved.iter().filter_map(|path| slashed(path)).filter(|path| is_read(path)) {
             let before = blobs.content_at(from, &path).ok()?;
-            // As with what a compiler writes beside the sources.
-            if before.is_none() && !filter.as_ref().ok()?.would_store(Path::new(&path)) {
+            if before.is_none() && left_out.contains(&path) {
                 continue;
             }
             let content = on_disk.read_if_small(project.root(), &path).ok()?;
@@ -70,13 +105,6 @@ impl Draft {
             (need == Need::Comparison).then(|| Comparison::new(last, map, &sources).ok()).flatten()
         };
         Some(Self { from, edits, map, _compared: std::thread::Builder::new().spawn(make).ok()? })
-    }
-
-    /// With the number of edits. It gives its map once, and waits for it only if it is that tree's.
-    pub fn map_of(&self, tree: ObjectId, blobs: &Blobs) -> Option<(Arc<CodeMap>, usize)> {
-        let mut edits = blobs.edits(Some(self.from), Some(tree)).ok()?;
-        edits.sort_by(|one, other| one.path.cmp(&other.path));
-        (*edits == *self.edits).then(|| Some((self.map.recv().ok()?, edits.len()))).flatten()
     }
 }
 

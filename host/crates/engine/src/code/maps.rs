@@ -13,7 +13,7 @@ use shadowlens_history::ObjectId;
 use shadowlens_home::Home;
 use shadowlens_home::projects::Listing;
 
-use super::draft::{Draft, Need};
+use super::draft::{Drafts, Need};
 use super::map_cache;
 use super::sources::{Blobs, Counted, FolderFiles};
 use crate::failure::Result;
@@ -48,7 +48,8 @@ struct Kept {
     loaded: OnceLock<()>,
     /// Held while a map is made from nothing.
     making_first: Mutex<()>,
-    draft: Mutex<Option<Draft>>,
+    /// Never waited for, so that a question about another tree is not held up.
+    drafts: Mutex<Drafts>,
     /// Never held while a map is made.
     lists: Mutex<Lists>,
 }
@@ -161,10 +162,8 @@ impl Maps {
     pub(super) fn draft(&self, project: &Project, need: Need) {
         let kept = self.kept();
         let last = lock(&kept.lists).maps.last().cloned();
-        if let Ok(mut draft) = kept.draft.try_lock()
-            && let Some(new) = last.and_then(|last| Draft::start(project, last, need))
-        {
-            *draft = Some(new);
+        if let (Some(last), Ok(mut drafts)) = (last, kept.drafts.try_lock()) {
+            drafts.start(project, last, need);
         }
     }
 
@@ -173,9 +172,9 @@ impl Maps {
         let Some(tree) = tree else { return Ok(Arc::default()) };
         let kept = self.loaded();
         kept.find_or_make(tree, |last| {
-            // A question about another tree must not wait here.
-            let drafted = kept.draft.try_lock().ok().and_then(|draft| draft.as_ref()?.map_of(tree, blobs));
-            if let Some(drafted) = drafted {
+            if let Some(drafted) =
+                kept.drafts.try_lock().ok().and_then(|mut drafts| drafts.map_of(tree, blobs))
+            {
                 return Ok(drafted);
             }
             let (known, last) = last.map_or((None, Arc::default()), |(known, map)| (Some(known), map));
@@ -254,7 +253,7 @@ impl Feature for Maps {
     fn tidy(&self, is_last: bool) {
         shadowlens_codemap::end_idle_workers();
         let kept = self.kept();
-        kept.draft.try_lock().iter_mut().for_each(|draft| **draft = None);
+        kept.drafts.try_lock().iter_mut().for_each(|drafts| drafts.drop_last());
         let mut lists = lock(&kept.lists);
         let is_done = is_last || lists.used.is_some_and(|at| at.elapsed() > FORGET_AFTER);
         let is_due = lists.uncached_edits >= if is_done { 1 } else { STALE_EDITS };
