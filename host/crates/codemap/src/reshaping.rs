@@ -1,4 +1,4 @@
-//! Finds the layout of a map in which files came or went, and the few files whose links that can change.
+//! Finds the layout of a map in which files came, went or declare other modules, and the few files whose links that can change.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -20,6 +20,8 @@ const MAX_NAMED: usize = 32;
 pub struct Reshaping<'a> {
     map: &'a CodeMap,
     shift: &'a Shift,
+    /// Edited files that declare other modules now.
+    restated: &'a [FileId],
     pub layout: Layout,
     /// In the order of the registry.
     questions: Vec<Question>,
@@ -45,13 +47,21 @@ struct Changed<'a> {
     facts: &'a Facts,
     /// Its folder keeps another file of its kind. The first of a kind may make a module of the folder too.
     has_kin: bool,
+    /// And one of those declares the same modules.
+    has_twin: bool,
     /// The languages of the files that have its whole name in them.
     named_in: Vec<&'static Language>,
 }
 
 impl<'a> Reshaping<'a> {
     /// `paths` and `facts` are those after the shift. The manifests are the same.
-    pub fn new(map: &'a CodeMap, shift: &'a Shift, paths: Paths, facts: &AllFacts) -> Self {
+    pub fn new(
+        map: &'a CodeMap,
+        shift: &'a Shift,
+        restated: &'a [FileId],
+        paths: Paths,
+        facts: &AllFacts,
+    ) -> Self {
         let (old, tree) = (&*map.layout, map.layout.tree.shifted(paths.clone(), shift));
         let gone = shift.gone.iter().map(|file| (map.path(*file), map.facts(*file)));
         let changed = Vec::from_iter(gone.chain(shift.come.iter().map(|it| (&*paths[*it], &*facts[*it]))));
@@ -60,7 +70,18 @@ impl<'a> Reshaping<'a> {
         let ask =
             |layout: &Layout| Vec::from_iter((0..lang::ALL.len()).map(|at| question(layout, at, &changed)));
         let mut questions = ask(old);
-        let is_plain = changed.iter().all(|file| file.has_kin && !lang::is_marker(file.path))
+        for (at, question) in questions.iter_mut().enumerate() {
+            let own = restated.iter().filter(|file| old.language(**file).family() == lang::ALL[at].family());
+            let mut versions =
+                own.flat_map(|it| [map.facts(*it), &facts[*it]].map(|facts| (map.path(*it), facts)));
+            if versions
+                .any(|(path, facts)| old.resolver_at(at).reach_of(&old.tree, path, facts) == Reach::Anything)
+            {
+                *question = Question::Everything;
+            }
+        }
+        let is_plain = restated.is_empty()
+            && changed.iter().all(|file| file.has_kin && !lang::is_marker(file.path))
             && questions.iter().all(|question| matches!(question, Question::ImportsNaming { .. }));
         let layout = if is_plain {
             let is_outdated = |at: &usize| {
@@ -88,7 +109,7 @@ impl<'a> Reshaping<'a> {
         let modules =
             changed.iter().flat_map(|file| file.path.split(['/', '.']).rev().nth(1)).map(extension_key);
         let keys = shift.come.iter().flat_map(|file| extension_keys(&facts[*file])).chain(modules).collect();
-        Self { map, shift, layout, questions, folders, folders_above: above, packages_around, keys }
+        Self { map, shift, restated, layout, questions, folders, folders_above: above, packages_around, keys }
     }
 
     /// By their ids before the shift: the files whose links may no longer hold.
@@ -100,7 +121,11 @@ impl<'a> Reshaping<'a> {
             old.tree.paths.ids().collect()
         };
         let is_shaken = |file: &FileId| !self.shift.is_gone(*file) && self.is_shaken(*file, &naming);
-        let shaken: Vec<_> = suspects.into_par_iter().with_min_len(64).filter(is_shaken).collect();
+        let mut shaken: Vec<_> = suspects.into_par_iter().with_min_len(64).filter(is_shaken).collect();
+        let redirected = [&shaken, self.restated, &self.shift.gone].concat();
+        for at in (0..self.questions.len()).filter(|at| self.questions[*at] == Question::Imports) {
+            shaken.extend(old.resolver_at(at).includers(&redirected));
+        }
         let stale =
             shaken.iter().chain(&self.shift.gone).flat_map(|file| keys_of(*file, self.map.facts(*file)));
         let mut unsettled = links.resting_on(&union(stale.chain(self.keys.iter().copied())));
@@ -143,6 +168,7 @@ impl<'a> Reshaping<'a> {
         if has_new_neighbour
             || old.is_test[file] != new.is_test[file]
             || old.has_framework(file) != new.has_framework(file)
+            || (!goes_by_words && self.stands_elsewhere(file))
         {
             return true;
         }
@@ -165,6 +191,14 @@ impl<'a> Reshaping<'a> {
             })
     }
 
+    fn stands_elsewhere(&self, file: FileId) -> bool {
+        let [was, is] = [&*self.map.layout, &self.layout].map(|layout| {
+            let (resolver, tree) = (layout.resolver(file), &layout.tree);
+            (resolver.modules_around(file), resolver.namespace(tree, file), resolver.opens(tree, file))
+        });
+        was != is || was.0.iter().any(|(_, module)| self.shift.is_gone(*module))
+    }
+
     fn differs(&self, was: &Target, is: &Target) -> bool {
         match (was, is) {
             (Target::Module(file, _), _) if self.shift.is_gone(*file) => true,
@@ -184,11 +218,19 @@ impl<'a> Changed<'a> {
         let names = Vec::from_iter(files.iter().filter(|_| is_few).map(|(path, _)| file_name(path)));
         let naming = map.facts.naming(&names);
         let changed = |(path, facts): (&'a str, &'a Facts)| {
-            let mut beside = tree.files_in(parent(path)).iter().filter(|file| !shift.is_gone(**file));
-            let has_kin =
-                is_few && beside.any(|it| tree.path(*it).rsplit('.').next() == path.rsplit('.').next());
+            let beside = tree.files_in(parent(path)).iter().filter(|file| !shift.is_gone(**file));
+            let mut kin = beside.filter(|it| tree.path(**it).rsplit('.').next() == path.rsplit('.').next());
+            let has_kin = is_few && kin.clone().next().is_some();
+            let has_twin =
+                is_few && kin.any(|it| map.facts(*it).declared_modules().eq(facts.declared_modules()));
             let naming = naming.iter().filter(|file| map.facts(**file).text.contains(file_name(path)));
-            Self { path, facts, has_kin, named_in: naming.map(|file| map.layout.language(*file)).collect() }
+            Self {
+                path,
+                facts,
+                has_kin,
+                has_twin,
+                named_in: naming.map(|file| map.layout.language(*file)).collect(),
+            }
         };
         files.into_iter().map(changed).collect()
     }
@@ -227,7 +269,8 @@ fn question(layout: &Layout, at: usize, changed: &[Changed<'_>]) -> Question {
                 words.push(word.to_owned());
                 needs_new_resolver |= !resolver.outlives(&layout.tree, file.path);
             }
-            Reach::ImportsNaming(_) | Reach::Imports => asks_every_import = true,
+            Reach::Declarations(word) if file.has_twin => words.push(word.to_owned()),
+            Reach::ImportsNaming(_) | Reach::Declarations(_) | Reach::Imports => asks_every_import = true,
             Reach::Anything => return Question::Everything,
         }
     }

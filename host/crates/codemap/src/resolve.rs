@@ -2,7 +2,7 @@
 
 use crate::facts::{DefId, Facts};
 use crate::lookups::AllFacts;
-use crate::tree::{FileId, FolderId, Tree};
+use crate::tree::{FileId, FolderId, Tree, file_name};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Target {
@@ -37,12 +37,23 @@ pub enum Export {
 }
 
 /// Which of a resolver's answers a file that comes or goes can change.
+#[derive(PartialEq)]
 pub enum Reach<'a> {
     Anything,
-    /// Where imports lead, and the inner modules of the packages around the file.
+    /// Where imports lead, the inner modules of the packages around the file, and what a resolver says of each file:
+    /// its namespace, those that it has open, the modules around it and all that it includes.
     Imports,
+    /// As `ImportsNaming` if a file beside it declares the same modules, and otherwise as `Imports`.
+    Declarations(&'a str),
     /// Of those imports, only such as have this word in them. It makes no other file a test.
     ImportsNaming(&'a str),
+}
+
+impl<'a> Reach<'a> {
+    /// For a file that an import can lead to only by its name, with or without the ending.
+    pub fn by_stem(path: &'a str, reach: fn(&'a str) -> Self) -> Self {
+        file_name(path).split('.').next().filter(|stem| !stem.is_empty()).map_or(Self::Imports, reach)
+    }
 }
 
 pub trait Resolver: Send + Sync {
@@ -100,6 +111,16 @@ pub trait Resolver: Send + Sync {
     /// A module that `name` means anywhere in `from`, such as another crate.
     fn unbound(&self, _from: FileId, _name: &str) -> Option<Target> {
         None
+    }
+
+    /// Every file that `inner` and `unbound` can give for this one, each with what tells it from the others.
+    fn modules_around(&self, _file: FileId) -> Vec<(&str, FileId)> {
+        Vec::new()
+    }
+
+    /// Those that see other files if the imports of `files` lead elsewhere.
+    fn includers(&self, _files: &[FileId]) -> Vec<FileId> {
+        Vec::new()
     }
 
     /// False if `one` cannot see `other`, as when they are meant for different platforms.

@@ -59,12 +59,12 @@ impl CodeMap {
             });
             let read: Read<'_> = read.collect::<Result<_, Error>>()?;
 
-            let keeps_places = read.iter().all(|(path, file)| {
+            let keeps_languages = read.iter().all(|(path, file)| {
                 tree.file(path)
                     .zip(file.as_ref())
-                    .is_none_or(|(old, (_, new))| has_same_place(self.facts(old), new))
+                    .is_none_or(|(old, (_, new))| self.facts(old).claimed_by == new.claimed_by)
             });
-            let map = if keeps_configs && keeps_places && self.facts.len() > 0 {
+            let map = if keeps_configs && keeps_languages && self.facts.len() > 0 {
                 self.patched(&read)
             } else {
                 self.linked_anew(read, configs.clone())
@@ -119,8 +119,10 @@ impl CodeMap {
         map.extensions = self.extensions().patched(before, now).into();
 
         let mut unsettled = incoming;
-        if !shift.is_empty() {
-            let reshaping = Reshaping::new(self, &shift, paths, &map.facts);
+        let mut restated = edited.clone();
+        restated.retain(|file| self.facts(*file).declared_modules().ne(map.facts(*file).declared_modules()));
+        if !shift.is_empty() || !restated.is_empty() {
+            let reshaping = Reshaping::new(self, &shift, &restated, paths, &map.facts);
             unsettled.extend(reshaping.unsettled());
             map.layout = Arc::new(reshaping.layout);
             // What is noted of the facts rests on which files are tests.
@@ -194,9 +196,4 @@ pub fn keys_of(file: FileId, facts: &Facts) -> impl Iterator<Item = u32> {
 
 pub fn extension_keys(facts: &Facts) -> impl Iterator<Item = u32> {
     facts.extensions.iter().map(|extension| link::extension_key(facts.name(extension.name)))
-}
-
-/// Whether a layout that was made for one version of a file fits the other.
-fn has_same_place(old: &Facts, new: &Facts) -> bool {
-    old.claimed_by == new.claimed_by && old.declared_modules().eq(new.declared_modules())
 }

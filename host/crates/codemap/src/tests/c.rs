@@ -115,3 +115,30 @@ int a() { return helper() + model::total(); } ⇒ cart.hpp:total
 "#,
     );
 }
+
+pub const CHAIN: &str = r#"
+--- src/main.c
+#include "outer.h"
+int a() { return deep() + other(); } ⇒ inner.h:deep, inner.c:deep
+--- src/outer.h
+#include "middle.h"
+--- lib/middle.h
+#include "inner.h"
+#include "table.py"
+--- lib/inner.h
+int deep(void);
+--- lib/other.h
+#include "inner.h"
+int other(void);
+--- lib/inner.c
+#include "other.h"
+int deep(void) { return 0; }
+int other(void) { return 0; }
+--- lib/table.py
+rows = 1
+"#;
+
+#[test]
+fn includes_are_followed_through_headers_and_end_at_a_file_of_another_language() {
+    check(CHAIN);
+}

@@ -10,6 +10,9 @@ use super::{
 use crate::graph::Graph;
 use crate::growth::Growth;
 use crate::link::{Extensions, Links, extensions_of};
+use crate::lookups::union;
+use crate::numbering::Shift;
+use crate::reshaping::Reshaping;
 use crate::tree::{file_name, join, parent};
 use crate::{CodeMap, Comparison, Disk, Query, processes};
 
@@ -24,6 +27,9 @@ const PROJECTS: &[&str] = &[
     jvm::SHOP,
     csharp::SHOP,
     c::SHOP,
+    c::CHAIN,
+    NESTED_MODULES,
+    DECLARED_ELSEWHERE,
     php::SHOP,
     ruby::SHOP,
     swift::SHOP,
@@ -40,6 +46,58 @@ const PROJECTS: &[&str] = &[
     python_frameworks::SCRIPTS,
 ];
 
+/// What a name means in these rests on declarations in files that they never name.
+const NESTED_MODULES: &str = r#"
+--- Cargo.toml
+[package]
+name = "shop"
+--- src/lib.rs
+pub mod a;
+#[path = "far/c.rs"]
+pub mod c;
+pub fn total() {}
+--- src/main.rs
+mod z;
+pub fn total() { shop::a::b::run(); }
+--- src/a.rs
+pub mod b;
+pub fn helper() {}
+--- src/a/b.rs
+pub fn run() { super::helper(); crate::total(); shout!(); }
+--- src/far/c.rs
+#[macro_export]
+macro_rules! shout { () => {} }
+pub fn far() { super::total(); }
+--- src/z.rs
+pub fn last() { crate::total(); shop::total(); }
+"#;
+const DECLARED_ELSEWHERE: &str = r#"
+--- App/Usings.cs
+global using Shop;
+--- App/Main.cs
+using Tools;
+class Main { Cart cart; Saw saw; }
+--- Shop/Cart.cs
+namespace Shop;
+public class Cart {}
+--- Shop/Saw.cs
+namespace Tools;
+public class Saw {}
+--- web/index.php
+<?php
+require __DIR__ . '/parts/menu.php';
+--- web/parts/menu.php
+<?php
+function menu() {}
+--- lib/gem.rb
+require 'gem/part'
+require_relative 'gem/other'
+--- lib/gem/part.rb
+class Part; end
+--- lib/gem/other.rb
+class Other < Part; end
+"#;
+
 fn function(path: &str, name: &str) -> String {
     match path.rsplit('.').next().unwrap() {
         "py" => format!("def {name}(): pass"),
@@ -48,6 +106,7 @@ fn function(path: &str, name: &str) -> String {
         "kt" => format!("fun {name}() {{}}"),
         "rb" => format!("def {name}; end"),
         "c" | "h" | "cpp" | "hpp" => format!("void {name}(void) {{}}"),
+        "java" | "cs" => format!("class {name} {{}}"),
         "php" => format!("function {name}() {{}}"),
         _ => format!("export function {name}() {{}}"),
     }
@@ -76,16 +135,52 @@ fn other_files_see_an_edit_only_if_it_changes_what_they_can_reach() {
 
 #[test]
 fn a_file_that_comes_or_goes_leaves_the_links_of_the_rest_as_they_are() {
-    for (project, path) in [(python::SHOP, "src/shop/fresh.py"), (javascript::BARRELS, "src/fresh.ts")] {
+    for (project, path, text) in [
+        (python::SHOP, "src/shop/fresh.py", "def fresh(): pass"),
+        (javascript::BARRELS, "src/fresh.ts", "export function fresh() {}"),
+        (rust::WORKSPACE, "core/src/fresh.rs", "pub fn fresh() {}"),
+        (jvm::SHOP, "shop/Fresh.java", "package shop; class Fresh {}"),
+        (jvm::SHOP, "new/Fresh.kt", "package fresh\nclass Fresh"),
+        (csharp::SHOP, "Fresh.cs", "namespace Shop; class Fresh {}"),
+        (c::SHOP, "src/fresh.c", "#include <list.h>\nvoid fresh(void) {}"),
+        (php::SHOP, "src/Fresh.php", "<?php namespace Shop; class Fresh {}"),
+        (ruby::SHOP, "lib/fresh.rb", "class Fresh; end"),
+        (swift::SHOP, "Sources/Core/Fresh.swift", "struct Fresh {}"),
+    ] {
         let Project { mut files, map } = Project::of(project);
-        let more = map.update(&[files.edit(path, Some(function(path, "fresh").as_bytes()))], &files).unwrap();
+        let more = map.update(&[files.edit(path, Some(text.as_bytes()))], &files).unwrap();
         let fewer = more.update(&[files.edit(path, None)], &files).unwrap();
+        assert_eq!([unsettled(&map, &more, &[]), unsettled(&more, &fewer, &[])], [vec![], vec![path]]);
         let fresh = vec![more.layout.tree.file(path).unwrap()];
         assert_eq!(
             [map.links.unshared(&more.links), more.links.unshared(&fewer.links)],
             [fresh.clone(), fresh]
         );
     }
+}
+
+#[test]
+fn a_new_declaration_unsettles_only_the_files_that_it_concerns() {
+    for (project, path, line, concerned) in [
+        (NESTED_MODULES, "src/a.rs", "mod fresh;", &[][..]),
+        (NESTED_MODULES, "src/lib.rs", "mod z;", &["src/z.rs"]),
+        (c::CHAIN, "src/main.c", "#include \"other.h\"", &["src/main.c"]),
+        (c::CHAIN, "src/outer.h", "#include \"other.h\"", &["src/main.c", "src/outer.h"]),
+    ] {
+        let Project { mut files, map } = Project::of(project);
+        let (_, text) = split(project).into_iter().find(|(own, _)| *own == path).unwrap();
+        let text = format!("{}\n{line}\n", without_marks(text));
+        let after = map.update(&[files.edit(path, Some(text.as_bytes()))], &files).unwrap();
+        assert_eq!(unsettled(&map, &after, &[map.layout.tree.file(path).unwrap()]), concerned, "{line}");
+    }
+}
+
+/// The paths of the files that are linked again for the sake of the layout.
+fn unsettled<'a>(map: &'a CodeMap, next: &CodeMap, restated: &[u32]) -> Vec<&'a str> {
+    let paths = &next.layout.tree.paths;
+    let shift = Shift::between(&map.layout.tree.paths, paths);
+    let files = Reshaping::new(map, &shift, restated, paths.clone(), &next.facts).unsettled();
+    union(files).into_iter().map(|file| map.path(file)).collect()
 }
 
 #[test]

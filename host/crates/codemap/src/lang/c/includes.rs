@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use crate::facts::{INCLUDE, TOP};
+use crate::facts::{Facts, INCLUDE, TOP};
 use crate::lang::descriptor::Family;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, join, parent, shared_folders};
 
 const STANDARD: &str = "assert ctype errno fcntl float inttypes limits locale math pthread setjmp signal stdarg stdbool stddef stdint stdio stdlib string sys time unistd wchar";
@@ -135,15 +135,33 @@ impl Resolver for Includes {
         )
     }
 
+    fn reach_of<'a>(&self, _: &Tree, _: &'a str, _: &Facts) -> Reach<'a> {
+        Reach::Imports
+    }
+
+    fn includers(&self, files: &[FileId]) -> Vec<FileId> {
+        let mut by_header = FxHashMap::<_, Vec<_>>::default();
+        for (includer, (headers, _)) in &self.direct {
+            headers.iter().for_each(|header| by_header.entry(*header).or_default().push(*includer));
+        }
+        let mut all = reached(files, |header| by_header.get(&header).map_or(&[], Vec::as_slice));
+        all.extend(files.iter().filter(|file| self.direct.contains_key(file)));
+        all.into_iter().collect()
+    }
+
     /// Whether `one` includes `other`, however indirectly.
     fn are_built_together(&self, _: &Tree, one: FileId, other: FileId) -> bool {
-        let all = || {
-            let (mut seen, mut pending) = (FxHashSet::default(), vec![one]);
-            while let Some(file) = pending.pop() {
-                pending.extend(self.direct[&file].0.iter().filter(|it| seen.insert(**it)));
-            }
-            seen
-        };
+        // An included file may be of another language.
+        let all = || reached(&[one], |file| self.direct.get(&file).map_or(&[], |(headers, _)| headers));
         self.direct.get(&one).is_some_and(|(_, known)| known.get_or_init(all).contains(&other))
     }
+}
+
+/// In one step or more.
+fn reached<'a>(starts: &[FileId], next: impl Fn(FileId) -> &'a [FileId]) -> FxHashSet<FileId> {
+    let (mut seen, mut pending) = (FxHashSet::default(), starts.to_vec());
+    while let Some(file) = pending.pop() {
+        pending.extend(next(file).iter().filter(|it| seen.insert(**it)));
+    }
+    seen
 }

@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extract::{Extract, offset_in};
-use crate::facts::NAMESPACE;
+use crate::facts::{Facts, NAMESPACE};
 use crate::lang::descriptor::Family;
 use crate::lang::shaped::Namespaces;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
 const STATEMENTS: [&str; 9] = ["if", "for", "foreach", "while", "switch", "using", "lock", "try", "do"];
@@ -364,6 +364,10 @@ impl Resolver for Places {
         } else {
             self.code.import(tree, from, specifier)
         }
+    }
+
+    fn reach_of<'a>(&self, tree: &Tree, path: &'a str, facts: &Facts) -> Reach<'a> {
+        if is_razor(path) { Reach::Imports } else { self.code.reach_of(tree, path, facts) }
     }
 
     fn namespace(&self, _: &Tree, file: FileId) -> Option<&str> {

@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::plain_string;
-use crate::facts::{IMPLIED, TOP};
+use crate::facts::{Facts, IMPLIED, TOP};
 use crate::lang::descriptor::Family;
 use crate::lang::shaped::Namespaces;
 use crate::lang::syntax::NodeExt;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, folders_above, join, parent};
 
 /// Stands for the file's own name, of which only `dirname` makes use.
@@ -67,5 +67,9 @@ impl Resolver for Requires {
             folders_above(tree.path(from)).find_map(|folder| tree.file(&join(folder, path)))
         };
         found.map_or(Target::Asset, |file| Target::Module(file, TOP))
+    }
+
+    fn reach_of<'a>(&self, tree: &Tree, path: &'a str, facts: &Facts) -> Reach<'a> {
+        self.0.reach_of(tree, path, facts)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::facts::TOP;
-use crate::resolve::{Resolver, Target};
+use crate::facts::{Facts, TOP};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, join, parent, shared_folders};
 
 const STANDARD: &str = "base64 cgi date delegate digest erb fileutils forwardable json logger net open3 openssl optparse pathname securerandom set singleton socket stringio strscan tempfile time timeout tmpdir uri yaml zlib";
@@ -41,5 +41,9 @@ impl Resolver for Requires {
             || Target::External { name: specifier.to_owned(), is_standard },
             |it| Target::Module(it, TOP),
         )
+    }
+
+    fn reach_of<'a>(&self, _: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
+        Reach::by_stem(path, Reach::ImportsNaming)
     }
 }

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::facts::TOP;
+use crate::facts::{Facts, TOP};
 use crate::lookups::AllFacts;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, file_name, folders_above, join, parent};
 
 #[derive(Default, Deserialize)]
@@ -182,6 +182,25 @@ impl Resolver for Crates {
         let declared =
             self.declared.get(&from).and_then(|all| all.iter().find(|(name, _)| name == specifier));
         declared.map_or(Target::Missing, |(_, file)| Target::Module(*file, TOP))
+    }
+
+    fn reach_of<'a>(&self, _: &Tree, _: &'a str, _: &Facts) -> Reach<'a> {
+        Reach::Imports
+    }
+
+    fn modules_around(&self, file: FileId) -> Vec<(&str, FileId)> {
+        let Some(module) = self.modules.get(&file) else { return Vec::new() };
+        let mut around = vec![("crate", module.root)];
+        around.extend(module.parent.map(|parent| ("super", parent)));
+        if let Some(package) = module.package.map(|at| &self.packages[at]) {
+            // The package decides which external crates there are.
+            around.push((&package.folder, file));
+            around.extend(package.crates.iter().filter_map(|(name, target)| match target {
+                Target::Module(library, _) => Some((name.as_str(), *library)),
+                _ => None,
+            }));
+        }
+        around
     }
 
     fn inner(&self, _: &Tree, module: &Target, name: &str) -> Option<Target> {

@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::GLOBAL_USING;
+use crate::facts::{Facts, GLOBAL_USING};
 use crate::lang::descriptor::Family;
-use crate::resolve::{Resolver, Target};
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, folders_above};
 
 pub struct Namespaces {
@@ -53,6 +53,10 @@ impl Resolver for Namespaces {
         }
         let is_standard = self.standard.contains(&specifier.split('.').next().unwrap_or_default());
         Target::External { name: specifier.to_owned(), is_standard }
+    }
+
+    fn reach_of<'a>(&self, _: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
+        Reach::by_stem(path, Reach::Declarations)
     }
 
     fn opens(&self, tree: &Tree, from: FileId) -> &[String] {

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::resolve::{Resolver, Target};
+use crate::facts::Facts;
+use crate::resolve::{Reach, Resolver, Target};
 use crate::tree::{FileId, Tree, folders_above, join};
 
 const STANDARD: &[&str] =
@@ -53,6 +54,10 @@ impl Resolver for Targets {
             return Target::Asset;
         }
         Target::External { name: module.to_owned(), is_standard: STANDARD.contains(&module) }
+    }
+
+    fn reach_of<'a>(&self, _: &Tree, path: &'a str, _: &Facts) -> Reach<'a> {
+        Reach::by_stem(path, Reach::ImportsNaming)
     }
 
     fn namespace(&self, tree: &Tree, file: FileId) -> Option<&str> {
