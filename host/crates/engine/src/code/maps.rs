@@ -3,8 +3,9 @@
 //! Invariant: two questions about one tree make its map once, and a question about another tree
 //! waits for neither. Only the first map is waited for, since all others are made from it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use shadowlens_api::projects::Stage;
@@ -29,6 +30,10 @@ const STALE_EDITS: usize = 200;
 
 pub type Trees = (Option<ObjectId>, ObjectId);
 type TreeMap = (ObjectId, Arc<CodeMap>);
+type Shelf = Mutex<Arc<Kept>>;
+
+/// Each project's maps, by its cache, so that a worktree shares the memory of its main checkout's.
+static SHELVES: Mutex<BTreeMap<PathBuf, Weak<Shelf>>> = Mutex::new(BTreeMap::new());
 
 pub struct Maps {
     project: Listing,
@@ -37,7 +42,7 @@ pub struct Maps {
     /// A worktree starts from its main checkout's, and reads only the files whose content differs.
     cache_of_main: Option<PathBuf>,
     /// Replaced whole when all is forgotten, so that a map still in the making cannot bring anything back.
-    kept: Mutex<Arc<Kept>>,
+    kept: Arc<Shelf>,
     /// The one reading of a folder that is not tracked.
     checkout: Mutex<Option<(Arc<CodeMap>, Arc<FolderFiles>)>>,
 }
@@ -117,13 +122,9 @@ impl Maps {
         let folder = matches!(origin, Origin::Tracked).then(|| home.folder("maps").ok()).flatten();
         let [cache, cache_of_main] =
             [project.key(), project.memory_key()].map(|key| Some(folder.as_ref()?.join(key)));
-        Self {
-            project: project.clone(),
-            cache,
-            cache_of_main,
-            kept: Mutex::default(),
-            checkout: Mutex::default(),
-        }
+        let kept = Arc::default();
+        lock(&SHELVES).extend(cache.clone().map(|cache| (cache, Arc::downgrade(&kept))));
+        Self { project: project.clone(), cache, cache_of_main, kept, checkout: Mutex::default() }
     }
 
     fn kept(&self) -> Arc<Kept> {
@@ -134,15 +135,25 @@ impl Maps {
         self.cache.iter().chain(&self.cache_of_main).map(PathBuf::as_path)
     }
 
+    fn last_of_main(&self) -> Option<TreeMap> {
+        let shelf = lock(&SHELVES).get(self.cache_of_main.as_ref()?)?.upgrade()?;
+        let kept = lock(&shelf).clone();
+        lock(&kept.lists).maps.last().cloned()
+    }
+
     /// Whether the next map must be made from nothing.
     pub fn is_cold(&self) -> bool {
-        lock(&self.kept().lists).maps.is_empty() && !self.caches().any(Path::exists)
+        let has_none = lock(&self.kept().lists).maps.is_empty();
+        has_none && self.last_of_main().is_none() && !self.caches().any(Path::exists)
     }
 
     fn loaded(&self) -> Arc<Kept> {
         let kept = self.kept();
         kept.loaded.get_or_init(|| {
-            let cached = self.caches().find_map(map_cache::load);
+            let load = |cache: &Option<PathBuf>| map_cache::load(cache.as_ref()?);
+            let of_main = || self.last_of_main().or_else(|| load(&self.cache_of_main));
+            let cached =
+                load(&self.cache).or_else(|| (self.cache != self.cache_of_main).then(of_main).flatten());
             lock(&kept.lists).maps.extend(cached);
         });
         kept
@@ -293,6 +304,23 @@ mod tests {
         });
         let again = kept.find_or_make(slow, |_| panic!("it was made twice"));
         assert!(Arc::ptr_eq(&made.unwrap(), &again.unwrap()));
+    }
+
+    #[test]
+    fn a_worktree_starts_from_the_map_that_its_main_checkout_has_in_memory() {
+        let state = tempfile::tempdir().unwrap();
+        let home = Home::open(state.path()).unwrap();
+        let maps = |listing: &Listing| Maps::new(&home, listing, &Origin::Tracked);
+        let listing = |path: &str| Listing::new("shop", path);
+        let main = maps(&listing("/shop"));
+        let worktree = || maps(&Listing { shared_memory: Some(main.project.key()), ..listing("/feature") });
+        assert!(worktree().is_cold());
+
+        let map = main.kept().find_or_make([1; 20].into(), |_| Ok(Default::default())).unwrap();
+        assert!(!worktree().is_cold() && maps(&listing("/other")).is_cold());
+        assert!(Arc::ptr_eq(&lock(&worktree().loaded().lists).maps[0].1, &map));
+        main.forget(Forget::Contents).unwrap();
+        assert!(worktree().is_cold());
     }
 
     #[test]
