@@ -72,6 +72,15 @@ fn a_bad_file_is_refused_with_the_reason_and_the_working_one_stays() {
 }
 
 #[test]
+fn a_cache_that_cannot_be_used_is_not_blamed_on_the_component() {
+    let (world, cache) = (World::new(), "compiled");
+    fs::remove_file(world.state.join(cache)).unwrap();
+    world.write_state(cache, "");
+    let error = world.run(&["call", "list_repos"]).error();
+    assert_contains(&error, &format!("component. Cannot use {}: ", world.state.join(cache).display()));
+}
+
+#[test]
 fn the_example_lists_the_files_that_change_most() {
     let mut world = World::new();
     let project = world.tracked("shop", &[("still", "")]);

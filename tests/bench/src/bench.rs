@@ -52,7 +52,7 @@ impl Bench {
 
     /// For work that needs a fresh copy each time.
     pub fn cold_rounds(&self) -> usize {
-        if self.supplies.is_tenfold { 1 } else { 5 }
+        if self.supplies.is_tenfold { 3 } else { 5 }
     }
 
     pub fn engine_pid(&self) -> Result<u32> {

@@ -50,8 +50,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         fs::metadata(OTHER_DISK)?.dev() != fs::metadata(bench.home.path())?.dev(),
         "{OTHER_DISK} and the temporary folder are on one file system. Set TMPDIR to a folder on another."
     );
-    // Compiles the component once for all.
-    Client::start(bench.shadowlens(bench.home.path(), &[]))?.request("tools/list", json!({}))?;
+    // Caches the component's code once for all.
+    Client::start(bench.shadowlens(bench.home.path(), &[]))?.call("list_repos", json!({}))?;
     let (began, next) = (Instant::now(), AtomicUsize::new(0));
     let work = || {
         let mut kills = Vec::new();

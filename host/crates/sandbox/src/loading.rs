@@ -79,9 +79,9 @@ pub(crate) async fn compile(
     binary: Binary,
     urgency: Urgency,
 ) -> Result<Component, LoadError> {
-    let sandbox = sandbox.clone();
+    let (sandbox, cache) = (sandbox.clone(), sandbox.home.folder("compiled")?);
     let compiled =
-        tokio::task::spawn_blocking(move || sandbox.runtime.compile(&sandbox.home, &binary, urgency)).await;
+        tokio::task::spawn_blocking(move || sandbox.runtime.compile(cache, &binary, urgency)).await;
     let compiled = compiled.map_err(|_| LoadError::Invalid("the compiler failed on it".to_owned()))?;
     compiled.map_err(|error| LoadError::Invalid(printable(&error.root_cause().to_string())))
 }

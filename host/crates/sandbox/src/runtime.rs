@@ -3,12 +3,12 @@
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::Duration;
 
-use shadowlens_home::{Home, files};
+use shadowlens_home::files;
 use shadowlens_platform as platform;
 use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -63,10 +63,9 @@ impl Runtime {
     }
 
     /// Loads the compiled code of a component from the cache or from the program, or compiles and caches it.
-    pub fn compile(&self, home: &Home, binary: &Binary, urgency: Urgency) -> wasmtime::Result<Component> {
+    pub fn compile(&self, cache: PathBuf, binary: &Binary, urgency: Urgency) -> wasmtime::Result<Component> {
         let mut compiler = DefaultHasher::new();
         self.engine.precompile_compatibility_hash().hash(&mut compiler);
-        let cache = home.folder("compiled")?;
         let path = cache.join(format!("{}-{:016x}.cwasm", binary.digest, compiler.finish()));
         if let Some(component) = self.load_cached(&path) {
             return Ok(component);
