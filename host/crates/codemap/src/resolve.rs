@@ -36,7 +36,7 @@ pub enum Export {
     Global,
 }
 
-/// Which of a resolver's answers a file that comes or goes can change.
+/// Which of a resolver's answers a file can change that comes, goes or declares other modules.
 #[derive(PartialEq)]
 pub enum Reach<'a> {
     Anything,
@@ -113,12 +113,12 @@ pub trait Resolver: Send + Sync {
         None
     }
 
-    /// Every file that `inner` and `unbound` can give for this one, each with what tells it from the others.
+    /// Only for comparing: while this stays the same, so do `unbound` and any `inner` that goes by more than paths.
     fn modules_around(&self, _file: FileId) -> Vec<(&str, FileId)> {
         Vec::new()
     }
 
-    /// Those that see other files if the imports of `files` lead elsewhere.
+    /// Where includes are followed: those of `files` that are its own, and all that include one, however indirectly.
     fn includers(&self, _files: &[FileId]) -> Vec<FileId> {
         Vec::new()
     }

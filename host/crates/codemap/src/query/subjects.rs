@@ -1,12 +1,13 @@
 //! What a framework can tell a symbol by: its names, decorators and bases.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadowlens_api::map::EntryPoint;
 
 use super::entry_points::{INERT, entry_point, is_listed};
-use crate::facts::{Expr, ExprId, Facts, How, Kind, Reference, TOP, UNKNOWN};
+use crate::facts::{DefId, Expr, ExprId, Extension, Facts, How, Kind, Reference, TOP, UNKNOWN};
 use crate::lang::Entry;
 use crate::link::Sym;
 use crate::map::CodeMap;
@@ -28,20 +29,42 @@ pub struct Subject {
 /// Makes those of one file, at a cost that follows their number.
 pub struct Subjects<'a> {
     map: &'a CodeMap,
-    lines: Vec<&'a str>,
+    /// A line may hold thousands of symbols, so each is read once.
+    lines: Vec<Line>,
+    /// The names in lines such as `#[get("/")]`, in their order.
+    attributes: Vec<String>,
     /// Each line that says who may see the members below it, with its word.
     sections: Vec<(u32, &'a str)>,
     /// For each file, the uses of decorators and bases, by the symbol that has them.
     headings: FxHashMap<FileId, Vec<&'a Reference>>,
     bases: FxHashMap<Sym, Rc<[(String, bool)]>>,
+    /// For each member of one, the first that has it.
+    extensions: Option<FxHashMap<DefId, &'a Extension>>,
+}
+
+#[derive(Clone, Default)]
+struct Line {
+    says_private: bool,
+    /// Those among the comments and attributes just above it.
+    attributes: Range<usize>,
 }
 
 impl<'a> Subjects<'a> {
     pub fn new(map: &'a CodeMap, source: &'a str) -> Self {
-        let lines = Vec::from_iter(source.lines());
-        let words = (1..).zip(lines.iter().map(|line| line.trim_ascii()));
-        let sections = words.filter(|(_, word)| ["public", "private", "protected"].contains(word)).collect();
-        Self { map, lines, sections, headings: FxHashMap::default(), bases: FxHashMap::default() }
+        let (mut lines, mut attributes, mut sections) = (Vec::new(), Vec::new(), Vec::new());
+        let mut first_above = 0;
+        for (number, line) in (1..).zip(source.lines().map(str::trim)) {
+            let says_private =
+                line.contains("private") && line.split_whitespace().any(|word| word == "private");
+            lines.push(Line { says_private, attributes: first_above..attributes.len() });
+            attributes.extend(attribute_name(line));
+            if !line.starts_with(['#', '/']) {
+                first_above = attributes.len();
+            }
+            sections.extend(["public", "private", "protected"].contains(&line).then_some((number, line)));
+        }
+        let (headings, bases, extensions) = Default::default();
+        Self { map, lines, attributes, sections, headings, bases, extensions }
     }
 
     pub fn of(&mut self, symbol: Sym) -> Subject {
@@ -52,21 +75,24 @@ impl<'a> Subjects<'a> {
             facts.bound(TOP, "default").any(|binding| *facts.expr(binding.expr) == Expr::Def(symbol.def));
         let decorators = self.named_by(symbol, How::DECORATOR);
         let owner = if def.is_type || def.parent == TOP { symbol.def } else { def.parent };
-        let (mut bases, lines) = (self.bases(Sym { def: owner, ..symbol }), &self.lines);
-        let above = lines[..(def.line as usize - 1).min(lines.len())].iter().rev().map(|line| line.trim());
-        let attributes = above.take_while(|line| line.starts_with(['#', '/'])).filter_map(attribute_name);
-        let extension = facts.extensions.iter().find(|extension| extension.members.contains(&symbol.def));
-        let implemented = extension.filter(|extension| extension.base != UNKNOWN);
+        let mut bases = self.bases(Sym { def: owner, ..symbol });
+        let line = self.lines.get(def.line as usize - 1).cloned().unwrap_or_default();
+        let attributes = self.attributes[line.attributes].iter().rev().cloned();
+        let extensions = self.extensions.get_or_insert_with(|| {
+            let all = facts.extensions.iter().rev();
+            all.flat_map(|extension| extension.members.iter().map(move |member| (*member, extension)))
+                .collect()
+        });
+        let implemented = extensions.get(&symbol.def).filter(|extension| extension.base != UNKNOWN);
         if let Some(name) = implemented.and_then(|extension| spelling(facts, extension.base)) {
             let overrides = map.uses(symbol).any(|edge| edge.how.has_any(How::OVERRIDES));
             bases = bases.iter().cloned().chain([(name, !overrides)]).collect();
         }
-        let line = lines.get(def.line as usize - 1).copied().unwrap_or_default();
         let is_member = def.owner.is_some() || (def.parent != TOP && !def.is_type);
         let up_to_it = &self.sections[..self.sections.partition_point(|(line, _)| *line <= def.line)];
         let section = up_to_it.last().filter(|(line, _)| *line > facts.def(owner).line);
         let is_hidden = name.starts_with(['_', '#'])
-            || line.split_whitespace().any(|word| word == "private")
+            || line.says_private
             || section.is_some_and(|(_, word)| *word != "public");
         Subject {
             names: [name].into_iter().chain(is_default.then_some("default")).map(str::to_owned).collect(),

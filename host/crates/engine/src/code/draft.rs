@@ -47,8 +47,11 @@ impl Drafts {
         if *edits == *draft.edits {
             return Some((draft.map.recv().ok()?, edits.len()));
         }
-        let unsaved = draft.edits.iter().filter(|own| edits.iter().all(|saved| saved.path != own.path));
-        self.left_out.extend(unsaved.map(|own| own.path.clone()));
+        // Any other tree is not the draft's snapshot, and teaches nothing.
+        if edits.iter().all(|saved| draft.edits.contains(saved)) {
+            let unsaved = draft.edits.iter().filter(|own| !edits.contains(own));
+            self.left_out.extend(unsaved.map(|own| own.path.clone()));
+        }
         None
     }
 
