@@ -18,9 +18,34 @@ use crate::tree::{FileId, is_under};
 /// What one name meant in a file of the base.
 #[derive(Default)]
 struct Meanings<'a> {
+    /// By the symbol that has the use. If any meaning came to harm, only those that did.
     bound: Vec<(&'a Reference, Sym)>,
+    /// Of those, the first of each kind of use in the file.
+    firsts: Vec<(&'a Reference, Sym)>,
     /// The symbols in which it was also written on something unknown.
     unbound_in: Vec<DefId>,
+}
+
+impl<'a> Meanings<'a> {
+    fn settle(&mut self, is_harmed: impl Fn(Sym) -> bool) {
+        if self.bound.iter().any(|(_, symbol)| is_harmed(*symbol)) {
+            self.bound.retain(|(_, symbol)| is_harmed(*symbol));
+        }
+        for &(used, symbol) in &self.bound {
+            if self.firsts.iter().all(|(first, _)| first.how != used.how) {
+                self.firsts.push((used, symbol));
+            }
+        }
+        self.bound.sort_by_key(|(used, _)| used.from);
+    }
+
+    /// One in the same symbol if there is any, and of the same kind if there is any.
+    fn likeliest(&self, was_in: Option<DefId>, how: How) -> Option<(&'a Reference, Sym)> {
+        let start = self.bound.partition_point(|(used, _)| Some(used.from) < was_in);
+        let own = &self.bound[start..self.bound.partition_point(|(used, _)| Some(used.from) <= was_in)];
+        let among = if own.is_empty() { &self.firsts } else { own };
+        among.iter().find(|(used, _)| used.how == how).or(among.first()).copied()
+    }
 }
 
 impl Inquiry<'_> {
@@ -96,13 +121,15 @@ impl Inquiry<'_> {
                 meanings.unbound_in.extend((!value.is_known()).then_some(reference.from));
             }
         });
+        all.values_mut().for_each(|meanings| meanings.settle(|symbol| self.fate(symbol).is_some()));
         all
     }
 
     fn unbound_in(&self, old_file: FileId, file: FileId) -> Result<Vec<Finding>, Error> {
         let (mut meanings, facts) = (self.meanings(old_file), self.head.facts(file));
+        let guarded = imported_under_guard(facts);
         let findings = self.evaluate(HEAD, file, |evaluator| {
-            let mut findings = Vec::new();
+            let (mut findings, mut quoted) = (Vec::new(), None);
             for reference in facts.references.iter().filter(|reference| reference.how != How::PATH) {
                 let Some(meanings) = spelling(facts, reference).and_then(|name| meanings.get_mut(name))
                 else {
@@ -114,19 +141,17 @@ impl Inquiry<'_> {
                     .other_symbol(HEAD, from)
                     .filter(|was| was.file == old_file)
                     .map(|was| was.def);
-                let likeliest = meanings.bound.iter().min_by_key(|(earlier, symbol)| {
-                    (self.fate(*symbol).is_none(), Some(earlier.from) != was_in, earlier.how != reference.how)
-                });
-                let Some(&(earlier, symbol)) = likeliest else { continue };
+                let Some((earlier, symbol)) = meanings.likeliest(was_in, reference.how) else { continue };
                 let used = Used { file, reference, old_file, earlier, symbol };
                 let value = evaluator.resolve(file, reference.expr);
                 if value.is_known() {
                     let now =
                         self.comparison.other_symbol(BASE, symbol).filter(|now| value.symbols().eq([*now]));
-                    findings.extend(now.map(|now| self.hidden(&used, now)).transpose()?.flatten());
+                    findings
+                        .extend(now.map(|now| self.hidden(&used, now, &mut quoted)).transpose()?.flatten());
                     continue;
                 }
-                let Some(finding) = self.unbound(&used, evaluator) else { continue };
+                let Some(finding) = self.unbound(&used, &guarded, evaluator) else { continue };
                 // A name that was unbound here before is another thing of that spelling.
                 let namesake = meanings.unbound_in.iter().position(|def| Some(*def) == was_in);
                 match (namesake, finding.doubt) {
@@ -144,7 +169,12 @@ impl Inquiry<'_> {
         self.lines_to_edit(file, findings)
     }
 
-    fn unbound(&self, used: &Used<'_>, evaluator: &mut Evaluator<'_>) -> Option<Finding> {
+    fn unbound(
+        &self,
+        used: &Used<'_>,
+        guarded: &FxHashSet<&str>,
+        evaluator: &mut Evaluator<'_>,
+    ) -> Option<Finding> {
         let Used { file, reference, symbol, .. } = *used;
         let (facts, fate) = (self.head.facts(file), self.fate(symbol));
         let home = self.comparison.other_file(BASE, symbol.file);
@@ -196,8 +226,7 @@ impl Inquiry<'_> {
         }
         // With its symbol unharmed, a use that the range rewrote is its own fault.
         let change = fate.or_else(|| self.is_written_as_before(used).then_some(Change::Unexported))?;
-        let doubt = if facts.contracts.is_guarded(reference.line) || self.is_imported_under_guard(file, name)
-        {
+        let doubt = if facts.contracts.is_guarded(reference.line) || guarded.contains(name) {
             Some(Doubt::Guarded)
         } else {
             (!is_sure || reference.how.has_any(How::QUIET)).then_some(Doubt::Unseen)
@@ -237,12 +266,6 @@ impl Inquiry<'_> {
             && (self.head.layout.tree.file(home).is_some() || !self.surroundings.may_supply(stem, home))
     }
 
-    fn is_imported_under_guard(&self, file: FileId, name: &str) -> bool {
-        let facts = self.head.facts(file);
-        let mut imports = facts.references.iter().filter(|reference| reference.how == How::IMPORTS);
-        imports.any(|import| facts.contracts.is_guarded(import.line) && spelling(facts, import) == Some(name))
-    }
-
     fn surely_lack(&self, types: &[Sym], used: &Used<'_>, evaluator: &mut Evaluator<'_>) -> bool {
         let strictness = self.head.layout.language(used.file).traits.strictness;
         match (strictness.members)(self.head.path(used.file)) {
@@ -276,7 +299,12 @@ impl Inquiry<'_> {
     }
 
     /// A private name still resolves on the map, though a compiler would refuse it.
-    fn hidden(&self, used: &Used<'_>, now: Sym) -> Result<Option<Finding>, Error> {
+    fn hidden(
+        &self,
+        used: &Used<'_>,
+        now: Sym,
+        quoted: &mut Option<QuotedKeys>,
+    ) -> Result<Option<Finding>, Error> {
         let (home, traits) = (self.head.facts(now.file), self.head.layout.language(now.file).traits);
         let (def, [home_path, path]) =
             (home.def(now.def), [now.file, used.file].map(|file| self.head.path(file)));
@@ -295,15 +323,36 @@ impl Inquiry<'_> {
             return Ok(None);
         }
         // TypeScript lets `value['name']` reach a private member.
-        let source = self.source(HEAD, used.file)?;
-        let line = source.lines().nth(used.reference.line as usize - 1).unwrap_or_default();
-        let is_quoted =
-            ['\'', '"'].iter().any(|quote| line.contains(&format!("[{quote}{}", home.name(def.name))));
+        let quoted = match quoted {
+            Some(known) => known,
+            None => quoted.insert(quoted_keys(&self.source(HEAD, used.file)?)),
+        };
+        let is_quoted = quoted.contains(&(used.reference.line, home.name(def.name).to_owned()));
         let is_guarded = self.head.facts(used.file).contracts.is_guarded(used.reference.line);
         let doubt =
             if is_guarded { Some(Doubt::Guarded) } else { (!is_hidden).then_some(Doubt::NeedsCompiler) };
         Ok((!is_quoted).then(|| used.finding(Change::Unexported, Misfit::Private, doubt)))
     }
+}
+
+fn imported_under_guard(facts: &Facts) -> FxHashSet<&str> {
+    let imports = facts.references.iter().filter(|reference| reference.how == How::IMPORTS);
+    let guarded = imports.filter(|import| facts.contracts.is_guarded(import.line));
+    guarded.filter_map(|import| spelling(facts, import)).collect()
+}
+
+/// The line and the name of each `['name']` in a file.
+type QuotedKeys = FxHashSet<(u32, String)>;
+
+fn quoted_keys(source: &str) -> QuotedKeys {
+    let keys = (1..).zip(source.lines()).flat_map(|(number, line)| {
+        let keys = line
+            .split('[')
+            .skip(1)
+            .filter_map(|rest| rest.strip_prefix(['\'', '"'])?.split(['\'', '"']).next());
+        keys.map(move |key| (number, key.to_owned()))
+    });
+    keys.collect()
 }
 
 /// A reference of the head, with the one of the base that is most like it.

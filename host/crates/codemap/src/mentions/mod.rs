@@ -32,6 +32,7 @@ use crate::workers::workers;
 const PROSE_ENDINGS: [&str; 7] = ["md", "markdown", "rst", "txt", "adoc", "po", "pot"];
 /// How much of a line is looked at on either side, so that one long line costs no more than many short ones.
 const CONTEXT_BYTES: usize = 200;
+const WHOLE_FILE: Range<usize> = 0..usize::MAX;
 
 /// What to look for. It may come from another map than the one that it is looked for in.
 pub struct Sought {
@@ -70,7 +71,7 @@ impl Sought {
     /// A file that is no code, by its name.
     pub fn data(path: &str) -> Self {
         let spelling = Spelling::new(file_name(path).to_owned(), Form::Name { is_member: true });
-        let own_text = std::iter::once(0..usize::MAX).collect();
+        let own_text = vec![WHOLE_FILE];
         // Code of any language names it in a string, so which one is given here does not matter.
         Self { spellings: vec![spelling], language: crate::lang::ALL[0], home: path.to_owned(), own_text }
     }
@@ -91,7 +92,7 @@ impl Sought {
             spellings: spellings::of_path(map, file).into_iter().chain(named).collect(),
             language: map.layout.language(file),
             home: path.to_owned(),
-            own_text: std::iter::once(0..usize::MAX).collect(),
+            own_text: vec![WHOLE_FILE],
         }
     }
 }
@@ -161,6 +162,10 @@ struct Searched<'a> {
 impl Searched<'_> {
     fn lines(&self, sought: &Sought) -> BTreeMap<u32, Weight> {
         let (mut found, text) = (BTreeMap::new(), self.text);
+        // Each of its thousands of names would cost a pass over it.
+        if self.path == sought.home && sought.own_text == [WHOLE_FILE] {
+            return found;
+        }
         let source = self.source.filter(|file| self.map.facts(*file).skipped.is_none());
         let may_be_here =
             |it: &&Spelling| self.known.words.get().is_none_or(|words| it.may_be_in(self.path, words));
